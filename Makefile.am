@@ -13,6 +13,8 @@ ARFLAGS = cr
 # What every program and unit test links last.
 common_libs = libferrule.a $(LIBS_COMMON_LIBS)
 test_libs = $(common_libs) $(CMOCKA_LIBS)
+# For a unit test that names no libraries of its own.
+LDADD = $(test_libs)
 
 include lib/Makefile.inc
 include agent/Makefile.inc
@@ -27,14 +29,8 @@ include systemd/Makefile.inc
 include tests/compatibility/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/simulation/Makefile.inc
+include tests/unit/Makefile.inc
 include udev/Makefile.inc
-include tests/unit/bootstrap.inc
-include tests/unit/agent.inc
-include tests/unit/core.inc
-include tests/unit/provider.inc
-include tests/unit/machine.inc
-include tests/unit/hardware.inc
-include tests/unit/explain.inc
 
 if HAVE_CMOCKA
 check_PROGRAMS = $(unit_tests)

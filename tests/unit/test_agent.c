@@ -6,10 +6,8 @@
 #include "agent/node_name.h"
 
 static MachineMarks marks_from(const char *fields) {
-    AUTO(free) char *text = xasprintf("{%s}", fields);
-    json_auto_t *json = json_from(text);
     MachineMarks marks = {0};
-    assert_int_equal(schema_decode(&machine_marks_schema, json, &marks, NULL), 0);
+    decode_overlaid(&machine_marks_schema, "{}", fields, &marks);
     return marks;
 }
 

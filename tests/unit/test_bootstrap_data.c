@@ -21,9 +21,8 @@ static const char host_json[] =
     "            {'name': 'odd', 'path': '/dev/disk/by-id/a b'}, {'name': 'up', 'path': '/dev/../etc/passwd'}]}}";
 
 static Variables host_variables(void) {
-    json_auto_t *json = json_from(host_json);
     Variables variables = {0};
-    assert_int_equal(schema_decode(&variables_schema, json, &variables, NULL), 0);
+    decode_overlaid(&variables_schema, host_json, NULL, &variables);
     return variables;
 }
 

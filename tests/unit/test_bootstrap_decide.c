@@ -31,19 +31,14 @@ typedef struct Case {
     Action hindered;
 } Case;
 
-static void decode(const Schema *schema, const char *text, void *object) {
-    json_auto_t *json = json_from(text ?: "{}");
-    assert_int_equal(schema_decode(schema, json, object, NULL), 0);
-}
-
 static Decision decide(const Case *given) {
     AUTO(assignment_clear) Assignment assignment = {0};
     AUTO(records_clear) Records records = {
         .released = given->flags & RELEASED,
         .problem = given->flags & UNREADABLE ? xstrdup("I/O error") : NULL,
     };
-    decode(&assignment_schema, given->assignment, &assignment);
-    decode(&record_schema, given->record, &records.held);
+    decode_overlaid(&assignment_schema, given->assignment ?: "{}", NULL, &assignment);
+    decode_overlaid(&record_schema, given->record ?: "{}", NULL, &records.held);
     return decide_assignment(&(Situation){
         .host_known = !(given->flags & NO_HOST),
         .assignment = given->assignment ? &assignment : NULL,

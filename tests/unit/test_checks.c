@@ -140,9 +140,8 @@ TEST(versions_are_ordered_as_vendors_mean_them) {
 }
 
 static Baseline baseline_of(const char *text, Inventory *inventory) {
-    json_auto_t *json = json_from(text);
     inventory_clear(inventory);
-    assert_int_equal(schema_decode(&inventory_schema, json, inventory, NULL), 0);
+    decode_overlaid(&inventory_schema, text, NULL, inventory);
     return baseline_from_inventory(inventory);
 }
 

@@ -175,10 +175,6 @@ static void run_moment(void **state) {
         json_put_at(host_json, "spec.assignment", assignment);
     }
     lay_over(host_json, moment->host);
-    json_auto_t *report_json = json_from("{'ready': true, 'bootID': 'boot', 'node': {'name': 'n01'}}");
-    lay_over(report_json, moment->report);
-    json_auto_t *node_json = json_from("{'metadata': {'name': 'n01'}}");
-    lay_over(node_json, moment->node);
 
     AUTO(host_clear) Host host = {0};
     AUTO(report_clear) Report report = {0};
@@ -186,8 +182,9 @@ static void run_moment(void **state) {
     Pass pass = {.failures = &(StepFailures){0}};
     assert_true(timestamp_parse(NOW, &pass.now));
     assert_int_equal(schema_decode(&host_schema, host_json, &host, NULL), 0);
-    assert_int_equal(schema_decode(&report_status_schema, report_json, &report.status, NULL), 0);
-    assert_int_equal(schema_decode(&node_schema, node_json, &node, NULL), 0);
+    decode_overlaid(&report_status_schema, "{'ready': true, 'bootID': 'boot', 'node': {'name': 'n01'}}", moment->report,
+                    &report.status);
+    decode_overlaid(&node_schema, "{'metadata': {'name': 'n01'}}", moment->node, &node);
 
     const HostView view = {
         .pass = &pass,

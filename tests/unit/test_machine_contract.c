@@ -43,9 +43,8 @@ TEST(plurals) {
 }
 
 static ProviderObject *read_object(const KubeKind *kind, const char *text) {
-    json_auto_t *json = json_from(text);
     ProviderObject *object = NEW(ProviderObject);
-    assert_int_equal(schema_decode(kind->schema, json, object, NULL), 0);
+    decode_overlaid(kind->schema, text, NULL, object);
     kind->compact(object);
     return object;
 }

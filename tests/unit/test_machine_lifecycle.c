@@ -117,12 +117,8 @@ static const Moment moments[] = {
 };
 
 static void *object_from(const Schema *schema, const char *basis, const char *changes) {
-    AUTO(free) char *text = xasprintf("{%s}", changes ?: "");
-    json_auto_t *json = json_from(basis);
-    json_auto_t *overlay = json_from(text);
-    json_object_update_recursive(json, overlay);
     void *object = xcalloc(1, schema->size);
-    assert_int_equal(schema_decode(schema, json, object, NULL), 0);
+    decode_overlaid(schema, basis, changes, object);
     return object;
 }
 
