@@ -94,8 +94,7 @@ def test_systemd_is_told_of_readiness_life_reloads_and_the_end(host):
         manager.bind(str(host.path("/run/notify")))
 
         def expect(start):
-            while not manager.recv(4096).decode().startswith(start):
-                pass
+            wait_for(lambda: manager.recv(4096).decode(), lambda message: message.startswith(start), what=start)
 
         host.start_agent(env={"NOTIFY_SOCKET": "/run/notify", "WATCHDOG_USEC": "2000000"}, wait=False)
         expect("STATUS=Ready; NotConfigured")
@@ -191,10 +190,6 @@ def test_state_of_a_newer_version_is_left_alone(host):
     assert host.read("/var/lib/ferrule/identity.json") == '{"version": 2}'
 
 
-def report_writes(control_plane, host, mark):
-    return [write for write in control_plane.writes(f"host:{host.name}", since=mark) if write["resource"] != "leases"]
-
-
 def test_the_report_is_written_only_when_it_differs(controller, approved_host, api, control_plane):
     mark = control_plane.audit_mark()
     host = approved_host(heartbeat=1)
@@ -202,14 +197,14 @@ def test_the_report_is_written_only_when_it_differs(controller, approved_host, a
     assert api.get("FerruleReport", host.name)["status"]["inventory"] == host.inventory()
     lease = api.get("Lease", f"ferrule-host-{host.name}")["spec"]
     assert (lease["holderIdentity"], lease["leaseDurationSeconds"]) == (host.boot_id, 3)
-    assert report_writes(control_plane, host, mark)
+    wait_for(lambda: control_plane.report_writes(host.name, mark))
 
     host.agent.stop()
     mark = control_plane.audit_mark()
     host.restart_agent()
     first_beat = host.wait_status("connection.state", "Connected")["connection"]["lastHeartbeat"]
     wait_for(host.status, lambda status: status["connection"]["lastHeartbeat"] != first_beat)
-    assert report_writes(control_plane, host, mark) == []
+    assert control_plane.report_writes(host.name, mark) == []
 
     uid = api.get("FerruleReport", host.name)["metadata"]["uid"]
     api.delete("FerruleReport", host.name)

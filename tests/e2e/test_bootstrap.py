@@ -184,7 +184,7 @@ def test_sentinel_and_exit_status_are_judged_apart(assigner):
 
 def test_a_failure_shows_its_own_output_masked(assigner):
     host = assigner.host
-    assigner.install("/usr/bin/join", 'seq 2000; echo "refused: $2" >&2; exit 7')
+    assigner.host.install("/usr/bin/join", 'seq 2000; echo "refused: $2" >&2; exit 7')
     data = runcmd(f"join --token {TOKEN} && {WRITE_SENTINEL}", "seq 5000 6000")
     report = assigner.bootstrap(data)
     assert report["exitStatus"] == 7

@@ -83,17 +83,6 @@ def test_a_setting_that_makes_no_sense_is_refused(host, text, complaint):
     assert complaint in result.stderr
 
 
-def test_wait_returns_when_the_host_name_is_set(new_host):
-    host = new_host(hostname="localhost.localdomain")
-    host.start_agent()
-    waiter = host.spawn("ferrulectl", "wait")
-    wait_for(lambda: "still the default" in waiter.output())
-    assert not check(host)[1]
-    host.set_hostname("n01")
-    assert waiter.wait() == 0
-    assert check(host)[1]
-
-
 def test_a_lost_part_reaches_host_and_node_until_it_is_accepted(controller, approved_host, api, ferrulectl):
     host = approved_host(start=False, heartbeat=1)
     fit_modules(host, "DIMM_A1", "DIMM_A3")
@@ -155,7 +144,7 @@ def test_a_host_on_its_own_keeps_a_baseline(host, new_host):
 def test_a_systemd_that_cannot_be_reached_costs_only_unknown_checks(host):
     host.path("/run/systemd/system").mkdir(parents=True)
     host.configure(checks={"requiredUnits": ["containerd.service"]})
-    host.write("/etc/ferrule/hooks/inspect.d/any", "#!/bin/sh\n", 0o755)
+    host.install("/etc/ferrule/hooks/inspect.d/any", "")
     host.start_agent(env={"INVOCATION_ID": "1"})
     for name in ("boot", "units", "hook-any"):
         wait_check(host, name, "Unknown", "cannot reach systemd on D-Bus")

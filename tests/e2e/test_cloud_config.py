@@ -182,19 +182,19 @@ def test_links_in_a_users_home_are_not_followed(assigner):
 
 def test_the_time_daemon_gets_its_servers(assigner):
     host = assigner.host
-    assigner.install("/usr/local/bin/systemctl", note("$1:$2"))
+    assigner.host.install("/usr/local/bin/systemctl", note("$1:$2"))
     sources = {"servers": ["a.example.test"], "pools": ["b.example.test"]}
     host.run("rm", "-f", "/usr/sbin/chronyd", "/usr/sbin/ntpd", "/lib/systemd/systemd-timesyncd")
     assert "not installed" in assigner.bootstrap(cloud_config(ntp=sources))["message"]
     assigner.release()
 
-    assigner.install("/lib/systemd/systemd-timesyncd", "")
+    assigner.host.install("/lib/systemd/systemd-timesyncd", "")
     succeed(assigner, cloud_config(ntp=sources))
     drop_in = host.read("/etc/systemd/timesyncd.conf.d/90-ferrule.conf")
     assert drop_in == "[Time]\nNTP=\nNTP=a.example.test\nNTP=b.example.test\n"
     assigner.release()
 
-    assigner.install("/usr/sbin/chronyd", "")
+    assigner.host.install("/usr/sbin/chronyd", "")
     host.write("/etc/chrony/chrony.conf", "pool old.example.test iburst\nrtcsync\n")
     succeed(assigner, cloud_config(ntp=sources))
     assert host.read("/etc/chrony/chrony.conf") == "rtcsync\npool b.example.test iburst\nserver a.example.test iburst\n"
@@ -207,7 +207,7 @@ def test_the_time_daemon_gets_its_servers(assigner):
 
 def test_labels_are_restored_where_selinux_is_on(assigner):
     assigner.host.hardware.write("sys/fs/selinux", enforce="1")
-    assigner.install("/usr/local/sbin/restorecon", note("$1"))
+    assigner.host.install("/usr/local/sbin/restorecon", note("$1"))
     succeed(assigner, cloud_config(write_files=[{"path": "/etc/new/file"}]))
     assert assigner.notes() == ["/etc/new", "/etc/new/file"]
 

@@ -110,7 +110,7 @@ def test_a_stored_host_carries_on_and_is_released(
     restore_state(host, sample / "state", words, later)
     host.write("/etc/motd", "after")
     host.write("/etc/site/added", "")
-    host.write("/etc/ferrule/hooks/inspect.d/10-site", "#!/bin/sh\nexec sleep 600\n", 0o755)
+    host.install("/etc/ferrule/hooks/inspect.d/10-site", "exec sleep 600")
     controller = new_controller()
     host.start_agent()
 

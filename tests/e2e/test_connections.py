@@ -14,7 +14,7 @@ from harness.paths import CONTROLLER
 from harness.pki import Authority
 from harness.process import Process, run
 from harness.simulated import SimulatedHost
-from harness.wait import wait_for
+from harness.wait import wait_for, wait_output
 
 HOST = "FerruleHost"
 HOST_LIST = r"GET \S+/ferrulehosts\?.*limit="
@@ -55,10 +55,6 @@ def start(control_plane, namespace, tmp_path, cleanup, token):
 def is_served(api, name):
     api.new(HOST, name)
     return api.wait_field(HOST, name, "status.phase", "Pending")
-
-
-def wait_log(process, text):
-    wait_for(process.output, lambda output: text in output, what=f"the log to say {text!r}")
 
 
 def test_a_list_is_read_in_pages(new_controller, new_http_proxy, api):
@@ -155,7 +151,7 @@ def test_a_write_whose_reply_is_lost_is_not_made_twice(new_controller, new_http_
 def test_tls_server_name_is_sent_and_verified(start, new_http_proxy, control_plane, api):
     proxy = new_http_proxy(control_plane.authority.server("api.example.test"))
     without = start(server=proxy.url)
-    wait_log(without, "certificate subject name")
+    wait_output(without, "certificate subject name")
     without.stop()
     assert not proxy.seen
 
@@ -166,7 +162,7 @@ def test_tls_server_name_is_sent_and_verified(start, new_http_proxy, control_pla
 
 def test_a_server_of_another_authority_is_refused(start, new_http_proxy):
     proxy = new_http_proxy(Authority().server("127.0.0.1"))
-    wait_log(start(server=proxy.url), "SSL certificate problem")
+    wait_output(start(server=proxy.url), "SSL certificate problem")
     assert not proxy.seen
 
 
@@ -174,7 +170,7 @@ def test_a_certificate_from_the_future_is_retried_and_points_at_the_clock(start,
     tomorrow = datetime.now(timezone.utc) + timedelta(days=1)
     proxy = new_http_proxy(control_plane.authority.server("127.0.0.1", start=tomorrow))
     controller = start(server=proxy.url)
-    wait_log(controller, "not yet valid; the clock here says 20")
+    wait_output(controller, "not yet valid; the clock here says 20")
     proxy.server_names.clear()
     wait_for(lambda: proxy.server_names, what="another attempt")
 
@@ -216,14 +212,14 @@ def test_a_plugin_runs_again_when_its_token_expires(start, tmp_path, token, api)
 def test_a_refused_token_is_fetched_again(start, tmp_path, token, api, source):
     (tmp_path / "token").write_text("revoked")
     controller = start({"exec": write_plugin(tmp_path, "")} if source == "plugin" else {"tokenFile": "token"})
-    wait_log(controller, "does not accept the credential (401)")
+    wait_output(controller, "does not accept the credential (401)")
     (tmp_path / "token").write_text(f"{token}\n" if source == "plugin" else f"\ufeff{token}\r\n")
     is_served(api, "n01")
 
 
 def test_a_failing_plugin_is_quoted(start):
     plugin = {"apiVersion": "v1", "command": "sh", "args": ["-c", "echo please log in >&2; exit 3"]}
-    wait_log(start({"exec": plugin}), "the credential plugin sh failed: exit status 3: please log in")
+    wait_output(start({"exec": plugin}), "the credential plugin sh failed: exit status 3: please log in")
 
 
 def test_in_a_pod_the_service_account_is_used(host, control_plane, token, api):
@@ -251,4 +247,3 @@ def test_bad_flags_and_kubeconfigs_get_one_line(tmp_path):
         result = run(CONTROLLER, *arguments, check=False)
         assert (result.returncode, result.stderr) == (status, f"ferrule-controller: error: {message}\n")
     assert "--link-namespaces" in run(CONTROLLER, "--help").stdout
-    assert re.fullmatch(r"ferrule-controller \d+\.\d+\.\d+\n", run(CONTROLLER, "--version").stdout)

@@ -8,7 +8,7 @@ import pytest
 from harness.api import PREFIX, ApiError, condition, field
 from harness.node import register_node
 from harness.simulated import SimulatedHost
-from harness.wait import wait_for
+from harness.wait import wait_for, wait_output
 
 HOST = "FerruleHost"
 
@@ -205,13 +205,14 @@ def test_an_assignment_changes_in_two_ways_only(api):
     assert api.get(HOST, "n01")["spec"] == {}
 
 
-def test_one_of_two_controllers_leads_and_hands_over(new_controller, api):
+def test_one_of_two_controllers_leads_and_hands_over(new_controller, api, cleanup):
     leases = api.within("ferrule-system")
     first = new_controller("--leader-elect")
-    wait_for(lambda: "this controller leads" in first.process.output())
+    wait_output(first.process, "this controller leads")
+    cleanup.callback(leases.delete, "Lease", "ferrule-controller")
     holder = leases.get("Lease", "ferrule-controller")["spec"]["holderIdentity"]
     second = new_controller("--leader-elect")
-    wait_for(lambda: f"standing by while {holder} leads" in second.process.output())
+    wait_output(second.process, f"standing by while {holder} leads")
 
     api.new(HOST, "n01")
     api.wait_field(HOST, "n01", "status.phase", "Pending")
@@ -224,4 +225,3 @@ def test_one_of_two_controllers_leads_and_hands_over(new_controller, api):
     leases.patch("Lease", "ferrule-controller", {"spec": {"holderIdentity": "usurper"}})
     assert second.process.wait() == 1
     assert "lost the Lease" in second.process.output()
-    leases.delete("Lease", "ferrule-controller")

@@ -45,7 +45,7 @@ def test_readiness_follows_the_api_server_and_health_does_not(new_controller, pr
     wait_for(lambda: fetch(health, "/readyz").ok)
     assert fetch(health, "/metrics").status_code == fetch(metrics, "/healthz").status_code == 404
 
-    proxy.cut()
+    proxy.cut(refuse=True)
     reply = wait_for(lambda: fetch(health, "/readyz"), lambda reply: reply.status_code == 503)
     assert proxy.url in reply.text
     assert fetch(health, "/healthz").text == "ok\n"
@@ -55,10 +55,18 @@ def test_readiness_follows_the_api_server_and_health_does_not(new_controller, pr
     wait_for(lambda: fetch(health, "/readyz").ok)
 
 
-def test_the_controller_listens_only_where_it_is_told_to(controller, api):
+def test_the_controller_listens_only_where_it_is_told_to(new_controller, api):
+    def listens_at(controller):
+        sockets = run("ss", "--listening", "--numeric", "--tcp", "--udp", "--processes").stdout.splitlines()
+        return [line.split()[4] for line in sockets if f"pid={controller.process.pid}," in line]
+
+    untold = new_controller()
     api.new("FerruleHost", "n01")
     api.wait_field("FerruleHost", "n01", "status.phase", "Pending")
-    assert f"pid={controller.process.pid}," not in run("ss", "--listening", "--tcp", "--udp", "--processes").stdout
+    assert listens_at(untold) == []
+    where = address()
+    told = new_controller("--health-addr", where)
+    assert wait_for(lambda: listens_at(told)) == [where]
 
 
 def test_an_address_that_cannot_be_used_is_named(kubeconfig, control_plane):

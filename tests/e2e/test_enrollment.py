@@ -7,9 +7,9 @@ import time
 import pytest
 import yaml
 
-from harness.api import field
+from harness.api import GROUP_VERSION, PREFIX, field
 from harness.control_plane import write_kubeconfig
-from harness.enrollment import CSR, IDENTITY, PREFIX, stored_identity
+from harness.enrollment import CSR, IDENTITY, stored_identity
 from harness.host import KUBECONFIG
 from harness.paths import AGENT
 from harness.wait import wait_for
@@ -110,7 +110,7 @@ def test_an_approving_token_starts_hosts_in_maintenance_and_git_does_not_undo_it
     declared.wait_status("connection.reason", "AwaitingApproval")
 
     manifest = {
-        "apiVersion": "infrastructure.cluster.x-k8s.io/v1alpha1",
+        "apiVersion": GROUP_VERSION,
         "kind": "FerruleHost",
         "metadata": {"name": host.name, "namespace": api.namespace},
     }

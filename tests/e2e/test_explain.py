@@ -5,15 +5,15 @@ import shlex
 
 import pytest
 
-from harness.api import PREFIX, Api, field
+from harness.api import GROUP, PREFIX, Api, field
 from harness.control_plane import write_kubeconfig
 from harness.enrollment import file_request
-from harness.machines import ENDPOINT, GROUP, new_cluster, new_machine, new_secret, reference
+from harness.machines import ENDPOINT, new_cluster, new_machine, new_secret, reference
 from harness.node import register_node
 from harness.paths import BUILD, FERRULECTL
 from harness.process import Process, run
 from harness.simulated import SimulatedHost
-from harness.wait import wait_for
+from harness.wait import wait_for, wait_output
 
 HOST = "FerruleHost"
 CAPABLE = {"capabilities": ["bootstrap", "adopt"]}
@@ -152,7 +152,7 @@ def test_a_machine_from_nothing_to_running_and_back(
 ):
     waiter = Process([FERRULECTL, "wait", "machine/m", "--kubeconfig", kubeconfig], tmp_path / "wait.log")
     cleanup.callback(waiter.kill)
-    wait_for(lambda: "there is no machine m" in waiter.output())
+    wait_output(waiter, "there is no machine m")
 
     new_machine(api, "m", "data")
     operator.finds("machine/m", "Broken cluster ClusterMissing")
@@ -168,7 +168,7 @@ def test_a_machine_from_nothing_to_running_and_back(
     assert "data" in operator.finds("machine/m", "Waiting bootstrap-data DataSecretDoesNotExist")["message"]
     new_secret(api, "data", "#!/bin/sh\n")
     operator.follows(operator.finds("cluster/prod", "Broken host-choice NoHostFits"))
-    wait_for(lambda: "FAIL  host-choice     NoHostFits" in waiter.output())
+    wait_output(waiter, "FAIL  host-choice     NoHostFits")
 
     new_secret(api, "prod-kubeconfig", kubeconfig.read_text())
     register_node(api, "n01", "another-server")

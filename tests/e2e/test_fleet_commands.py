@@ -12,10 +12,10 @@ from harness.node import register_node
 from harness.paths import FERRULECTL
 from harness.process import Process
 from harness.simulated import SimulatedHost
+from harness.sysfs import GIB
 from harness.wait import wait_for
 
 HOST = "FerruleHost"
-GIB = 2**30
 
 
 def rows(text):

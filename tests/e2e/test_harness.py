@@ -31,13 +31,14 @@ def test_a_reboot_keeps_the_disk_and_nothing_else(host):
     host.write("/var/lib/kept", "yes")
     host.write("/run/lost", "yes")
     host.run("sh", "-c", "setsid sleep 1000 >/dev/null 2>&1 &")
+    wait_for(lambda: "sleep 1000" in host.commands())
     old_boot_id = host.boot_id
 
     host.reboot(agent=False)
 
     assert host.read("/var/lib/kept") == "yes"
     assert not host.exists("/run/lost")
-    assert "sleep" not in host.run("sh", "-c", "cat /proc/[0-9]*/comm").stdout
+    assert "sleep 1000" not in host.commands()
     assert host.read("/proc/sys/kernel/random/boot_id").strip() == host.boot_id != old_boot_id
     assert host.run("uname", "-n").stdout.strip() == host.name != socket.gethostname()
 

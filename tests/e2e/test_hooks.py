@@ -11,10 +11,6 @@ SHIPPED = "/usr/lib/ferrule/hooks/inspect.d"
 SITE = "/etc/ferrule/hooks/inspect.d"
 
 
-def add_hook(host, path, script, mode=0o755):
-    host.write(path, f"#!/bin/sh\n{script}\n", mode)
-
-
 def printing(**findings):
     return f"cat <<'END'\n{json.dumps(findings)}\nEND"
 
@@ -33,19 +29,15 @@ def hook_checks(host, *arguments):
     return from_hooks(json.loads(host.ferrulectl("check", "--json", *arguments, check=False).stdout)["checks"])
 
 
-def commands(host):
-    return host.run("sh", "-c", "cat /proc/[0-9]*/cmdline 2>/dev/null; true").stdout.replace("\0", " ")
-
-
 def test_what_a_hook_gets_and_gives(host):
     findings = {
         "components": [{"name": "RAID\x1b[2J", "version": "25.5", "unknownKey": 1}],
         "checks": [{"name": "battery", "result": "Fail", "message": "flat", "hardware": True, "ignored": True}],
         "bmc": {"address": "192.0.2.200"},
     }
-    add_hook(host, f"{SITE}/10-raid", f"cat >/root/input; env >/root/environment\n{printing(**findings)}")
+    host.install(f"{SITE}/10-raid", f"cat >/root/input; env >/root/environment\n{printing(**findings)}")
     host.configure(hooks={"environment": {"SITE": "a b", "FERRULE_STAGE": "other"}})
-    host.start_agent("--name", "rack1-n01")
+    host.start_agent()
 
     battery = wait_check(host, "battery", "Fail")
     assert battery == {"name": "battery", "result": "Fail", "message": "flat", "hardware": True}
@@ -56,10 +48,10 @@ def test_what_a_hook_gets_and_gives(host):
     assert json.loads(host.read("/root/input"))["inventory"]["disks"] == inventory["disks"]
     environment = set(host.read("/root/environment").splitlines())
     assert {"FERRULE_STAGE=inspect", "FERRULE_KUBERNETES_VERSION=", "SITE=a b"} <= environment
-    assert environment & {"FERRULE_HOST=rack1-n01", f"FERRULE_HOST={host.name}"}
+    assert f"FERRULE_HOST={host.name}" in environment
 
     # A restart does not make the host look well while the hook runs again.
-    add_hook(host, f"{SITE}/10-raid", "sleep 200")
+    host.install(f"{SITE}/10-raid", "sleep 200")
     host.restart_agent()
     assert checks_of(host.status())["battery"] == battery
     assert host.inventory() == inventory
@@ -69,25 +61,32 @@ def test_what_a_hook_gets_and_gives(host):
     wait_for(lambda: host.status()["ready"] and "bmc" not in host.inventory())
 
 
+def test_in_a_fleet_a_hook_gets_the_name_of_the_ferrule_host(approved_host):
+    host = approved_host(start=False, hostname="another")
+    host.install(f"{SITE}/10-name", 'echo "$FERRULE_HOST" >>/root/names')
+    host.start_agent("--name", host.name)
+    assert wait_for(lambda: host.read("/root/names").split()) == [host.name]
+
+
 def test_order_replacing_and_masking(host):
     for name in ("10-first", "20-replaced", "30-masked", "40-emptied", "60-last"):
-        add_hook(host, f"{SHIPPED}/{name}", passing(name))
-    add_hook(host, f"{SITE}/20-replaced", passing("20-site"))
+        host.install(f"{SHIPPED}/{name}", passing(name))
+    host.install(f"{SITE}/20-replaced", passing("20-site"))
     host.symlink(f"{SITE}/30-masked", "/dev/null")
     host.write(f"{SITE}/40-emptied", "")
-    add_hook(host, f"{SITE}/50-own", passing("50-own"))
-    add_hook(host, f"{SITE}/50-own.dpkg-old", passing("old"))
-    add_hook(host, f"{SITE}/55-elsewhere", f"{passing('elsewhere')}\nexit 77")
-    add_hook(host, f"{SITE}/56-silent", "true")
+    host.install(f"{SITE}/50-own", passing("50-own"))
+    host.install(f"{SITE}/50-own.dpkg-old", passing("old"))
+    host.install(f"{SITE}/55-elsewhere", f"{passing('elsewhere')}\nexit 77")
+    host.install(f"{SITE}/56-silent", "true")
     assert [check["name"] for check in hook_checks(host)] == ["10-first", "20-site", "50-own", "60-last"]
 
-    add_hook(host, "/opt/hooks/inspect.d/only", passing("only"))
+    host.install("/opt/hooks/inspect.d/only", passing("only"))
     assert [check["name"] for check in hook_checks(host, "--hooks-dir", "/opt/hooks")] == ["only"]
 
 
 def test_only_what_root_alone_can_change_is_run(host):
     for path, mode in ((f"{SITE}/group", 0o775), (f"{SITE}/owner", 0o755), ("/opt/open/target", 0o755)):
-        add_hook(host, path, "touch /root/ran", mode)
+        host.install(path, "touch /root/ran", mode)
     os.chown(host.path(f"{SITE}/owner"), 1000, 0)
     host.path("/opt/open").chmod(0o777)
     host.symlink(f"{SITE}/link", "/opt/open/target")
@@ -120,10 +119,10 @@ def test_a_bad_hook_costs_one_unknown_check(host):
         "wrong-result": (printing(checks=[{"name": "a", "result": "OK"}]), "must be Pass, Warn, Fail or Unknown"),
     }
     for name, (script, _) in bad.items():
-        add_hook(host, f"{SITE}/{name}", script)
-    add_hook(host, f"{SITE}/x-leaves-a-child", f"sleep 202 &\n{passing('child')}")
+        host.install(f"{SITE}/{name}", script)
+    host.install(f"{SITE}/x-leaves-a-child", f"sleep 202 &\n{passing('child')}")
     escape = "setsid sh -c 'touch /root/escaped; exec sleep 203' &\nuntil [ -e /root/escaped ]; do sleep 0.01; done"
-    add_hook(host, f"{SITE}/y-leaves-a-session", f"{escape}\n{passing('session')}")
+    host.install(f"{SITE}/y-leaves-a-session", f"{escape}\n{passing('session')}")
     host.configure(hooks={"inspectTimeoutSeconds": 2})
     host.start_agent()
 
@@ -137,17 +136,17 @@ def test_a_bad_hook_costs_one_unknown_check(host):
         assert checks[f"hook-{name}"]["result"] == "Unknown"
         assert message in checks[f"hook-{name}"]["message"]
     assert "no such controller" in host.agent.output()
-    assert "sleep 201" not in commands(host) and "sleep 202" not in commands(host)
+    assert {"sleep 201", "sleep 202"}.isdisjoint(host.commands())
 
 
 def test_a_hook_that_hangs_stalls_nothing_and_gets_no_second_copy(host):
-    add_hook(host, f"{SITE}/slow", "echo run >>/root/runs; sleep 200")
+    host.install(f"{SITE}/slow", "echo run >>/root/runs; sleep 200")
     host.configure(hooks={"inspectIntervalSeconds": 1})
     host.start_agent()
-    wait_for(lambda: host.exists("/root/runs"))
+    wait_for(lambda: "sleep 200" in host.commands())
     host.configure(checks={"minCPUs": 99})
     host.agent.signal(signal.SIGHUP)
     wait_check(host, "cpu", "Fail")
     assert host.read("/root/runs") == "run\n"
     host.agent.stop()
-    wait_for(lambda: "sleep 200" not in commands(host))
+    wait_for(lambda: "sleep 200" not in host.commands())

@@ -8,14 +8,14 @@ from datetime import datetime, timedelta, timezone
 import pytest
 import yaml
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives import serialization
 
 from harness.api import ApiError, field
 from harness.control_plane import write_kubeconfig
-from harness.enrollment import CSR, IDENTITY, api_of, stored_identity
+from harness.enrollment import CSR, IDENTITY, api_of, stored_identity, user_of
 from harness.host import KUBECONFIG
+from harness.node import KUBELET_CERTIFICATE, kubelet_credential
 from harness.paths import SOURCE
-from harness.pki import Authority
 from harness.process import run
 from harness.wait import wait_for
 
@@ -67,14 +67,10 @@ def test_a_clock_that_is_far_off_is_reported_and_wedges_nothing(api, new_token, 
 def expire_certificate(host, plane):
     """As if the host had slept: the same certificate from the same authority, with yesterday's dates."""
     identity = stored_identity(host)
-    present = x509.load_pem_x509_certificate(identity["certificate"].encode())
-    yesterday = datetime.now(timezone.utc) - timedelta(days=1)
-    expired = x509.CertificateBuilder(
-        present.issuer, present.subject, present.public_key(), 1, extensions=list(present.extensions)
-    )
-    expired = expired.not_valid_before(yesterday - timedelta(days=1)).not_valid_after(yesterday)
-    signer = serialization.load_pem_private_key(plane.authority.pair.key.encode(), None)
-    identity["certificate"] = expired.sign(signer, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
+    key = serialization.load_pem_private_key(identity["key"].encode(), None)
+    end = datetime.now(timezone.utc) - timedelta(days=1)
+    expired = plane.authority.client(user_of(key), ["ferrule:hosts"], start=end - timedelta(days=1), end=end, key=key)
+    identity["certificate"] = expired.certificate
     host.write(IDENTITY, json.dumps(identity), 0o600)
 
 
@@ -182,9 +178,8 @@ def test_a_damaged_identity_is_kept_and_replaced(enrolled):
 def test_a_moved_host_keeps_its_key_and_needs_no_approval(
     enrolled, api, new_control_plane, new_controller, ferrulectl, tmp_path
 ):
-    kubelet = Authority().client(f"system:node:{enrolled.name}", ["system:nodes"])
-    enrolled.write("/var/lib/kubelet/pki/kubelet-client-current.pem", kubelet.certificate)
-    enrolled.write("/etc/ferrule/hooks/release.d/10-mark", "#!/bin/sh\ntouch /var/released\n", 0o755)
+    enrolled.write(KUBELET_CERTIFICATE, kubelet_credential(enrolled.name).certificate)
+    enrolled.install("/etc/ferrule/hooks/release.d/10-mark", "touch /var/released")
     enrolled.wait_status("node.joined", True)
     assignment = {"id": "a1", "machine": "m", "cluster": "c", "providerID": "ferrule://x/y", "adopt": True}
     api.patch("FerruleHost", enrolled.name, {"spec": {"assignment": assignment}})

@@ -35,11 +35,6 @@ def reported(api, host):
     return api.get("FerruleReport", host.name)["status"]["inventory"]
 
 
-def report_writes(control_plane, host, since):
-    writes = control_plane.writes(f"host:{host.name}", since=since)
-    return [write for write in writes if write["resource"].startswith("ferrulereports")]
-
-
 def cpu_seconds(process):
     return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
 
@@ -92,7 +87,7 @@ def test_changes_reach_the_api_at_once_and_noise_does_not(controller, approved_h
     pods = [f"link add pod{number} group 7 up type veth peer name peer{number}\n" for number in range(500)]
     pods += [f"address add 10.244.{number // 250}.{number % 250 + 1}/32 dev pod{number}\n" for number in range(500)]
     run("ip", "-batch", "-", input="".join([*pods, "link delete group 7\n"]))
-    holds(lambda: not report_writes(control_plane, host, mark), seconds=1.5, what="the report staying as it is")
+    holds(lambda: not control_plane.report_writes(host.name, mark), seconds=1.5, what="the report staying as it is")
     assert cpu_seconds(host.agent) - cpu_before < 1.5  # under the sanitizers; tests/bench has the real figure
 
 
@@ -102,13 +97,13 @@ def test_lost_events_bring_a_full_rescan(host):
     wait_for(lambda: Path(f"/proc/{host.agent.pid}/stat").read_text().split()[2] == "T")
     host.hardware.add_disk("sdb", GIB, serial="UNANNOUNCED")
 
-    def dropped():
+    def flood_and_see_drops():
+        for _ in range(1000):
+            announce("add", f"sys/devices/virtual/misc/{'x' * 800}", "misc")
         sockets = [line.split() for line in Path("/proc/thread-self/net/netlink").read_text().splitlines()[1:]]
         return any(fields[1] == "15" and int(fields[8]) > 0 for fields in sockets)
 
-    while not dropped():
-        for _ in range(200):
-            announce("add", f"sys/devices/virtual/misc/{'x' * 800}", "misc")
+    wait_for(flood_and_see_drops, what="the agent's socket to overflow")
     host.agent.signal(signal.SIGCONT)
     wait_for(lambda: host.inventory()["disks"][1]["serial"] == "UNANNOUNCED")
 
@@ -124,19 +119,19 @@ def test_a_storm_of_events_cannot_put_a_rescan_off(host):
 
 def test_the_periodic_rescan_finds_the_rest(host):
     host.configure(inventory={"rescanSeconds": 1}, checks={"intervalSeconds": 1})
-    host.write("/usr/bin/kubelet", "#!/bin/sh\necho Kubernetes v1.34.3\n", 0o755)
+    host.install("/usr/bin/kubelet", "echo Kubernetes v1.34.3")
     host.start_agent()
     assert host.inventory()["os"]["kubelet"] == {"name": "kubelet", "version": "v1.34.3"}
     host.hardware.set_dmi(bios_version="2.0.0")
-    host.write("/usr/bin/kubelet", "#!/bin/sh\necho Kubernetes v1.35.0\n", 0o755)
-    host.write("/usr/local/bin/containerd", "#!/bin/sh\necho containerd containerd.io 1.7.28 b98a3aa\n", 0o755)
+    host.install("/usr/bin/kubelet", "echo Kubernetes v1.35.0")
+    host.install("/usr/local/bin/containerd", "echo containerd containerd.io 1.7.28 b98a3aa")
     wait_for(lambda: host.inventory()["firmware"]["version"] == "2.0.0")
     wait_for(lambda: host.inventory()["os"]["kubelet"]["version"] == "v1.35.0")
     wait_for(lambda: host.inventory()["os"]["containerRuntime"] == {"name": "containerd", "version": "1.7.28"})
 
 
 def test_a_program_that_is_slow_to_answer_at_start_up_leaves_no_zombie(host):
-    host.write("/usr/bin/kubelet", "#!/bin/sh\nmkdir /run/asked && sleep 100\necho Kubernetes v1.34.3\n", 0o755)
+    host.install("/usr/bin/kubelet", "mkdir /run/asked && sleep 100\necho Kubernetes v1.34.3")
     host.start_agent()
     wait_for(lambda: host.inventory()["os"]["kubelet"]["version"] == "v1.34.3")
     children = Path(f"/proc/{host.agent.pid}/task/{host.agent.pid}/children")

@@ -12,7 +12,7 @@ from harness.api import ApiError, condition, field
 from harness.machines import reference
 from harness.paths import MANIFESTS
 from harness.toys import CAPI, PROVISIONED, Site
-from harness.wait import holds, wait_for
+from harness.wait import holds, wait_for, wait_output
 
 LEASE = "controller-leader-election-capi"
 
@@ -153,7 +153,7 @@ def test_a_machine_costs_five_writes_and_a_restart_none(site, toy_plane, machine
     wait_for(lambda: writes(mark), lambda seen: seen == expected, timeout=10)
 
     machine_controller.restart()
-    wait_for(lambda: "is in charge" in machine_controller.process.output())
+    wait_output(machine_controller.process, "is in charge")
     holds(lambda: writes(mark), lambda seen: seen == expected, seconds=2)
 
 
@@ -161,14 +161,14 @@ def test_it_stands_aside_while_cluster_api_holds_its_lease(site, api, toy_plane,
     site.open(control_plane=False)
     api.new("Lease", LEASE, spec={"holderIdentity": "capi", "leaseDurationSeconds": 3600})
     cleanup.callback(api.delete, "Lease", LEASE)
-    wait_for(lambda: f"{api.namespace}/{LEASE}, so the built-in" in machine_controller.process.output())
+    wait_output(machine_controller.process, f"{api.namespace}/{LEASE}, so the built-in")
     mark = toy_plane.audit_mark()
     toy = site.toy("w")
     toy.add_infrastructure()
     toy.add_machine()
     holds(lambda: toy_plane.writes(machine_controller.user, mark), lambda seen: not seen, seconds=1)
     machine_controller.restart()
-    wait_for(lambda: "stands aside" in machine_controller.process.output())
+    wait_output(machine_controller.process, "stands aside")
     holds(lambda: toy_plane.writes(machine_controller.user, mark), lambda seen: not seen, seconds=1)
 
     # The holder's clock is far ahead, which must not keep its Lease alive.

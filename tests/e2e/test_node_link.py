@@ -3,8 +3,8 @@
 import pytest
 
 from harness.api import PREFIX, condition, field
-from harness.node import register_node
-from harness.wait import holds, wait_for
+from harness.node import KUBELET_CERTIFICATE, kubelet_credential, register_node
+from harness.wait import holds, wait_for, wait_output
 
 HOST = "FerruleHost"
 
@@ -124,10 +124,8 @@ def test_a_changed_host_name_does_not_move_the_link(linked, api):
     wait_linked(api, linked.name, long_name)
 
 
-def test_a_deleted_node_shows_and_provisioned_lasts_until_the_host_leaves(linked, control_plane, api):
-    certificate = "/var/lib/kubelet/pki/kubelet-client-current.pem"
-    pair = control_plane.authority.client(f"system:node:{linked.name}", ["system:nodes"])
-    linked.write(certificate, pair.certificate + pair.key, 0o600)
+def test_a_deleted_node_shows_and_provisioned_lasts_until_the_host_leaves(linked, api):
+    linked.write(KUBELET_CERTIFICATE, kubelet_credential(linked.name).certificate)
     api.wait_field("FerruleReport", linked.name, "status.node.joined", True)
 
     api.delete("Node", linked.name)
@@ -135,7 +133,7 @@ def test_a_deleted_node_shows_and_provisioned_lasts_until_the_host_leaves(linked
     host = api.get(HOST, linked.name)
     assert (field(host, "status.phase"), field(host, "status.initialization.provisioned")) == ("InUse", True)
 
-    linked.path(certificate).unlink()
+    linked.path(KUBELET_CERTIFICATE).unlink()
     host = api.wait_field(HOST, linked.name, "status.initialization.provisioned", False)
     assert "nodeRef" not in host["status"]
 
@@ -193,7 +191,7 @@ def test_a_restarted_api_server_causes_no_false_alarm(controller, approved_host,
     holds(lambda: controller.process.status is None and host.get("/v1/status")[0] == 200, seconds=6)
     control_plane.start_api_server()
 
-    wait_for(lambda: "all watches are live again" in controller.process.output())
+    wait_output(controller.process, "all watches are live again")
     wait_for_beats(api, host.name, 4)
     after = api.get(HOST, host.name)
     assert condition(after, "Connected") == condition(before, "Connected")

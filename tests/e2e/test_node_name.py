@@ -4,16 +4,8 @@ import json
 import signal
 
 from harness.api import encode
-from harness.node import register_node
-from harness.pki import Authority
-from harness.wait import wait_for
-
-KUBEADM_CERTIFICATE = "/var/lib/kubelet/pki/kubelet-client-current.pem"
-AUTHORITY = Authority()
-
-
-def kubelet_certificate(name):
-    return AUTHORITY.client(f"system:node:{name}", ["system:nodes"])
+from harness.node import KUBELET_CERTIFICATE, kubelet_credential, register_node
+from harness.wait import wait_output
 
 
 def expect_node(host, name, source, joined):
@@ -30,8 +22,8 @@ def test_better_evidence_takes_over_as_it_appears(new_host):
     host.write("/var/lib/kubelet/kubeadm-flags.env", flags)
     expect_node(host, "worker-a.example.test", "KubeletFlag", False)
 
-    host.write("/var/lib/kubelet/pki/kubelet-client-2025.pem", kubelet_certificate("worker-b").certificate)
-    host.symlink(KUBEADM_CERTIFICATE, "kubelet-client-2025.pem")
+    host.write("/var/lib/kubelet/pki/kubelet-client-2025.pem", kubelet_credential("worker-b").certificate)
+    host.symlink(KUBELET_CERTIFICATE, "kubelet-client-2025.pem")
     expect_node(host, "worker-b", "KubeletCertificate", True)
 
     host.configure(nodeName="worker-c")
@@ -41,10 +33,10 @@ def test_better_evidence_takes_over_as_it_appears(new_host):
 
 def test_each_distributions_certificate_is_found_and_missed(host, control_plane):
     host.start_agent()
-    pair = kubelet_certificate("joined")
+    pair = kubelet_credential("joined")
     inline = {"client-certificate-data": encode(pair.certificate), "client-key-data": encode(pair.key)}
     for path, text, folder in [
-        (KUBEADM_CERTIFICATE, pair.key + pair.certificate, "/var/lib/kubelet"),
+        (KUBELET_CERTIFICATE, pair.key + pair.certificate, "/var/lib/kubelet"),
         ("/var/lib/rancher/k3s/agent/client-kubelet.crt", pair.certificate, "/var/lib/rancher"),
         ("/var/lib/rancher/rke2/agent/client-kubelet.crt", pair.certificate, "/var/lib/rancher"),
         ("/var/lib/k0s/kubelet/pki/kubelet-client-current.pem", pair.certificate, "/var/lib/k0s"),
@@ -61,19 +53,21 @@ def test_a_default_host_name_is_not_ready_until_it_changes(new_host):
     host.start_agent()
     code, text = host.get("/readyz")
     assert (code, "hostname: " in text) == (503, True)
+    assert host.ferrulectl("check", check=False).returncode == 1
     late = host.ferrulectl("wait", "--timeout", "0", check=False)
     assert (late.returncode, "localhost.localdomain" in late.stderr) == (1, True)
 
     waiter = host.spawn("ferrulectl", "wait")
-    wait_for(waiter.output, lambda output: "Waiting: hostname" in output)
+    wait_output(waiter, "Waiting: hostname")
     host.set_hostname("n01")
     assert waiter.wait() == 0
+    host.ferrulectl("check")
     expect_node(host, "n01", "Hostname", False)
 
 
 def test_a_host_name_that_flips_changes_neither_host_nor_node(controller, approved_host, api):
     host = approved_host(start=False)
-    host.write(KUBEADM_CERTIFICATE, kubelet_certificate(host.name).certificate)
+    host.write(KUBELET_CERTIFICATE, kubelet_credential(host.name).certificate)
     host.start_agent()
     host.wait_status("connection.state", "Connected")
 

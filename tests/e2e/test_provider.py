@@ -4,14 +4,14 @@ import pytest
 import yaml
 
 from harness import machines
-from harness.api import ApiError, condition, field
+from harness.api import GROUP, ApiError, condition, field
 from harness.machines import CLUSTER_LABEL, owned_by, recorded
 from harness.node import register_node
 from harness.paths import MANIFESTS
 from harness.simulated import SimulatedHost
+from harness.sysfs import GIB
 from harness.wait import holds, wait_for
 
-GIB = 1 << 30
 ZONE = "topology.kubernetes.io/zone"
 NETWORKS = [{"name": "cluster", "cidr": "192.0.2.0/24"}]
 
@@ -305,8 +305,8 @@ def test_cluster_api_may_come_later_and_its_removal_resets_nothing(new_control_p
     host = site.add_host("n1")
     site.provision(host, "m1")
 
-    api.delete("CustomResourceDefinition", f"ferrulemachines.{machines.GROUP}")
-    api.wait_gone("CustomResourceDefinition", f"ferrulemachines.{machines.GROUP}")
+    api.delete("CustomResourceDefinition", f"ferrulemachines.{GROUP}")
+    api.wait_gone("CustomResourceDefinition", f"ferrulemachines.{GROUP}")
     assert "release" not in site.assignment(host)
 
 

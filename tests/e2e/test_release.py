@@ -1,14 +1,11 @@
-"""The agent's side of a release, and the release hooks that it ships."""
+"""The agent's side of a release."""
 
 import json
-
-import pytest
 
 from harness.assignment import RECORDS, install_release_hooks, note
 from harness.wait import holds
 
 ADD_A_FILE = "#cloud-config\nwrite_files: [{path: /etc/added}]\n"
-HOOKS = "/usr/lib/ferrule/hooks/release.d"
 
 
 def test_a_release_stops_a_bootstrap_that_is_running(assigner):
@@ -39,7 +36,7 @@ def test_a_hook_that_hangs_quarantines_the_host_until_a_retry_works(assigner):
     host.configure(hooks={"releaseTimeoutSeconds": 1})
     host.restart_agent()
     install_release_hooks(host)
-    assigner.install("/usr/bin/kubeadm", f"[ \"$1\" = reset ] || exit 0; {note('reset')}; trap '' TERM; sleep 300")
+    assigner.host.install("/usr/bin/kubeadm", f"[ \"$1\" = reset ] || exit 0; {note('reset')}; trap '' TERM; sleep 300")
     assigner.bootstrap(ADD_A_FILE)
     assigner.order_release()
 
@@ -51,7 +48,7 @@ def test_a_hook_that_hangs_quarantines_the_host_until_a_retry_works(assigner):
     assert host.status()["assignment"]["state"] == "ReleaseFailed"
     assert host.exists("/etc/added")
 
-    assigner.install("/usr/bin/kubeadm", "true")
+    assigner.host.install("/usr/bin/kubeadm", "true")
     assigner.wait("Released")
     assert not host.exists("/etc/added")
     assert [path.name for path in host.path(RECORDS).glob(f"{assigner.id}*")] == [f"{assigner.id}.released"]
@@ -62,11 +59,11 @@ def test_a_release_with_reboot_ends_only_in_the_new_boot(assigner):
     host.write("/var/lib/calico/nodename", host.name)
     assigner.hook("release.d/60-cni", f"rm -rf /var/lib/calico; {note('reset')}")
     assigner.bootstrap(ADD_A_FILE)
-    assigner.install("/usr/local/sbin/reboot", "exit 1")
+    assigner.host.install("/usr/local/sbin/reboot", "exit 1")
     assigner.order_release("Reboot")
     assert "reboot it by hand" in assigner.wait("ReleaseFailed", reason="RebootFailed")["message"]
 
-    assigner.install("/usr/local/sbin/reboot", note("reboot"))
+    assigner.host.install("/usr/local/sbin/reboot", note("reboot"))
     host.restart_agent()
     assigner.wait_note("reboot")
     assigner.wait("Releasing", reason="Rebooting")
@@ -135,7 +132,7 @@ def test_version_1_of_the_record_and_the_journal_opens_whole(assigner):
         {"kind": "PasswordSet", "name": "daemon", "value": "!old"},
     ]
     host.run("sh", "-c", "groupadd added && useradd --create-home ops && mkdir /etc/new && touch /etc/new/file")
-    assigner.install("/usr/local/bin/systemctl", note("$2"))
+    assigner.host.install("/usr/local/bin/systemctl", note("$2"))
     host.write(f"{RECORDS}/a1.json", json.dumps({"version": 1, **record}))
     host.write(f"{RECORDS}/a1.work/undo.json", json.dumps({"version": 1, "changes": changes}))
     host.write(f"{RECORDS}/a1.work/saved-3", "old")
@@ -173,63 +170,3 @@ def test_a_write_that_failed_does_not_block_the_release(assigner):
         )
         assigner.release()
     assert assigner.notes() == []
-
-
-@pytest.fixture
-def run_hook(host):
-    install_release_hooks(host)
-    return lambda name: host.run(f"{HOOKS}/{name}", check=False)
-
-
-def stand_in(host, name, script=""):
-    host.write(f"/usr/local/bin/{name}", f'#!/bin/sh\necho "{name} $*" >>/var/calls\n{script}\n', 0o755)
-
-
-def test_each_hook_does_not_apply_without_its_distribution(host, run_hook):
-    host.write("/var/lib/kubelet/config.yaml", "")
-    assert [run_hook(name).returncode for name in ("50-kubeadm", "50-k3s-rke2", "50-k0s")] == [77, 77, 77]
-    assert host.exists("/var/lib/kubelet/config.yaml")
-
-
-def test_the_kubeadm_hook_names_the_runtime_and_checks_the_result(host, run_hook):
-    stand_in(host, "kubeadm")
-    assert run_hook("50-kubeadm").returncode == 0
-    host.write(
-        "/var/lib/kubelet/kubeadm-flags.env", 'KUBELET_KUBEADM_ARGS="--container-runtime-endpoint=unix:///a.sock"'
-    )
-    host.write("/etc/kubernetes/kubelet.conf", "")
-    result = run_hook("50-kubeadm")
-    assert (result.returncode, result.stderr) == (1, "kubeadm reset has left /etc/kubernetes/kubelet.conf\n")
-    assert host.read("/var/calls") == "kubeadm reset --force\nkubeadm reset --force --cri-socket=unix:///a.sock\n"
-
-
-@pytest.mark.parametrize("name", ["k3s", "rke2"])
-def test_the_rancher_hook_removes_state_but_not_the_image_or_a_volume(host, run_hook, name):
-    state = f"/var/lib/rancher/{name}"
-    removed = [f"{state}/agent/client-kubelet.crt", f"{state}/server/db/state.db", "/etc/rancher/node/password"]
-    kept = [
-        f"{state}/agent/images/all.tar",
-        f"{state}/storage/pvc/data",
-        f"/etc/rancher/{name}/registries.yaml",
-        "/opt/volume/data",
-    ]
-    for path in removed + kept:
-        host.write(path, "")
-    stand_in(host, f"{name}-killall.sh")
-    stand_in(host, "systemctl", f'[ "$1" != cat ] || [ "$2" = {name}-agent.service ]')
-    host.run("sh", "-c", "mkdir -p /var/lib/kubelet/pods/v && mount --bind /opt/volume /var/lib/kubelet/pods/v")
-
-    stand_in(host, "umount", "exit 32")
-    result = run_hook("50-k3s-rke2")
-    assert result.returncode == 1
-    assert "still mounted under /var/lib/kubelet" in result.stderr
-    host.path("/usr/local/bin/umount").unlink()
-    assert [run_hook("50-k3s-rke2").returncode for _ in range(2)] == [0, 0]
-    assert [path for path in [*removed, "/var/lib/kubelet", *kept] if host.exists(path)] == kept
-    assert f"systemctl disable --now {name}-agent.service\n{name}-killall.sh" in host.read("/var/calls")
-
-
-def test_the_k0s_hook_resets_a_stopped_k0s(host, run_hook):
-    stand_in(host, "k0s", '[ "$1" != stop ]')
-    assert run_hook("50-k0s").returncode == 0
-    assert host.read("/var/calls") == "k0s stop\nk0s reset\n"

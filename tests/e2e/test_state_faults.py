@@ -5,9 +5,9 @@ import pytest
 from harness.api import field
 from harness.assignment import RECORDS, Assigner, note
 from harness.checks import checks_of
+from harness.host import STATE
 from harness.wait import wait_for
 
-STATE = "/var/lib/ferrule"
 DATA = f"#cloud-config\nwrite_files: [{{path: /etc/added}}]\nruncmd: ['{note('ran')}']"
 
 

@@ -16,8 +16,9 @@ from harness.wait import TIMEOUT, wait_for
 
 Object = dict[str, Any]
 
-GROUP_VERSION = "infrastructure.cluster.x-k8s.io/v1alpha1"
-PREFIX = "ferrule.infrastructure.cluster.x-k8s.io/"
+GROUP = "infrastructure.cluster.x-k8s.io"
+GROUP_VERSION = f"{GROUP}/v1alpha1"
+PREFIX = f"ferrule.{GROUP}/"
 
 _DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import secrets
 from typing import Any
 
-from harness.api import GROUP_VERSION, Api, Object, encode, field
-from harness.host import Host
+from harness.api import GROUP, Api, Object, encode, field
+from harness.host import STATE, Host
 from harness.paths import SOURCE
 from harness.wait import wait_for
 
 SENTINEL = "/run/cluster-api/bootstrap-success.complete"
-RECORDS = "/var/lib/ferrule/assignments"
+RECORDS = f"{STATE}/assignments"
 SECRET = "bootstrap-data"
 
 _JOURNAL = "/var/test-journal"
@@ -36,7 +36,7 @@ class Assigner:
         self.host = host
         self.id = ""
         self._name = f"ferrule-host-{host.name}"
-        self.install("/usr/local/sbin/reboot", note("reboot"))
+        self.host.install("/usr/local/sbin/reboot", note("reboot"))
         self.create_companions()
 
     def create_companions(self) -> None:
@@ -50,19 +50,10 @@ class Assigner:
         def rule(group: str, resources: list[str], name: str, *verbs: str) -> Object:
             return {"apiGroups": [group], "resources": resources, "resourceNames": [name], "verbs": verbs}
 
-        ours = GROUP_VERSION.split("/")[0]
         rules = [
-            rule(ours, ["ferrulehosts"], self.host.name, "get", "list", "watch"),
-            rule(
-                ours,
-                ["ferrulereports", "ferrulereports/status"],
-                self.host.name,
-                "get",
-                "list",
-                "watch",
-                "patch",
-                "update",
-            ),
+            rule(GROUP, ["ferrulehosts"], self.host.name, "get", "list", "watch"),
+            rule(GROUP, ["ferrulereports"], self.host.name, "get", "list", "watch"),
+            rule(GROUP, ["ferrulereports/status"], self.host.name, "get", "patch", "update"),
             rule("coordination.k8s.io", ["leases"], self._name, "get", "patch", "update"),
             *([rule("", ["secrets"], SECRET, "get")] if allowed else []),
         ]
@@ -70,12 +61,9 @@ class Assigner:
 
     # The host
 
-    def install(self, path: str, script: str) -> None:
-        self.host.write(path, f"#!/bin/sh\n{script}\n", 0o755)
-
     def hook(self, name: str, script: str) -> None:
         """hook("release.d/10-name", "exit 1")"""
-        self.install(f"/etc/ferrule/hooks/{name}", script)
+        self.host.install(f"/etc/ferrule/hooks/{name}", script)
 
     def notes(self) -> list[str]:
         return self.host.read(_JOURNAL).split() if self.host.exists(_JOURNAL) else []

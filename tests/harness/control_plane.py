@@ -228,6 +228,10 @@ class ControlPlane:
     def writes(self, user: str | None = None, since: int = 0) -> list[Object]:
         return [request for request in self.requests(user, since) if request["verb"] in WRITE_VERBS]
 
+    def report_writes(self, host_name: str, since: int = 0) -> list[Object]:
+        """Those of a host from `approved_host`, but for its heartbeats."""
+        return [write for write in self.writes(f"host:{host_name}", since) if write["resource"] != "leases"]
+
 
 def _summarize(event: Object) -> Object:
     target = event.get("objectRef", {})

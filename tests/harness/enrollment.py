@@ -15,13 +15,12 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import NameOID
 
-from harness.api import Api, Object, encode
+from harness.api import PREFIX, Api, Object, encode
 from harness.control_plane import ControlPlane
-from harness.host import Host
+from harness.host import STATE, Host
 
 CSR = "CertificateSigningRequest"
-IDENTITY = "/var/lib/ferrule/identity.json"
-PREFIX = "ferrule.infrastructure.cluster.x-k8s.io/"
+IDENTITY = f"{STATE}/identity.json"
 
 
 def user_of(key: Any) -> str:

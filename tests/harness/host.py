@@ -26,6 +26,7 @@ from harness.wait import wait_for
 SOCKET = "/run/ferrule/status.sock"
 KUBECONFIG = "/etc/ferrule/kubeconfig"
 CONFIGURATION = "/etc/ferrule/agent.yaml"
+STATE = "/var/lib/ferrule"
 
 _ENVIRONMENT = {
     "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
@@ -148,6 +149,10 @@ class Host:
         temporary.chmod(mode)
         temporary.replace(target)
 
+    def install(self, path: str, script: str, mode: int = 0o755) -> None:
+        """A shell script, without its #! line."""
+        self.write(path, f"#!/bin/sh\n{script}\n", mode)
+
     def symlink(self, path: str, target: str) -> None:
         folder, _, name = path.rpartition("/")
         self.path(folder).mkdir(parents=True, exist_ok=True)
@@ -192,6 +197,10 @@ class Host:
             process = Process(inside, self._shared[0] / f"{self.name}-{Path(str(command[0])).name}.log")
         self._processes.append(process)
         return process
+
+    def commands(self) -> list[str]:
+        """The command lines of all that runs on the host."""
+        return self.run("ps", "-e", "-o", "args=").stdout.splitlines()
 
     def start_agent(self, *arguments: Argument, env: Mapping[str, str] | None = None, wait: bool = True) -> None:
         """With `wait`, returns once the status socket answers."""

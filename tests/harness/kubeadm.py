@@ -18,7 +18,7 @@ import yaml
 from harness.api import Api, Object, condition
 from harness.control_plane import ControlPlane
 from harness.host import Host
-from harness.node import KUBELET_VERSION, register_node
+from harness.node import KUBELET_VERSION, kubelet_credential, register_node
 from harness.paths import SOURCE
 from harness.pki import Authority, KeyPair
 
@@ -62,7 +62,7 @@ def _join(config: Path | None) -> None:
     if condition(api.find("Node", name) or {}, "Ready").get("status") == "True":
         sys.exit(f'a Node with name "{name}" and status "Ready" already exists in the cluster')
 
-    pair = Authority(KeyPair(*settings["authority"])).client(f"system:node:{name}", ["system:nodes"])
+    pair = kubelet_credential(name, Authority(KeyPair(*settings["authority"])))
     dated = _PKI / "kubelet-client-2025-01-01-00-00-00.pem"
     _PKI.mkdir(parents=True, exist_ok=True)
     dated.touch(0o600)

@@ -7,8 +7,8 @@ from typing import Callable
 
 import pytest
 
-from harness.api import ApiError, Object, field
-from harness.machines import GROUP, reference
+from harness.api import GROUP, ApiError, Object, field
+from harness.machines import reference
 from harness.toys import BOOTSTRAP, CAPI, HOLD, PROVISIONED, Site
 
 Scenario = Callable[[Site], None]

@@ -6,10 +6,9 @@ from typing import Any
 
 import yaml
 
-from harness.api import PREFIX, Api, Object, encode
+from harness.api import GROUP, PREFIX, Api, Object, encode
 from harness.control_plane import ControlPlane
 
-GROUP = "infrastructure.cluster.x-k8s.io"
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 ENDPOINT = {"host": "192.0.2.100", "port": 6443}
 

@@ -5,8 +5,14 @@ from __future__ import annotations
 from datetime import datetime, timezone
 
 from harness.api import Api, Object
+from harness.pki import Authority, KeyPair
 
 KUBELET_VERSION = "v1.34.3"
+KUBELET_CERTIFICATE = "/var/lib/kubelet/pki/kubelet-client-current.pem"
+
+
+def kubelet_credential(name: str, authority: Authority | None = None) -> KeyPair:
+    return (authority or Authority()).client(f"system:node:{name}", ["system:nodes"])
 
 
 def register_node(

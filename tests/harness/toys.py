@@ -11,9 +11,9 @@ from typing import Any, Callable
 
 import yaml
 
-from harness.api import Api, NotFound, Object, condition, field
+from harness.api import GROUP, Api, NotFound, Object, condition, field
 from harness.control_plane import ControlPlane
-from harness.machines import GROUP, reference
+from harness.machines import reference
 from harness.node import register_node
 from harness.wait import holds
 

@@ -6,7 +6,7 @@ import json
 import time
 from typing import Callable, TypeVar
 
-from harness.process import raise_if_crashed
+from harness.process import Process, raise_if_crashed
 
 T = TypeVar("T")
 
@@ -42,6 +42,11 @@ def wait_for(
             raise AssertionError(f"waited {timeout:g} s for {what or 'a condition'}{problem}; last saw {_show(seen)}")
         time.sleep(pause)
         pause = min(pause * 1.3, 0.25)
+
+
+def wait_output(process: Process, text: str) -> None:
+    __tracebackhide__ = True
+    wait_for(process.output, lambda output: text in output, what=f"{process.name} to print {text!r}")
 
 
 def holds(probe: Callable[[], T], accept: Callable[[T], object] = bool, *, seconds: float, what: str = "") -> None:

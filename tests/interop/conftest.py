@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from harness import upstream as cluster_api
-from harness.paths import MANIFESTS
+from harness.paths import MANIFESTS, VERSION
 from metal import Metal
 
 
@@ -43,7 +43,7 @@ def upstream(new_upstream):
 @pytest.fixture
 def clusterctl(tmp_path):
     """Knows the provider `ferrule` from a local repository, laid out as docs/cluster-api.md says."""
-    release = tmp_path / "infrastructure-ferrule/v0.1.0"
+    release = tmp_path / f"infrastructure-ferrule/v{VERSION}"
     shutil.copytree(MANIFESTS / "clusterctl", release)
     url = str(release / "infrastructure-components.yaml")
     settings = tmp_path / "clusterctl.yaml"

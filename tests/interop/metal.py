@@ -5,9 +5,11 @@ import yaml
 from harness import kubeadm, machines
 from harness.api import field
 from harness.assignment import SENTINEL, install_release_hooks
+from harness.paths import VERSION
 from harness.wait import wait_for
 
 JOIN = f"kubeadm join && mkdir -p /run/cluster-api && echo success >{SENTINEL}"
+PROVIDER = ["--infrastructure", f"ferrule:v{VERSION}"]
 CONTROL_PLANE = {"labels": {"cluster.x-k8s.io/control-plane": ""}}
 # Upstream looks at an object once a second at most, so a chain of its objects is slow on a busy machine.
 SLOW = 180
@@ -29,18 +31,15 @@ class Metal:
         path = self._folder / f"journal-{host.machine_id}"
         return path.read_text().split() if path.exists() else []
 
-    def install(self, host, path, script):
-        host.write(path, f"#!/bin/sh\n{script}\n", 0o755)
-
     def add_host(self, *, with_kubeadm=True, settings=None, **options):
         host = self._approved_host(start=False, **options)
         host.configure(**(settings or {}))
         if with_kubeadm:
             kubeadm.install(host, self.plane)
         install_release_hooks(host)
-        self.install(host, "/etc/ferrule/hooks/prepare.d/00-note", self.note("prepare"))
-        self.install(host, "/etc/ferrule/hooks/release.d/00-note", self.note("release"))
-        self.install(host, "/usr/local/sbin/reboot", self.note("reboot"))
+        host.install("/etc/ferrule/hooks/prepare.d/00-note", self.note("prepare"))
+        host.install("/etc/ferrule/hooks/release.d/00-note", self.note("release"))
+        host.install("/usr/local/sbin/reboot", self.note("reboot"))
         host.start_agent("--name", host.name)
         return host
 

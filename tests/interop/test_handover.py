@@ -4,7 +4,7 @@ from harness import kubeadm, machines, standalone
 from harness import upstream as cluster_api
 from harness.api import condition
 from harness.assignment import install_release_hooks
-from harness.wait import holds, wait_for
+from harness.wait import holds, wait_output
 
 JOIN = "#!/bin/sh\nkubeadm join\n"
 
@@ -59,7 +59,7 @@ def test_cluster_api_takes_over_and_no_host_is_touched(
         in api.get("CustomResourceDefinition", "machines.cluster.x-k8s.io")["metadata"]["labels"]
     )
     upstream = new_upstream("--leader-elect", plane=plane)
-    wait_for(lambda: "stands aside" in controller.process.output())
+    wait_output(controller.process, "stands aside")
     mark = plane.audit_mark()
 
     # Only upstream writes the condition Updating.

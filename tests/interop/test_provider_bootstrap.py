@@ -12,7 +12,7 @@ from metal import CONTROL_PLANE, JOIN
 def test_a_failure_reaches_the_machine_within_seconds(metal, api, tmp_path):
     (host,) = metal.add_hosts(1)
     failing = f"{metal.note('kubeadm')}\ntouch {tmp_path}/failed\necho 'preflight: port 6443 is in use' >&2\nexit 3"
-    metal.install(host, "/usr/bin/kubeadm", failing)
+    host.install("/usr/bin/kubeadm", failing)
     metal.add_cluster()
     metal.add_kubeadm_machine("m1", {"postKubeadmCommands": ["true"]}, CONTROL_PLANE, cleanup="Reset")
 

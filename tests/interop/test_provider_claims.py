@@ -72,7 +72,7 @@ def test_twenty_machines_race_for_ten_hosts_while_the_controller_is_killed(metal
 
 def test_a_host_is_not_claimed_while_it_cleans_up_or_has_leftovers(metal, api, tmp_path):
     (host,) = metal.add_hosts(1)
-    metal.install(host, "/etc/ferrule/hooks/release.d/90-slow", f"until [ -e {tmp_path}/go ]; do sleep 0.1; done")
+    host.install("/etc/ferrule/hooks/release.d/90-slow", f"until [ -e {tmp_path}/go ]; do sleep 0.1; done")
     dirty = metal.add_host()
     dirty.write("/etc/kubernetes/kubelet.conf", "apiVersion: v1\nkind: Config\n")
     dirty.restart_agent()

@@ -4,13 +4,13 @@ from harness import kubeadm
 from harness import upstream as cluster_api
 from harness.api import condition, field
 from harness.wait import holds
-from metal import CONTROL_PLANE, SLOW
+from metal import CONTROL_PLANE, PROVIDER, SLOW
 
 
 def install_components(plane, clusterctl):
     """The CRDs as `clusterctl init` installs them, with the label by which `move` finds them."""
-    variables = {"FERRULE_IMAGE": "registry.example.test/ferrule-controller:0.1.0"}
-    components = clusterctl("generate", "provider", "--infrastructure", "ferrule:v0.1.0", env=variables).stdout
+    variables = {"FERRULE_IMAGE": "registry.example.test/ferrule-controller:own"}
+    components = clusterctl("generate", "provider", *PROVIDER, env=variables).stdout
     plane.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", input=components)
 
 
@@ -146,7 +146,7 @@ def test_a_cleanup_that_hangs_quarantines_the_host(metal, api):
     metal.add_cluster()
     metal.add_machine("m1")
     metal.wait_running("m1")
-    metal.install(host, "/usr/bin/kubeadm", "trap '' TERM\nsleep 600")
+    host.install("/usr/bin/kubeadm", "trap '' TERM\nsleep 600")
     api.delete("Machine", "m1")
     metal.wait_phase("Quarantined", host)
     api.wait("FerruleMachine", "m1", lambda seen: "Cleanup failed" in condition(seen, "Ready")["message"])

@@ -7,7 +7,7 @@ from harness import kubeadm, machines
 from harness.api import field
 from harness.paths import MANIFESTS
 from harness.wait import wait_for
-from metal import CONTROL_PLANE, SLOW, documents
+from metal import CONTROL_PLANE, PROVIDER, SLOW, documents
 
 KUBE_VIP = "/etc/kubernetes/manifests/kube-vip.yaml"
 VARIABLES = {
@@ -31,7 +31,7 @@ def control_plane_crds(control_plane, upstream_folder):
 @pytest.fixture
 def generate(control_plane_crds, clusterctl, kubeconfig, namespace):
     def call(*flags):
-        common = ["--infrastructure", "ferrule:v0.1.0", "--kubeconfig", kubeconfig, "--target-namespace", namespace]
+        common = [*PROVIDER, "--kubeconfig", kubeconfig, "--target-namespace", namespace]
         sizes = ["--kubernetes-version", "v1.34.3", "--worker-machine-count", "3"]
         return documents(clusterctl("generate", "cluster", "prod", *common, *sizes, *flags, env=VARIABLES).stdout)
 
@@ -137,8 +137,8 @@ def test_the_cluster_class_makes_the_same_cluster(generate, upstream, controller
 
 
 def test_clusterctl_reads_the_components_as_they_are_meant(clusterctl):
-    flags = ["--infrastructure", "ferrule:v0.1.0", "--target-namespace", "elsewhere"]
-    image = "registry.example.test/ferrule-controller:0.1.0"
+    flags = [*PROVIDER, "--target-namespace", "elsewhere"]
+    image = "registry.example.test/ferrule-controller:own"
     objects = documents(clusterctl("generate", "provider", *flags, env={"FERRULE_IMAGE": image}).stdout)
     by_kind = {each["kind"]: each for each in objects if each["metadata"]["name"] == "ferrule-controller"}
     assert by_kind["Deployment"]["spec"]["template"]["spec"]["containers"][0]["image"] == image
