@@ -3,11 +3,23 @@
 #include <sys/param.h>
 
 #include "lib/base/text.h"
+#include "lib/kube/watch.h"
 
 #define DEFAULT_LIMIT_SECONDS 60
 #define LONGEST_LIMIT_SECONDS 3600
 
+static bool is_from_backup(const Lease *before, const Lease *after) {
+    return kube_version_number(after->meta.resource_version) < kube_version_number(before->meta.resource_version) ||
+           !streq(after->meta.uid, before->meta.uid);
+}
+
 void heartbeat_note(HeartbeatRecord *record, const Lease *before, const Lease *after, Usec now) {
+    /* No agent wrote that, and it may bring back the boot ID from before a reboot. */
+    if (before && is_from_backup(before, after)) {
+        free(record->earlier_holder);
+        *record = (HeartbeatRecord){.last_beat = record->last_beat};
+        return;
+    }
     if (!after->renew_time || (before && streq(before->renew_time, after->renew_time)))
         return;
     record->last_beat = now;

@@ -56,11 +56,34 @@ TEST(reboots_are_no_clash_and_a_clash_ends_with_the_clone) {
     heartbeat_record_free(record);
 }
 
+static Lease lease_of(const char *uid, const char *version, const char *holder) {
+    return (Lease){
+        {.uid = (char *)uid, .resource_version = (char *)version}, (char *)holder, .renew_time = (char *)version};
+}
+
+TEST(a_lease_from_a_backup_is_neither_a_beat_nor_a_clash) {
+    const Lease old_boot = lease_of("u", "10", "a"), new_boot = lease_of("u", "20", "b"),
+                made_anew = lease_of("v", "30", "a");
+    const Lease *const backups[] = {&old_boot, &made_anew};
+    FOR_EACH_IN_ARRAY(restored, backups) {
+        HeartbeatRecord *record = NEW(HeartbeatRecord);
+        heartbeat_note(record, &old_boot, &new_boot, SECONDS(10));
+        heartbeat_note(record, &new_boot, *restored, SECONDS(20));
+        assert_int_equal(record->last_beat, SECONDS(10));
+
+        const Lease next = lease_of((*restored)->meta.uid, "40", "b");
+        heartbeat_note(record, *restored, &next, SECONDS(30));
+        assert_int_equal(heartbeat_judge(record, &next, 1, SECONDS(30)).state, HEARTBEAT_ALIVE);
+        heartbeat_record_free(record);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(silence_counts_only_while_we_listen),
         cmocka_unit_test(a_host_cannot_ask_never_to_be_missed),
         cmocka_unit_test(reboots_are_no_clash_and_a_clash_ends_with_the_clone),
+        cmocka_unit_test(a_lease_from_a_backup_is_neither_a_beat_nor_a_clash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
