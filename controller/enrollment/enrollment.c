@@ -6,6 +6,8 @@
 #include "lib/api/enrollment_token.h"
 #include "lib/base/text.h"
 
+#define REVIEW_DELAY MILLISECONDS(250)
+
 struct Enrollment {
     Manager *manager;
     size_t max_pending_hosts;
@@ -15,12 +17,12 @@ struct Enrollment {
     KubeCache *reports;
     KubeCache *accounts;
     Map creating; /* the keys of hosts that are on their way to the cache, and count as pending already */
+    Timer review; /* of every open request: one for a whole burst of changes, as when a fleet is declared */
 };
 
 /* The namespace whose controller must answer: the token's, or for a renewal the one that is claimed. NULL if the
  * request is not open. */
-static char *index_by_namespace(const void *object) {
-    const Csr *csr = object;
+static char *namespace_of_request(const Csr *csr) {
     if (!csr_is_open(csr))
         return NULL;
     AUTO(token_account_clear) TokenAccount account = {0};
@@ -32,7 +34,7 @@ static char *index_by_namespace(const void *object) {
 /* A request for a name that no host can have gets a key of its own. */
 static char *index_by_key(const void *object) {
     const Csr *csr = object;
-    AUTO(free) char *namespace = index_by_namespace(csr);
+    AUTO(free) char *namespace = namespace_of_request(csr);
     if (!namespace)
         return NULL;
     return host_name_is_valid(csr->claim.name) ? kube_key(namespace, csr->claim.name)
@@ -125,9 +127,10 @@ static void enqueue_request(Enrollment *enrollment, const Csr *csr) {
         reconciler_enqueue(enrollment->reconciler, namespace, name);
 }
 
-static void enqueue_requests(Enrollment *enrollment, KubeIndex index, const char *value) {
-    FOR_EACH(csr, kube_cache_find(enrollment->requests, index, value))
-        enqueue_request(enrollment, *csr);
+static void on_review(void *userdata) {
+    Enrollment *enrollment = userdata;
+    KUBE_CACHE_FOR_EACH(Csr, csr, enrollment->requests)
+        enqueue_request(enrollment, csr);
 }
 
 static void on_request(const void *before, const void *after, void *userdata) {
@@ -146,15 +149,17 @@ static void on_host(const void *before, const void *after, void *userdata) {
         reconciler_enqueue(enrollment->reconciler, host->meta.namespace, host->meta.name);
 
     /* These two can concern a request for another name. */
-    enqueue_requests(enrollment, index_by_key_user, host->spec.user);
+    FOR_EACH(csr, kube_cache_find(enrollment->requests, index_by_key_user, host->spec.user))
+        enqueue_request(enrollment, *csr);
     if (host->spec.expect && !host->spec.user && (!earlier || earlier->meta.generation != host->meta.generation))
-        enqueue_requests(enrollment, index_by_namespace, host->meta.namespace);
+        timer_start_within(&enrollment->review, REVIEW_DELAY);
 }
 
 static void on_account(const void *before, const void *after, void *userdata) {
+    Enrollment *enrollment = userdata;
     const ObjectMeta *account = after ?: before;
     if (account && text_after_prefix(account->name, TOKEN_ACCOUNT_PREFIX))
-        enqueue_requests(userdata, index_by_namespace, account->namespace);
+        timer_start_within(&enrollment->review, REVIEW_DELAY);
 }
 
 static KubeCache *need(Enrollment *enrollment, KubeCache *cache, KubeCacheChanged changed) {
@@ -167,6 +172,7 @@ static KubeCache *need(Enrollment *enrollment, KubeCache *cache, KubeCacheChange
 Enrollment *enrollment_new(Manager *manager, size_t max_pending_hosts) {
     Enrollment *enrollment = NEW(Enrollment);
     *enrollment = (Enrollment){.manager = manager, .max_pending_hosts = max_pending_hosts};
+    timer_init(&enrollment->review, manager->loop, on_review, enrollment);
     enrollment->reconciler = reconciler_new(manager, "enrollment", reconcile, enrollment);
     enrollment->requests = need(enrollment, manager_cache(manager, &csr_kind), on_request);
     enrollment->hosts = need(enrollment, manager_cache(manager, &host_kind), on_host);
@@ -177,6 +183,7 @@ Enrollment *enrollment_new(Manager *manager, size_t max_pending_hosts) {
 }
 
 void enrollment_free(Enrollment *enrollment) {
+    timer_clear(&enrollment->review);
     map_clear(&enrollment->creating);
     free(enrollment);
 }

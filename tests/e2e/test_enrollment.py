@@ -70,6 +70,13 @@ def test_approval_by_label_by_hand_and_of_all(api, new_token, enrolling_host, fe
     assert (missing.returncode, "not found" in missing.stderr) == (1, True)
 
 
+def test_a_key_that_waits_goes_to_a_host_that_is_declared_later(api, new_token, enrolling_host):
+    host = enrolling_host(new_token())
+    host.wait_status("connection.reason", "AwaitingApproval")
+    api.new("FerruleHost", "rack1-n01", spec={"expect": {"serial": host.inventory()["system"]["serial"]}})
+    assert host.wait_status("connection.state", "Connected")["host"]["name"] == "rack1-n01"
+
+
 def test_a_declared_host_takes_the_first_key_that_matches(api, new_token, enrolling_host, ferrulectl):
     token = new_token()
     right, wrong = (
