@@ -95,9 +95,10 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
     if (token_approves_by_itself(token) && !csr->claim.returning)
         json_object_set_new(host, "spec", json_pack("{s:s, s:b}", "user", csr->user, "maintenance", true));
 
-    FOR_EACH(failure, view->pass->failures)
-        if (failure->kind == &host_kind && failure->status != 409)
-            answer_wait(plan, csr, REASON(HostNotCreated), "The FerruleHost cannot be created: %s", failure->problem);
+    const StepFailure *failure =
+        step_failures_find(view->pass->failures, &host_kind, csr->claim.namespace, csr->claim.name);
+    if (failure && failure->status != 409)
+        answer_wait(plan, csr, REASON(HostNotCreated), "The FerruleHost cannot be created: %s", failure->problem);
     plan_create(plan, &host_kind, host);
     return true;
 }

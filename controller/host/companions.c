@@ -17,10 +17,17 @@ const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companio
     return kind == &report_kind ? companion->name : text_after_prefix(companion->name, HOST_COMPANION_PREFIX);
 }
 
+static char *companion_name(const KubeKind *kind, const Host *host) {
+    return kind == &report_kind ? xstrdup(host->meta.name) : host_companion_name(host->meta.name);
+}
+
 const StepFailure *companions_failure(const HostView *view) {
-    FOR_EACH_IN_ARRAY(kind, kinds)
-        if (host_view_failure(view, *kind))
-            return host_view_failure(view, *kind);
+    FOR_EACH_IN_ARRAY(kind, kinds) {
+        AUTO(free) char *name = companion_name(*kind, view->host);
+        const StepFailure *failure = step_failures_find(view->pass->failures, *kind, view->host->meta.namespace, name);
+        if (failure)
+            return failure;
+    }
     return NULL;
 }
 
@@ -43,7 +50,7 @@ static json_t *role_rules(const Host *host, const char *secret_name) {
 }
 
 static json_t *new_companion(const Host *host, const KubeKind *kind) {
-    AUTO(free) char *name = kind == &report_kind ? xstrdup(host->meta.name) : host_companion_name(host->meta.name);
+    AUTO(free) char *name = companion_name(kind, host);
     json_t *object = kube_object_new(kind, host->meta.namespace, name);
     kube_object_set_label(object, LABEL_MANAGED_BY, MANAGED_BY_FERRULE);
     kube_object_set_annotation(object, ANNOTATION_USER, host->spec.user);

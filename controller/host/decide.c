@@ -29,6 +29,14 @@ static void explain_missing_link(ConditionList *conditions, const HostView *view
         conditions_add(conditions, type, CONDITION_FALSE, link->reason, "%s", link->message);
 }
 
+/* Whether NodeLinked holds the result of a look at the cluster that the host is in now. That stands while the
+ * connection is made again, so that a restart writes nothing. */
+static bool has_looked_for_node(const HostView *view) {
+    const Condition *before = earlier(view, HOST_CONDITION_NODE_LINKED);
+    return before && status_is_of_present_arrangement(view) && !streq(before->reason, REASON(AwaitingBootstrap)) &&
+           !streq(before->reason, REASON(HostReleased));
+}
+
 /* Adds NodeLinked. The link has a Node only if it is to be written there. */
 static Link decide_link(ConditionList *conditions, const HostView *view, Stage stage) {
     static const char type[] = HOST_CONDITION_NODE_LINKED;
@@ -47,7 +55,9 @@ static Link decide_link(ConditionList *conditions, const HostView *view, Stage s
                        "namespace to the controller's --link-namespaces.",
                        host->meta.namespace);
     } else if (view->node_sight == NODES_CONNECTING) {
-        if (!status_is_of_present_arrangement(view) || !host_keep_condition(conditions, host, type))
+        if (has_looked_for_node(view))
+            host_keep_condition(conditions, host, type);
+        else
             conditions_add(conditions, type, CONDITION_UNKNOWN, REASON(Connecting), "Connecting to the cluster %s.",
                            cluster);
     } else if (view->node_sight == NODES_UNREACHABLE) {
@@ -55,7 +65,8 @@ static Link decide_link(ConditionList *conditions, const HostView *view, Stage s
                        "The Nodes of the cluster %s cannot be seen: %s", cluster, view->node_problem);
     } else {
         link = link_decide(&view->link);
-        const StepFailure *failure = link.patch ? host_view_failure(view, &node_kind) : NULL;
+        const StepFailure *failure =
+            link.patch ? step_failures_find(view->pass->failures, &node_kind, NULL, link.node->meta.name) : NULL;
         if (!link.node)
             explain_missing_link(conditions, view, &link);
         else if (failure)
@@ -195,7 +206,9 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
                         Link *link) {
     const Host *host = view->host;
     /* The status comes after the writes that make it true; but if one of those failed, it must get to say so. */
-    bool status_first = view->pass->failures->count > 0 && !host_view_failure(view, &host_kind);
+    const StepFailures *failures = view->pass->failures;
+    bool status_first =
+        failures->count > 0 && !step_failures_find(failures, &host_kind, host->meta.namespace, host->meta.name);
     if (status_first)
         plan_status(plan, view, status);
     companions_plan(plan, view, lifecycle->secret_name);

@@ -40,11 +40,3 @@ typedef struct HostView {
     LinkView link;
     Backing backing;
 } HostView;
-
-/* The first step on that kind that failed in the previous pass, or NULL. */
-static inline const StepFailure *host_view_failure(const HostView *view, const KubeKind *kind) {
-    FOR_EACH(failure, view->pass->failures)
-        if (failure->kind == kind)
-            return failure;
-    return NULL;
-}
