@@ -93,10 +93,20 @@ static int refuse_if_machine_exists(const Release *release, Error *error) {
         host->meta.name, name, release->namespace, owner ? "machine" : "ferrulemachine", owner ? owner->name : name);
 }
 
+/* The controller removes an assignment that is given up, or cleaned up, too, and may be the quicker. */
+static int remove_assignment(Release *release, Error *error) {
+    int r = write_assignment(release, "remove", "/spec/assignment", NULL, error);
+    AUTO(host_clear) Host now = {0};
+    if (r == -EINVAL && read_object(release, &host_kind, release->host.meta.name, &now, NULL) >= 0 &&
+        !now.spec.assignment)
+        return 0;
+    return r;
+}
+
 static int give_up(Release *release, Error *error) {
-    /* Only an assignment that has a release may be removed. This one asks nothing of a host that sees it. */
-    int r = release->host.spec.assignment->release ? 0 : write_order(release, &(ReleaseOrder){CLEANUP_NONE}, error);
-    return r ?: write_assignment(release, "remove", "/spec/assignment", NULL, error) ?:
+    /* Only an assignment that has a release may be removed. */
+    int r = release->host.spec.assignment->release ? 0 : write_order(release, &(ReleaseOrder){CLEANUP_GIVE_UP}, error);
+    return r ?: remove_assignment(release, error) ?:
            conclude(release, "GivenUp", CLEANUP_UNSET,
                     "has no assignment now, and was NOT cleaned up. Reinstall it, or release it again when it is back.");
 }
@@ -108,6 +118,9 @@ static int release_assigned_host(Release *release, Error *error) {
         return r;
     if (command_line_has(&release->cli->line, "force"))
         return give_up(release, error);
+    if (assignment->release && assignment->release->cleanup == CLEANUP_GIVE_UP)
+        return error_set(error, EBUSY, "giving up on %s has not finished: run this with --force, then again without",
+                         release->host.meta.name);
     if (assignment->release && release->cleanup && release->cleanup != assignment->release->cleanup)
         return error_set(error, EEXIST, "the release of %s is ordered with cleanup %s, and that cannot be changed",
                          release->host.meta.name, cleanup_names[assignment->release->cleanup]);
@@ -121,7 +134,7 @@ static int release_assigned_host(Release *release, Error *error) {
 static int run(Cli *cli, Error *error) {
     const char *cleanup = command_line_value(&cli->line, "cleanup");
     int chosen = cleanup ? enum_from_name(cleanup_names, cleanup) : CLEANUP_UNSET;
-    if (cleanup && chosen <= CLEANUP_UNSET)
+    if (cleanup && (chosen <= CLEANUP_UNSET || chosen == CLEANUP_GIVE_UP))
         return usage_error(error, "--cleanup must be Reset, Reboot or None, not \"%s\"", cleanup);
     if (cleanup && command_line_has(&cli->line, "force"))
         return usage_error(error, "--force does without cleanup, so it takes no --cleanup");

@@ -206,10 +206,12 @@ static Decision decide_unassigned(const Situation *situation) {
 }
 
 Decision decide_assignment(const Situation *situation) {
-    const char *id = situation->assignment ? situation->assignment->id : situation->records->held.id;
+    const Assignment *assignment = situation->assignment;
+    bool assigned = assignment && !(assignment->release && assignment->release->cleanup == CLEANUP_GIVE_UP);
+    const char *id = assigned ? assignment->id : situation->records->held.id;
     if (!id)
         return (Decision){0};
-    Decision decision = situation->assignment ? decide_assigned(situation) : decide_unassigned(situation);
+    Decision decision = assigned ? decide_assigned(situation) : decide_unassigned(situation);
     string_set(&decision.report.id, id);
     return decision;
 }

@@ -158,6 +158,7 @@ static const Row rows[] = {
 
     {&release_link, REASON(CleanedUp)},
     {&release_link, REASON(CleaningUp)},
+    {&release_link, REASON(GivenUp)},
     {&release_link, NULL, "Bring the host back, or mend what fails there. If it cannot be saved, give up on it.",
      "ferrulectl -n {namespace} release --force {host}"},
 };

@@ -181,6 +181,12 @@ static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, con
     const AssignmentReport *word = agent_word(view);
     host_keep_condition(conditions, host, HOST_CONDITION_BOOTSTRAPPED);
 
+    if (host->spec.assignment->release->cleanup == CLEANUP_GIVE_UP) {
+        conditions_add(conditions, type, CONDITION_FALSE, REASON(GivenUp),
+                       "The assignment is being dropped, and the host is not cleaned up.");
+        lifecycle->clear_assignment = true;
+        return STAGE_RELEASING;
+    }
     if (word->state == ASSIGNMENT_RELEASE_FAILED) {
         AUTO(free) char *text = describe_step(word->message, word->step, word->exit_status, word->output);
         conditions_add(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(CleanupFailed)),

@@ -1,6 +1,6 @@
 #include "lib/api/assignment.h"
 
-const char *const cleanup_names[] = {"", "Reset", "Reboot", "None", NULL};
+const char *const cleanup_names[] = {"", "Reset", "Reboot", "None", "GiveUp", NULL};
 
 const char *const assignment_state_names[] = {
     "", "Waiting", "Preparing", "Running", "Succeeded", "Failed", "Releasing", "ReleaseFailed", "Released", NULL,

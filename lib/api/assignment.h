@@ -29,6 +29,7 @@ typedef enum Cleanup {
     CLEANUP_RESET,
     CLEANUP_REBOOT,
     CLEANUP_NONE,
+    CLEANUP_GIVE_UP, /* lets the assignment be removed, and orders nothing: the host still holds it afterwards */
 } Cleanup;
 extern const char *const cleanup_names[];
 

@@ -2,6 +2,7 @@
 
 import json
 
+from harness.api import field
 from harness.assignment import RECORDS, install_release_hooks, note
 from harness.wait import holds
 
@@ -112,6 +113,31 @@ def test_the_operators_command_releases_a_withdrawn_assignment(assigner, ferrule
     assigner.wait("Succeeded", reason="AssignmentWithdrawn")
     assert assigner.host.exists("/etc/added")
     ferrulectl("release", assigner.host.name)
+    assigner.wait("Released")
+    assert not assigner.host.exists("/etc/added")
+
+
+def test_a_connected_host_that_is_given_up_on_can_still_undo_its_bootstrap(assigner, api, ferrulectl):
+    name = assigner.host.name
+    assigner.bootstrap(ADD_A_FILE)
+    versions = api.watch("FerruleHost")
+    next(versions)
+    ferrulectl("release", name, "--force")
+    orders = (field(version, "spec.assignment.release") for version in versions)
+    assert next(filter(None, orders)) == {"cleanup": "GiveUp"}
+    assigner.wait("Succeeded", reason="AssignmentWithdrawn")
+
+    # The same order, left standing as by a command that was killed between its two writes.
+    assigner.assign(id=assigner.id)
+    assigner.wait("Succeeded", reason="Bootstrapped")
+    assigner.order_release("GiveUp")
+    assigner.wait("Succeeded", reason="AssignmentWithdrawn")
+    assert "has not finished" in ferrulectl("release", name, check=False).stderr
+    assert ferrulectl("release", name, "--cleanup", "GiveUp", check=False).returncode == 2
+    ferrulectl("release", name, "--force")
+
+    assert assigner.host.exists("/etc/added")
+    ferrulectl("release", name)
     assigner.wait("Released")
     assert not assigner.host.exists("/etc/added")
 

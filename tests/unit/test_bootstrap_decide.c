@@ -96,6 +96,9 @@ TEST(bootstrap_and_adoption) {
 
 TEST(release_from_every_stage) {
     static const Case cases[] = {
+        {RELEASE("GiveUp"), NULL, 0, ACTION_NONE, ""},
+        {RELEASE("GiveUp"), HELD("Started"), RUNNER, ACTION_NONE, "a Running AssignmentWithdrawn"},
+        {RELEASE("GiveUp"), HELD("Succeeded"), 0, ACTION_NONE, "a Succeeded AssignmentWithdrawn"},
         {RELEASE("Reboot"), NULL, 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp"},
         {RELEASE("Reboot"), REFUSED, 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp"},
         {RELEASE("Reboot"), OTHER, RUNNER, ACTION_MARK_RELEASED, "a Releasing CleaningUp"},

@@ -14,6 +14,9 @@
 #define BOOT(id) "'status': {'nodeInfo': {'bootID': '" id "'}}"
 #define SINCE(type, status, time) \
     "'conditions': [{'type': '" type "', 'status': '" status "', 'reason': 'R', 'lastTransitionTime': '" time "'}]"
+#define LINK_WAS(reason) \
+    "'status': {'conditions': [{'type': 'Bootstrapped'}, {'type': 'NodeLinked', 'status': 'False', 'reason': '" reason \
+    "'}]}"
 
 /* The JSON pieces are the members of an object, and are laid over a connected host with the assignment a1. */
 typedef struct Moment {
@@ -96,6 +99,12 @@ static const Moment moments[] = {
     {"a cluster that is down unprovisions nothing",
      .host = "'status': {'phase': 'Provisioned', " SINCE("Bootstrapped", "True", NOW) "}", .sight = NODES_UNREACHABLE,
      .phase = "Provisioned", "NodeLinked", "ClusterUnreachable"},
+    {"while a cluster connects, a wait that is over does not stand", ORDER, LINK_WAS("AwaitingBootstrap"),
+     AGENT("Running"), .sight = NODES_CONNECTING, .phase = "Provisioning", "NodeLinked", "Connecting", true},
+    {"nor does an earlier release", .host = LINK_WAS("HostReleased"), .sight = NODES_CONNECTING,
+     .phase = "Provisioning", "NodeLinked", "Connecting"},
+    {"but what was last seen there does", .host = LINK_WAS("NodeDeleted"), .sight = NODES_CONNECTING,
+     .phase = "Provisioning", "NodeLinked", "NodeDeleted"},
     {"a link from before the claim does not count", "'adopt': true", "'status': {'phase': 'Provisioned'}",
      .phase = "Provisioning", "Bootstrapped", "Adopted"},
     {"an orphan is reported and left alone", .node = MARKS("a1") ", 'spec': {'providerID': 'ferrule://ns/n01'}",
@@ -119,6 +128,8 @@ static const Moment moments[] = {
      .phase = "Releasing", "Released", "CleanedUp", .host_patch = "{'spec': {'assignment': null}}"},
     {"not for None", RELEASE("'cleanup': 'None'"), .report = AGENT("Released"), .node = MARKS("a1"),
      .phase = "Releasing", "Released", "CleanedUp", .host_patch = "{'spec': {'assignment': null}}"},
+    {"not for a host that is given up on, which need not answer", RELEASE("'cleanup': 'GiveUp'"), .node = MARKS("a1"),
+     .silent = true, .phase = "Releasing", "Released", "GivenUp", .host_patch = "{'spec': {'assignment': null}}"},
     {"not when the cluster is going", RELEASE("'cleanup': 'Reset', 'keepNode': true"), .report = AGENT("Released"),
      .node = MARKS("a1"), .phase = "Releasing", "Released", "CleanedUp",
      .host_patch = "{'spec': {'assignment': null}}"},

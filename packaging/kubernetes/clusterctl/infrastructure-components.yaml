@@ -530,11 +530,13 @@ spec:
                       cleanup:
                         description: Reset undoes the bootstrap; Reboot does that
                           and then reboots; None leaves the host and its Node as they
-                          are.
+                          are. GiveUp drops the assignment without the host's answer,
+                          and the host is not ready until it has been released again.
                         enum:
                         - Reset
                         - Reboot
                         - None
+                        - GiveUp
                         type: string
                       keepNode:
                         description: If true, the Node is not deleted, because its

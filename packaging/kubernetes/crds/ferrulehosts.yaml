@@ -197,9 +197,10 @@ spec:
                         cleanup:
                           description: >-
                             Reset undoes the bootstrap; Reboot does that and then reboots; None leaves the host and its
-                            Node as they are.
+                            Node as they are. GiveUp drops the assignment without the host's answer, and the host is
+                            not ready until it has been released again.
                           type: string
-                          enum: [Reset, Reboot, None]
+                          enum: [Reset, Reboot, None, GiveUp]
                         keepNode:
                           description: If true, the Node is not deleted, because its whole cluster is going.
                           type: boolean
