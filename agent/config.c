@@ -9,6 +9,8 @@
 #include "lib/base/yaml_schema.h"
 
 #define YEAR_SECONDS (365 * 24 * 3600)
+/* A fleet connects at no more than this many times the rate of its heartbeats, and none is lost for the wait. */
+#define SPREADS_IN_A_HEARTBEAT 4
 
 /* clang-format off */
 static DEFINE_SCHEMA(heartbeat_schema, HeartbeatSettings,
@@ -47,6 +49,14 @@ void agent_config_set_defaults(AgentConfig *config) {
     config->enrollment.certificate_seconds = YEAR_SECONDS;
     hardware_settings_set_defaults(&config->hardware);
     provisioner_settings_set_defaults(&config->provisioner);
+}
+
+KubeClientOptions agent_config_client_options(const AgentConfig *config) {
+    return (KubeClientOptions){
+        .field_manager = "ferrule-agent",
+        .timeout = SECONDS(config->connection.timeout_seconds),
+        .spread = SECONDS(config->heartbeat.interval_seconds) / SPREADS_IN_A_HEARTBEAT,
+    };
 }
 
 static int validate(const YamlNode *file, Error *error) {

@@ -3,6 +3,7 @@
 
 #include "agent/bootstrap/settings.h"
 #include "agent/checks/settings.h"
+#include "lib/kube/client.h"
 
 typedef struct HeartbeatSettings {
     int64_t interval_seconds;
@@ -30,6 +31,8 @@ DECLARE_SCHEMA(agent_config, AgentConfig)
 /* The defaults, then the file, then each *.yaml in the folder agent.d beside it. A NULL `path` is the usual file,
  * which need not exist. `ret` starts zeroed, and stays so on failure. Errors read "FILE:LINE: cause". */
 MUST_USE int agent_config_load(const char *path, AgentConfig *ret, Error *error);
+
+KubeClientOptions agent_config_client_options(const AgentConfig *config);
 
 /* The two steps of the above, for text that is in memory. */
 void agent_config_set_defaults(AgentConfig *config);

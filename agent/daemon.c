@@ -262,6 +262,8 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
         .identity = &daemon->identity,
         .inventory = get_inventory(daemon),
         .boot_id = daemon->boot_id,
+        /* A power cut or an upgrade has service managers start a whole fleet. A person starts one agent, and waits. */
+        .may_be_one_of_many = getenv("NOTIFY_SOCKET"),
         .build_report = build_report,
         .host_changed = on_host,
         .changed = refresh,

@@ -20,7 +20,7 @@ struct Session {
     Timer beat_timer;
     KubeCall *beat;
     Failure beat_failure;
-    int64_t beat_interval_seconds; /* as the Lease has it */
+    int64_t beat_interval_seconds;
     Timestamp last_beat;
     bool in_own_phase;
     bool had_reported;
@@ -61,7 +61,6 @@ static void send_beat(void *userdata) {
     Session *session = userdata;
     if (session->beat)
         return;
-    session->beat_interval_seconds = session->options.config->heartbeat.interval_seconds;
     AUTO(free) char *name = host_companion_name(session->name);
     json_auto_t *patch = lease_renewal(session->options.boot_id, BEATS_IN_A_LEASE * session->beat_interval_seconds);
     kube_send(session->client, &(KubeRequest){KUBE_MERGE_PATCH, &lease_kind, session->namespace, name, .body = patch},
@@ -116,13 +115,14 @@ static void on_hosts(const void *before, const void *after, void *userdata) {
 }
 
 Session *session_new(sd_event *loop, const KubeConfig *credential, const char *name, const SessionOptions *options) {
-    const KubeClientOptions client_options = {"ferrule-agent", SECONDS(options->config->connection.timeout_seconds)};
+    const KubeClientOptions client_options = agent_config_client_options(options->config);
     Session *session = NEW(Session);
     *session = (Session){
         .options = *options,
         .namespace = xstrdup(credential->namespace),
         .name = xstrdup(name),
         .client = kube_client_new(loop, credential, &client_options),
+        .beat_interval_seconds = options->config->heartbeat.interval_seconds,
     };
     timer_init(&session->beat_timer, loop, send_beat, session);
     session->hosts = kube_cache_new(session->client, &(KubeScope){&host_kind, session->namespace, name});
@@ -143,9 +143,11 @@ void session_free(Session *session) {
 }
 
 bool session_fits(const Session *session, const KubeConfig *credential, const char *name) {
+    const AgentConfig *config = session->options.config;
     return streq(session->name, name) && streq(session->namespace, credential->namespace) &&
            streq(kube_client_config(session->client)->server, credential->server) &&
-           kube_client_timeout(session->client) == SECONDS(session->options.config->connection.timeout_seconds);
+           kube_client_timeout(session->client) == SECONDS(config->connection.timeout_seconds) &&
+           session->beat_interval_seconds == config->heartbeat.interval_seconds;
 }
 
 void session_set_credential(Session *session, const KubeConfig *credential) {
@@ -157,11 +159,8 @@ void session_set_credential(Session *session, const KubeConfig *credential) {
 }
 
 void session_refresh(Session *session) {
-    if (!session->reporter)
-        return;
-    reporter_refresh(session->reporter);
-    if (session->beat_interval_seconds != session->options.config->heartbeat.interval_seconds)
-        timer_start(&session->beat_timer, 0);
+    if (session->reporter)
+        reporter_refresh(session->reporter);
 }
 
 const Host *session_host(const Session *session) {

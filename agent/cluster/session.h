@@ -25,7 +25,7 @@ void session_free(Session *session);
 /* Whether it is for that host and for the present settings. If so, a new credential needs no new session. */
 bool session_fits(const Session *session, const KubeConfig *credential, const char *name);
 void session_set_credential(Session *session, const KubeConfig *credential);
-/* The report or the settings may have changed. */
+/* The report may have changed. */
 void session_refresh(Session *session);
 
 /* NULL while the object is missing or has not been seen. */

@@ -3,6 +3,7 @@
 #include "agent/cluster/session.h"
 #include "agent/enrollment/enroller.h"
 #include "lib/base/log.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 
 struct Uplink {
@@ -13,6 +14,7 @@ struct Uplink {
     Enroller *enroller;    /* NULL unless the host uses a key of its own */
     Session *session;
     bool cannot_pin;
+    Timer first_wait; /* nothing is sent while it runs */
     Timer decider;
     Timer herald;
     char *told;       /* the description that `changed` was last called for */
@@ -119,9 +121,10 @@ static void tell_if_changed(void *userdata) {
 
 static void decide(void *userdata) {
     Uplink *uplink = userdata;
-    if (uplink->enroller)
+    bool may_connect = !timer_is_running(&uplink->first_wait);
+    if (may_connect && uplink->enroller)
         enroll(uplink);
-    else
+    else if (may_connect)
         use_ready_made_credential(uplink);
     timer_start_within(&uplink->herald, 0);
 }
@@ -155,8 +158,11 @@ void uplink_set_kubeconfig(Uplink *uplink, const KubeConfig *kubeconfig) {
 Uplink *uplink_new(sd_event *loop, const UplinkOptions *options, const KubeConfig *kubeconfig) {
     Uplink *uplink = NEW(Uplink);
     *uplink = (Uplink){.loop = loop, .options = *options};
+    timer_init(&uplink->first_wait, loop, decide, uplink);
     timer_init(&uplink->decider, loop, decide, uplink);
     timer_init(&uplink->herald, loop, tell_if_changed, uplink);
+    if (options->may_be_one_of_many && kubeconfig->server)
+        timer_start(&uplink->first_wait, random_below(agent_config_client_options(options->config).spread));
     uplink_set_kubeconfig(uplink, kubeconfig);
     return uplink;
 }
@@ -166,6 +172,7 @@ void uplink_free(Uplink *uplink) {
         return;
     end_session(uplink);
     enroller_free(uplink->enroller);
+    timer_clear(&uplink->first_wait);
     timer_clear(&uplink->decider);
     timer_clear(&uplink->herald);
     kube_config_clear(&uplink->kubeconfig);
@@ -199,6 +206,10 @@ void uplink_describe(const Uplink *uplink, AgentStatus *status) {
     status->phase = host && host->status.phase ? xstrdup(host_phase_names[host->status.phase]) : NULL;
     status->connection.server = xstrdup(uplink->kubeconfig.server);
     status->connection.kubeconfig_hash = xstrdup(uplink->kubeconfig_hash);
+    if (timer_is_running(&uplink->first_wait))
+        connection_status_set(&status->connection, CONNECTION_CONNECTING, REASON(Connecting),
+                              "Waiting for a random part of a heartbeat interval, so that hosts that start together "
+                              "do not connect together.");
     if (uplink->session)
         session_describe(uplink->session, &status->connection);
     if (uplink->enroller)

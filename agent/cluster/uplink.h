@@ -16,6 +16,7 @@ typedef struct UplinkOptions {
     IdentityStore *identity;
     const Inventory *inventory;
     const char *boot_id;
+    bool may_be_one_of_many; /* that start now: the first connection then waits for a random time */
     json_t *(*build_report)(void *userdata);
     /* `host` is NULL if it cannot be seen. `client` holds until the next call. */
     void (*host_changed)(const Host *host, KubeClient *client, void *userdata);

@@ -134,7 +134,7 @@ static void start_petition(Enroller *enroller) {
     json_auto_t *csr = csr_new(identity->request_name, request, config->enrollment.certificate_seconds, &claim);
     const PetitionOptions options = {
         .credential = by_token ? enroller->options.kubeconfig : &enroller->credential,
-        .timeout = SECONDS(config->connection.timeout_seconds),
+        .client = agent_config_client_options(config),
         .csr = csr,
         .may_watch = by_token,
         .changed = enroller->options.changed,

@@ -172,7 +172,7 @@ Petition *petition_new(sd_event *loop, const PetitionOptions *options) {
         .may_watch = options->may_watch,
         .changed = options->changed,
         .userdata = options->userdata,
-        .client = kube_client_new(loop, options->credential, &(KubeClientOptions){"ferrule-agent", options->timeout}),
+        .client = kube_client_new(loop, options->credential, &options->client),
     };
     timer_init(&petition->timer, loop, advance, petition);
     advance(petition);

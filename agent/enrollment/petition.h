@@ -14,7 +14,7 @@ typedef struct PetitionState {
 
 typedef struct PetitionOptions {
     const KubeConfig *credential;
-    Usec timeout;
+    KubeClientOptions client;
     const json_t *csr;     /* if one of its name exists, that one is followed */
     bool may_watch;        /* a token may; a host may only read a request that it can name */
     TimerCallback changed; /* it must not free the petition */

@@ -63,6 +63,7 @@ struct KubeClient {
     size_t requests_in_flight;
     size_t streams_in_flight;
     Timer starter;
+    Usec held_until;
     Timer prober;
     KubeCall *probe;
     Usec last_heard;
@@ -130,6 +131,10 @@ static void drop_connections(KubeClient *client, const char *problem) {
     transport_reset(client->transport);
 }
 
+void kube_client_hold_back(KubeClient *client) {
+    client->held_until = clock_monotonic() + random_below(client->options.spread);
+}
+
 static void lose_server(KubeClient *client, const char *cause) {
     /* "certificate is not yet valid" most often means a wrong clock. */
     bool about_dates = strstr(cause, "not yet valid") || strstr(cause, "has expired");
@@ -137,6 +142,7 @@ static void lose_server(KubeClient *client, const char *cause) {
     AUTO(free) char *problem = xasprintf("cannot reach %s: %s%s%s", client->config.server, cause,
                                          now ? "; the clock here says " : "", now ?: "");
     drop_connections(client, problem);
+    kube_client_hold_back(client);
 }
 
 static size_t on_header(char *line, UNUSED size_t one, size_t size, void *userdata) {
@@ -253,6 +259,11 @@ static void call_start(KubeCall *call) {
 }
 
 static void start_waiting_calls(KubeClient *client) {
+    Usec now = clock_monotonic();
+    if (now < client->held_until) {
+        timer_start(&client->starter, client->held_until - now);
+        return;
+    }
     for (KubeCall *call = TAILQ_FIRST(&client->calls[CALL_WAITING]), *next; call; call = next) {
         next = TAILQ_NEXT(call, link);
         if (call->on_data || client->requests_in_flight < client->options.max_in_flight)

@@ -17,6 +17,7 @@ typedef struct KubeClientOptions {
      * twenty times as long. */
     Usec timeout;
     size_t max_in_flight; /* 0 is 16; further requests wait their turn, and watches do not count */
+    Usec spread;          /* for one of a fleet: see kube_client_hold_back() */
 } KubeClientOptions;
 
 typedef enum KubeVerb {
@@ -75,6 +76,10 @@ const KubeClientStats *kube_client_stats(const KubeClient *client);
 const KubeConfig *kube_client_config(const KubeClient *client);
 sd_event *kube_client_loop(const KubeClient *client);
 Usec kube_client_timeout(const KubeClient *client);
+
+/* Starts no request for a random time below the options' `spread`, so that clients that have lost a server together
+ * do not come back together. The client does this by itself when it cannot reach the server. */
+void kube_client_hold_back(KubeClient *client);
 
 /* For watch.c: a GET whose 200 body is handed over piece by piece, starting with an empty one when the headers have
  * come. Returning false ends it. */

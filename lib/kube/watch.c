@@ -29,6 +29,7 @@ struct KubeWatch {
     unsigned failures;
 
     Usec opened_at; /* 0 until the stream's headers have come */
+    Usec due_to_end;
     WatchStream stream;
 };
 
@@ -105,6 +106,9 @@ static void on_stream_end(const KubeReply *reply, void *userdata) {
     bool lasted = watch->opened_at && clock_monotonic() - watch->opened_at >= SHORTEST_GOOD_WATCH;
     if (lasted)
         watch->failures = 0;
+    /* A server that shuts down ends everybody's watches. */
+    if (watch->opened_at && clock_monotonic() < watch->due_to_end)
+        kube_client_hold_back(watch->client);
 
     if (watch->stream.problem)
         fail(watch, watch->stream.problem_status, watch->stream.problem);
@@ -122,6 +126,7 @@ static void open_stream(KubeWatch *watch) {
 
     Usec timeout = kube_client_timeout(watch->client);
     uint64_t seconds = random_jitter(20 * timeout) / SECONDS(1) + 1;
+    watch->due_to_end = clock_monotonic() + SECONDS(seconds - 1); /* the server's clock may be quicker */
     AUTO(free) char *seconds_text = xasprintf("%" PRIu64, seconds);
     AUTO(string_map_clear) StringMap query = copy_selectors(watch);
     string_map_set(&query, "watch", "true");

@@ -80,6 +80,11 @@ class Exchange(BaseHTTPRequestHandler):
         self._start_stream(200)
         self.server.closing.wait()
 
+    def send_headers_then_end(self, when: threading.Event) -> None:
+        self._start_stream(200)
+        when.wait()
+        self.wfile.write(b"0\r\n\r\n")
+
     def forward_and_lose_reply(self) -> None:
         with self._ask_upstream() as reply:
             reply.read()

@@ -6,6 +6,7 @@ import contextlib
 import socket
 import struct
 import threading
+import time
 from dataclasses import dataclass, field
 
 
@@ -13,6 +14,7 @@ from dataclasses import dataclass, field
 class _Connection:
     client: socket.socket
     server: socket.socket
+    opened: float = field(default_factory=time.monotonic)
     # The sockets whose bytes are thrown away.
     muted: set[socket.socket] = field(default_factory=set)
 
@@ -35,6 +37,10 @@ class Proxy:
     def accepted(self) -> int:
         """How many connections have been passed on so far."""
         return len(self._connections)
+
+    def first_after(self, moment: float) -> float:
+        """When the first connection after a time.monotonic() came. An IndexError while there is none."""
+        return [each.opened for each in self._connections if each.opened > moment][0]
 
     def stall(self) -> None:
         """Holds back all bytes, on new connections too, until `heal`."""
