@@ -121,7 +121,7 @@ static void tell_if_changed(void *userdata) {
 
 static void decide(void *userdata) {
     Uplink *uplink = userdata;
-    bool may_connect = !timer_is_running(&uplink->first_wait);
+    bool may_connect = !uplink->options.identity->fault_reason && !timer_is_running(&uplink->first_wait);
     if (may_connect && uplink->enroller)
         enroll(uplink);
     else if (may_connect)
@@ -194,7 +194,13 @@ void uplink_reload(Uplink *uplink) {
 }
 
 void uplink_describe(const Uplink *uplink, AgentStatus *status) {
-    status->identity.warning = xstrdup(uplink->options.identity->warning);
+    const IdentityStore *identity = uplink->options.identity;
+    status->identity.warning = xstrdup(identity->warning);
+    if (identity->fault_reason) {
+        connection_status_set(&status->connection, CONNECTION_DISCONNECTED, identity->fault_reason, "%s",
+                              identity->warning);
+        return;
+    }
     if (!uplink->kubeconfig.server) {
         connection_status_set(&status->connection, CONNECTION_NOT_CONFIGURED, REASON(NoKubeconfig),
                               "No cluster is configured. To join a fleet, run: ferrulectl enroll FILE");

@@ -7,9 +7,11 @@
 #include "lib/base/log.h"
 #include "lib/base/stored.h"
 #include "lib/base/text.h"
+#include "lib/kube/condition.h"
 #include "lib/kube/pem.h"
 
 #define FORMAT_VERSION 1
+#define HOW_TO_GO_ON "Mend the disk, and restart the agent."
 
 /* clang-format off */
 DEFINE_SCHEMA(identity_schema, Identity,
@@ -49,46 +51,56 @@ static void set_damaged_file_aside(IdentityStore *store) {
         warn(store, xasprintf("The host's identity was damaged, and is now in %s. It starts with a new key.", path));
 }
 
-static int set_clone_aside(IdentityStore *store, const char *folder, const char *difference, Error *error) {
-    AUTO(free) char *path = NULL;
-    int r = state_set_aside(folder, IDENTITY_FILE, &path, error);
-    if (r < 0)
-        return r;
+static void set_clone_aside(IdentityStore *store, const char *folder, const char *difference) {
     identity_clear(&store->stored);
+    AUTO(free) char *path = NULL;
+    Error error;
+    if (state_set_aside(folder, IDENTITY_FILE, &path, &error) < 0) {
+        store->fault_reason = REASON(StateNotWritable);
+        warn(store,
+             xasprintf("The state was cloned from another machine (%s), and cannot be set aside: %s. " HOW_TO_GO_ON,
+                       difference, error.message));
+        return;
+    }
     warn(store, xasprintf("The state was cloned from another machine (%s), and is now in %s. Run `ferrulectl "
                           "reset-identity` before making an image.",
                           difference, path));
-    return 0;
 }
 
-static int compare_machine(IdentityStore *store, const char *folder, const MachineMarks *present, Error *error) {
+static void compare_machine(IdentityStore *store, const char *folder, const MachineMarks *present) {
     AUTO(free) char *difference = NULL;
-    if (!machine_marks_match(&store->stored.machine, present, &difference))
-        return set_clone_aside(store, folder, difference, error);
+    if (!machine_marks_match(&store->stored.machine, present, &difference)) {
+        set_clone_aside(store, folder, difference);
+        return;
+    }
     if (difference)
         warn(store, xasprintf("The host keeps its identity, although %s.", difference));
 
     /* Kept up to date, so that parts which are replaced one by one never add up to another machine. */
     AUTO(identity_clear) Identity identity = identity_store_copy(store);
     machine_marks_update(&identity.machine, present);
-    if (identity_store_save(store, &identity, error) < 0)
-        log_warning("%s", error->message);
-    return 0;
+    Error error;
+    if (identity_store_save(store, &identity, &error) < 0)
+        log_warning("%s", error.message);
 }
 
 int identity_store_open(IdentityStore *store, const char *folder, const Inventory *inventory, Error *error) {
     store->path = xasprintf("%s/" IDENTITY_FILE, folder);
     int r = stored_read(store->path, FORMAT_VERSION, &identity_schema, &store->stored, error);
-    if (r == -EINVAL || (r == 0 && !is_whole(&store->stored))) {
-        set_damaged_file_aside(store);
-        r = -ENOENT;
-    }
+    if (r == -EPROTO)
+        return r;
 
     AUTO(machine_marks_clear) MachineMarks present = machine_marks_of(inventory);
-    if (r == 0)
-        r = compare_machine(store, folder, &present, error);
+    if (r == 0 && is_whole(&store->stored)) {
+        compare_machine(store, folder, &present);
+    } else if (r == 0 || r == -EINVAL) {
+        set_damaged_file_aside(store);
+    } else if (r != -ENOENT) {
+        store->fault_reason = REASON(StateUnreadable);
+        warn(store, xasprintf("The host's identity cannot be read: %s. " HOW_TO_GO_ON, error->message));
+    }
     machine_marks_update(&store->stored.machine, &present);
-    return r == -ENOENT ? 0 : r;
+    return 0;
 }
 
 void identity_store_clear(IdentityStore *store) {

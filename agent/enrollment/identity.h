@@ -23,9 +23,12 @@ typedef struct IdentityStore {
     char *path;
     Identity stored;
     char *warning; /* what was found amiss at the start, if anything */
+    /* Static. Set if the file can be neither used nor moved away: no cluster may then be spoken to. */
+    const char *fault_reason;
 } IdentityStore;
 
-/* Sets the whole folder aside if it came from another machine, and the file alone if it is damaged. */
+/* Sets the whole folder aside if it came from another machine, and the file alone if it is damaged. Fails only for
+ * another version of the file. */
 MUST_USE int identity_store_open(IdentityStore *store, const char *folder, const Inventory *inventory, Error *error);
 void identity_store_clear(IdentityStore *store);
 

@@ -1,5 +1,7 @@
 """The state folder on a disk that is full, read-only or has cut a file short."""
 
+import json
+
 import pytest
 
 from harness.api import field
@@ -75,6 +77,34 @@ def test_a_state_folder_that_cannot_be_made_is_reported(assigner, api):
     spoil(assigner.host, "read-only", "/var/disk")
     assigner.host.start_agent("--state-dir", "/var/disk/ferrule")
     assert "read-only" in wait_reported(api, assigner.host, "state-folder", "Fail")["message"]
+
+
+def assert_speaks_to_nobody(host, reason, cause):
+    connection = host.status()["connection"]
+    assert (connection["state"], connection["reason"]) == ("Disconnected", reason)
+    assert cause in connection["message"]
+    assert cause in host.ferrulectl("status", check=False).stdout
+    assert "ferrule_agent_api_requests_total{" not in host.get("/metrics")[1]
+
+
+def test_cloned_state_that_cannot_be_set_aside_is_named_and_not_used(assigner):
+    host = assigner.host
+    give_own_disk(host)
+    host.write(f"{STATE}/identity.json", json.dumps({"version": 1, "name": "other", "machine": {"serial": "OTHER"}}))
+    spoil(host, "read-only")
+    host.start_agent()
+    assert_speaks_to_nobody(host, "StateNotWritable", "Read-only")
+
+    mend(host)
+    host.restart_agent()
+    status = host.wait_status("connection.state", "Connected")
+    assert (status["host"]["name"], "set-aside" in status["identity"]["warning"]) == (host.name, True)
+
+
+def test_an_identity_that_cannot_be_read_is_named_and_not_replaced(assigner):
+    assigner.host.path(f"{STATE}/identity.json").mkdir(parents=True)
+    assigner.host.start_agent()
+    assert_speaks_to_nobody(assigner.host, "StateUnreadable", "identity.json")
 
 
 @pytest.mark.parametrize("kept", [0, 0.5])
