@@ -22,8 +22,8 @@ static const struct {
     const char *mark;
     const char *transport;
 } transports[] = {
-    {"/nvme-fabrics/", "nvme-of"}, {"/nvme", "nvme"}, {"/rport-", "fc"},     {"/session", "iscsi"}, {"/usb", "usb"},
-    {"/end_device-", "sas"},       {"/ata", "sata"},  {"/virtio", "virtio"}, {"/mmc_host/", "mmc"},
+    {"/nvme-fabrics/", "nvme-of"}, {"/nvme", "nvme"}, {"/rport-", "fc"},   {"/session", "iscsi"}, {"/usb", "usb"},
+    {"/end_device-", "sas"},       {"/ata", "sata"},  {"/target", "scsi"}, {"/virtio", "virtio"}, {"/mmc_host/", "mmc"},
 };
 
 /* A disk as first seen, at the cost of a few reads. */
@@ -45,7 +45,7 @@ static const char *find_transport(const char *route) {
     FOR_EACH_IN_ARRAY(row, transports)
         if (strstr(route, row->mark))
             return row->transport;
-    return strstr(route, "/target") ? "scsi" : NULL;
+    return NULL;
 }
 
 /* Under native multipath a namespace belongs to a subsystem, whose links lead to the controllers. */

@@ -169,6 +169,9 @@ def test_each_kind_of_scsi_disk(bare, new_host):
     bare.add_disk("sdj", GIB, serial="IGNORED")
     bare.set_udev("sdj", FERRULE_IGNORE="1")
     bare.write(f"{bare.add_disk('sdk', GIB, serial='DEAD')}/device", state="offline")
+    virtio_scsi, virtio_block = (f"{bare.add_pci(0x010000, 0x1AF4, kind, 'virtio-pci')}/virtio0" for kind in (4, 1))
+    bare.add_disk("sdl", GIB, serial="L", port=f"{virtio_scsi}/host6", vendor="QEMU")
+    bare.add_block(f"{virtio_block}/block/vda", GIB, device=virtio_block)
     bare.add_block("sys/devices/rbd/0/block/rbd0", GIB, device="sys/devices/rbd/0")
     bare.add_disk("sr0", GIB, serial="DVD")
     bare.add_block("sys/devices/virtual/block/loop0", GIB)
@@ -180,6 +183,8 @@ def test_each_kind_of_scsi_disk(bare, new_host):
         ("sdf", "raid", None, "/dev/sdf", False),
         ("sdg", "usb", None, "/dev/sdg", False),
         ("sdh", "sata", None, "/dev/disk/by-path/pci-ata-1", False),
+        ("sdl", "scsi", None, "/dev/sdl", False),
+        ("vda", "virtio", None, "/dev/vda", False),
         ("dm-0", "fc", 2, "/dev/disk/by-id/dm-uuid-mpath-3600a", False),
         ("sdc", "iscsi", 2, "/dev/sdc", False),
     ]
