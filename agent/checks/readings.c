@@ -96,12 +96,6 @@ static void read_cgroups(Readings *readings) {
     }
 }
 
-static char *replace_all(char *text, char from, char to) {
-    for (char *at = text; at && (at = strchr(at, from));)
-        *at = to;
-    return text;
-}
-
 /* Dashes and underscores in a module's name are one and the same. */
 static void read_module_indexes(Buffer *indexes) {
     struct utsname names;
@@ -110,13 +104,13 @@ static void read_module_indexes(Buffer *indexes) {
     buffer_append_text(indexes, "\n");
     sysfs_read(folder, "modules.builtin", MAX_MODULE_INDEX_BYTES, indexes);
     sysfs_read(folder, "modules.dep", MAX_MODULE_INDEX_BYTES, indexes);
-    replace_all(indexes->data, '-', '_');
+    text_replace(indexes->data, '-', '_');
 }
 
 static void find_missing_modules(const StringList *wanted, StringList *missing) {
     AUTO(buffer_clear) Buffer indexes = {0};
     FOR_EACH(module, wanted) {
-        AUTO(free) char *name = replace_all(xstrdup(*module), '-', '_');
+        AUTO(free) char *name = text_replace(xstrdup(*module), '-', '_');
         AUTO(free) char *loaded = xasprintf("/sys/module/%s", name);
         AUTO(free) char *file = xasprintf("/%s.ko", name);
         if (sysfs_exists(AT_FDCWD, loaded))
@@ -132,7 +126,7 @@ static void read_sysctls(const StringMap *wanted, StringMap *found) {
     FOR_EACH(pair, wanted) {
         /* As for sysctl(8), a name with slashes is taken as it is, for interfaces with dots in theirs. */
         AUTO(free) char *path = xasprintf("/proc/sys/%s", pair->key);
-        AUTO(free) char *value = sysfs_text(AT_FDCWD, strchr(pair->key, '/') ? path : replace_all(path, '.', '/'));
+        AUTO(free) char *value = sysfs_text(AT_FDCWD, strchr(pair->key, '/') ? path : text_replace(path, '.', '/'));
         string_map_set(found, pair->key, value);
     }
 }

@@ -5,7 +5,6 @@
 
 /* The limits that the FerruleReport CRD enforces. */
 #define MAX_CHECKS 64
-#define CHECK_MAX_NAME_BYTES 63
 #define CHECK_MAX_MESSAGE_BYTES 512
 #define CHECK_MAX_REMEDY_BYTES 256
 

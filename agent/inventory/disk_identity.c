@@ -81,8 +81,6 @@ char *disk_choose_path(const char *name, struct udev_device *device) {
         if (best)
             return xstrdup(best);
     }
-    AUTO(free) char *path = xasprintf("/dev/%s", name);
-    for (char *mark; (mark = strchr(path, '!'));) /* cciss!c0d0 */
-        *mark = '/';
+    AUTO(free) char *path = text_replace(xasprintf("/dev/%s", name), '!', '/'); /* cciss!c0d0 */
     return is_plain(path) ? TAKE(path) : NULL;
 }

@@ -1,14 +1,11 @@
 #include "agent/inventory/sysfs.h"
 
-#include <dirent.h>
 #include <limits.h>
 
 #include "agent/inventory/value.h"
 #include "lib/base/text.h"
 
 #define MAX_ATTRIBUTE_BYTES 4096
-
-DEFINE_AUTO(DIR *, closedir)
 
 int sysfs_open(int folder, const char *path) {
     return openat(folder, path, O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -44,8 +44,7 @@ static int connect_if_needed(Systemd *systemd) {
         r = sd_bus_attach_event(systemd->bus, systemd->loop, SD_EVENT_PRIORITY_NORMAL);
     if (r < 0)
         systemd->bus = sd_bus_close_unref(systemd->bus);
-    /* Callers take ENOENT to mean "no such unit". */
-    return r == -ENOENT ? -ECONNREFUSED : r;
+    return r == -ENOENT ? -ECONNREFUSED : r; /* "No such file" would not suggest that the bus is down */
 }
 
 static void forget(SystemdCall *call) {
@@ -87,11 +86,7 @@ static int on_reply(sd_bus_message *reply, void *userdata, UNUSED sd_bus_error *
         end(userdata, reply, 0, NULL);
         return 1;
     }
-    int r = -sd_bus_error_get_errno(failure);
-    if (sd_bus_error_has_name(failure, SYSTEMD_NAME ".UnitExists"))
-        r = -EEXIST;
-    else if (sd_bus_error_has_name(failure, SYSTEMD_NAME ".NoSuchUnit"))
-        r = -ENOENT;
+    int r = sd_bus_error_has_name(failure, SYSTEMD_NAME ".UnitExists") ? -EEXIST : -sd_bus_error_get_errno(failure);
     end(userdata, NULL, r, failure->message ?: failure->name);
     return 1;
 }
@@ -114,11 +109,6 @@ void bus_call_append(SystemdCall *call, const char *types, ...) {
     if (call->result >= 0)
         call->result = sd_bus_message_appendv(call->request, types, arguments);
     va_end(arguments);
-}
-
-void bus_call_append_strings(SystemdCall *call, const char *const *strings) {
-    if (call->result >= 0)
-        call->result = sd_bus_message_append_strv(call->request, (char **)strings);
 }
 
 void bus_call_open(SystemdCall *call, char type, const char *contents) {

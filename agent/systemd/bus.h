@@ -33,7 +33,6 @@ struct SystemdCall {
 /* Start a call, add its arguments, and send it. A step that fails shows in the callback. */
 SystemdCall *bus_call_new(Systemd *systemd, const char *path, const char *interface, const char *method);
 void bus_call_append(SystemdCall *call, const char *types, ...);
-void bus_call_append_strings(SystemdCall *call, const char *const *strings);
 void bus_call_open(SystemdCall *call, char type, const char *contents);
 void bus_call_close(SystemdCall *call, unsigned containers);
 SystemdCall *bus_call_send(SystemdCall *call, CallFinish finish, void *userdata);

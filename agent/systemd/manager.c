@@ -4,8 +4,7 @@
 #define UNREADABLE_REPLY "systemd's reply cannot be read"
 
 static void finish_plain(SystemdCall *call, UNUSED sd_bus_message *reply, int result, const char *failure) {
-    if (call->done.plain)
-        call->done.plain(result, failure, call->userdata);
+    call->done.plain(result, failure, call->userdata);
 }
 
 static SystemdCall *send_plain(SystemdCall *call, SystemdDone done, void *userdata) {
@@ -21,7 +20,7 @@ static void open_property(SystemdCall *call, const char *name, const char *type)
 
 /* To systemd, "$$" is a dollar sign that starts no variable. */
 static char *double_dollars(const char *text) {
-    char *doubled = must_allocate(calloc(2 * strlen(text) + 1, 1));
+    char *doubled = xcalloc(2 * strlen(text) + 1, 1);
     for (char *end = doubled; *text; text++) {
         if (*text == '$')
             *end++ = '$';
@@ -77,15 +76,7 @@ void bus_call_end_transient_unit(SystemdCall *call) {
 
 SystemdCall *systemd_start_unit(Systemd *systemd, const TransientUnit *unit, SystemdDone done, void *userdata) {
     SystemdCall *call = bus_call_begin_transient_unit(systemd, unit);
-    if (unit->time_limit > 0)
-        bus_call_append(call, "(sv)", "RuntimeMaxUSec", "t", unit->time_limit);
     bus_call_end_transient_unit(call);
-    return send_plain(call, done, userdata);
-}
-
-SystemdCall *systemd_stop_unit(Systemd *systemd, const char *name, SystemdDone done, void *userdata) {
-    SystemdCall *call = bus_call_new(systemd, MANAGER_PATH, MANAGER_INTERFACE, "StopUnit");
-    bus_call_append(call, "ss", name, "replace");
     return send_plain(call, done, userdata);
 }
 

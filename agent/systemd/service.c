@@ -31,8 +31,11 @@ static void stop(Service *service) {
     FOR_EACH_IN_ARRAY(stream, service->streams)
         *stream = sd_event_source_disable_unref(*stream);
     timer_clear(&service->deadline);
-    if (TAKE(service->running))
-        systemd_stop_unit(service->systemd, service->name, NULL, NULL);
+    if (TAKE(service->running)) {
+        SystemdCall *call = bus_call_new(service->systemd, MANAGER_PATH, MANAGER_INTERFACE, "StopUnit");
+        bus_call_append(call, "ss", service->name, "replace");
+        bus_call_send(call, NULL, NULL);
+    }
     if (TAKE(service->referenced)) {
         SystemdCall *call = bus_call_new(service->systemd, MANAGER_PATH, MANAGER_INTERFACE, "UnrefUnit");
         bus_call_append(call, "s", service->name);
@@ -91,10 +94,9 @@ static void on_properties(SystemdCall *call, sd_bus_message *reply, UNUSED int r
     if (reply)
         read_exit(reply, &code, &status);
     service->result.exit_status = code == CLD_EXITED ? status : 128 + status;
-    finish(service, drain(service) ? CHILD_EXITED : CHILD_FLOODED,
-           failure
-               ?: code == 0 ? "systemd did not start its unit"
-                            : NULL);
+    if (!failure && code == 0)
+        failure = "systemd did not start its unit";
+    finish(service, drain(service) ? CHILD_EXITED : CHILD_FLOODED, failure);
 }
 
 /* The start of a oneshot service ends when its program has. */

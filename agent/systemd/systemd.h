@@ -29,14 +29,11 @@ typedef struct TransientUnit {
     const char *description;
     const char *const *argv;      /* ends with NULL; argv[0] is an absolute path; taken literally */
     const StringMap *environment; /* may be NULL */
-    Usec time_limit;              /* 0 for none */
     bool keep_processes;          /* what the program leaves running is not killed when it ends */
 } TransientUnit;
 
 /* Done once systemd has queued the start; -EEXIST if a unit of that name is still there. */
 SystemdCall *systemd_start_unit(Systemd *systemd, const TransientUnit *unit, SystemdDone done, void *userdata);
-/* Done once the stop is queued; -ENOENT if there is no such unit. */
-SystemdCall *systemd_stop_unit(Systemd *systemd, const char *name, SystemdDone done, void *userdata);
 /* An orderly reboot. */
 SystemdCall *systemd_reboot(Systemd *systemd, SystemdDone done, void *userdata);
 

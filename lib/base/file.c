@@ -1,6 +1,5 @@
 #include "lib/base/file.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -10,8 +9,6 @@
 #include "lib/base/text.h"
 
 #define MAX_SMALL_FILE_BYTES (64 * 1024)
-
-DEFINE_AUTO(DIR *, closedir)
 
 int file_read_fd(int fd, size_t max_bytes, Buffer *out) {
     for (size_t total = 0;;) {

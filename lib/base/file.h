@@ -1,12 +1,15 @@
 /* Files: bounded reads, and the one durable write. Errors name the path. */
 #pragma once
 
+#include <dirent.h>
 #include <sys/types.h>
 #include <unistd.h>
 
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 #include "lib/base/list.h"
+
+DEFINE_AUTO(DIR *, closedir)
 
 /* `AUTO(close) int fd = open(...)` */
 static inline void close_at_scope_end(const int *fd) {

@@ -32,6 +32,12 @@ char *text_lower(char *text) {
     return text;
 }
 
+char *text_replace(char *text, char from, char to) {
+    for (char *at = text; at && (at = strchr(at, from)); at++)
+        *at = to;
+    return text;
+}
+
 /* The length of the UTF-8 character at `bytes`, or 0 if there is none. */
 static size_t decode_character(const unsigned char *bytes, size_t size, uint32_t *ret) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};

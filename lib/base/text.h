@@ -18,9 +18,10 @@ static inline bool text_is_empty(const char *text) {
 const char *text_after_prefix(const char *text, const char *prefix);
 bool text_has_suffix(const char *text, const char *suffix);
 
-/* These two work in place, and return their argument. */
+/* These three work in place, and return their argument. */
 char *text_trim(char *text);
 char *text_lower(char *text);
+char *text_replace(char *text, char from, char to);
 
 /* Make outside text safe for JSON and terminals: bytes that are not UTF-8, control characters and direction overrides
  * become '?', and the result is cut between characters to `max_bytes`. A line has blanks for tabs and line ends; a

@@ -36,8 +36,7 @@ static void make_list(YamlNode *node, const char *separators) {
 }
 
 static void normalize_value(YamlNode *node, StringList *notes) {
-    for (char *hyphen = node->key; (hyphen = strchr(hyphen, '-'));)
-        *hyphen = '_';
+    text_replace(node->key, '-', '_');
     bool value = false;
     bool is_bool = node->plain && yaml_schema_load_bool(node, &value, NULL) >= 0;
     if (is_bool && value && streq(node->key, "inactive"))

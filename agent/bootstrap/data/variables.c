@@ -151,9 +151,7 @@ int variables_look_up(const Variables *variables, const char *name, char **ret, 
         {"ferrule.version", &kind_word, assignment->version},
     };
     /* cloud-init offers ds.meta_data["local-hostname"] under both spellings. */
-    AUTO(free) char *key = xstrdup(name);
-    for (char *hyphen = key; (hyphen = strchr(hyphen, '-'));)
-        *hyphen = '_';
+    AUTO(free) char *key = text_replace(xstrdup(name), '-', '_');
     return read_value(table, ARRAY_SIZE(table), key, name, ret, error);
 }
 
