@@ -10,9 +10,7 @@ static char *serial_key(const char *namespace, const char *serial) {
 }
 
 static char *mac_key(const char *namespace, const char *mac) {
-    AUTO(free) char *copy = xstrdup(mac);
-    for (char *dash = copy; (dash = strchr(dash, '-'));)
-        *dash = ':';
+    AUTO(free) char *copy = text_replace(xstrdup(mac), '-', ':');
     return text_lower(xasprintf("%s/mac/%s", namespace, copy));
 }
 

@@ -1,5 +1,6 @@
 #include "lib/base/yaml_tree.h"
 
+#include <sys/param.h>
 #include <yaml.h>
 
 #include "lib/base/encoding.h"
@@ -16,6 +17,7 @@ typedef struct Reader {
     const char *source;
     const char *text;
     size_t size;
+    size_t fed; /* to libyaml */
     YamlFlags flags;
     Map anchors; /* of finished nodes only, so that none can contain itself */
     size_t nodes;
@@ -57,10 +59,27 @@ static const char *invisible_cause(const Reader *reader, size_t line) {
     return "";
 }
 
+/* libyaml compares each with all before it, and copies a prefix for each use: a few MiB would take minutes. It takes
+ * them all in before it gives an event, so they are looked for in its state, where two are its own. */
+static bool has_tag_directives(const yaml_parser_t *parser) {
+    return parser->tag_directives.top - parser->tag_directives.start > 2;
+}
+
+static int feed(void *userdata, unsigned char *buffer, size_t room, size_t *ret_size) {
+    Reader *reader = userdata;
+    *ret_size = MIN(room, reader->size - reader->fed);
+    memcpy(buffer, reader->text + reader->fed, *ret_size);
+    reader->fed += *ret_size;
+    return !has_tag_directives(&reader->parser);
+}
+
 static int next_event(Reader *reader, yaml_event_t *event) {
     const yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(event);
-    if (yaml_parser_parse(&reader->parser, event))
+    bool parsed = yaml_parser_parse(&reader->parser, event);
+    if (has_tag_directives(parser))
+        return error_set(reader->error, EINVAL, "%s: %%TAG directives are not supported", reader->source);
+    if (parsed)
         return 0;
 
     YamlNode place = {.source = reader->source, .line = parser->problem_mark.line + 1};
@@ -198,7 +217,7 @@ int yaml_tree_parse(const char *source, const char *text, size_t size, YamlFlags
         .source = source, .text = text ?: "", .size = size, .flags = flags, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         return error_set(error, ENOMEM, "cannot set up libyaml");
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, size);
+    yaml_parser_set_input(&reader.parser, feed, &reader);
 
     AUTO(yaml_event_delete) yaml_event_t event = {0};
     int r;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "agent/bootstrap/data/data.h"
 #include "lib/base/text.h"
 
 #define MAX_QUOTED_BYTES 60
@@ -72,6 +73,9 @@ int template_render(const char *source, const char *text, const Variables *varia
             line += *text == '\n';
             buffer_append(out, text++, 1);
         }
+        if (out->size > BOOTSTRAP_MAX_BYTES)
+            return error_set(error, EFBIG, "%s: with its variables filled in, larger than the limit of %d bytes",
+                             source, BOOTSTRAP_MAX_BYTES);
     }
     return 0;
 }

@@ -26,16 +26,22 @@ static void add_scalar(YamlNode *parent, const char *key, const char *text) {
     };
 }
 
-static void make_list(YamlNode *node, const char *separators) {
+/* YAML's limit has counted the text as one value, so `room` counts the pieces of all such lists. */
+static int make_list(YamlNode *node, const char *separators, size_t *room, Error *error) {
     if (node->kind != YAML_KIND_SCALAR)
-        return;
-    AUTO(string_list_clear) StringList pieces = string_list_split(node->text, separators);
+        return 0;
     node->kind = YAML_KIND_SEQUENCE;
-    FOR_EACH(piece, &pieces)
-        add_scalar(node, NULL, *piece);
+    for (const char *text = node->text; *(text += strspn(text, separators)); --*room) {
+        if (*room == 0)
+            return yaml_tree_error(error, node, "more than the limit of %d values", YAML_MAX_NODES);
+        AUTO(free) char *piece = xstrndup(text, strcspn(text, separators));
+        add_scalar(node, NULL, piece);
+        text += strlen(piece);
+    }
+    return 0;
 }
 
-static void normalize_value(YamlNode *node, StringList *notes) {
+static int normalize_value(YamlNode *node, StringList *notes, size_t *room, Error *error) {
     text_replace(node->key, '-', '_');
     bool value = false;
     bool is_bool = node->plain && yaml_schema_load_bool(node, &value, NULL) >= 0;
@@ -45,9 +51,10 @@ static void normalize_value(YamlNode *node, StringList *notes) {
     if (is_bool && (streq(node->key, "inactive") || (streq(node->key, "sudo") && !value)))
         node->kind = YAML_KIND_NULL;
     else if (streq(node->key, "groups"))
-        make_list(node, ", ");
+        return make_list(node, ", ", room, error);
     else if (streq(node->key, "sudo") || streq(node->key, "ssh_authorized_keys"))
-        make_list(node, "");
+        return make_list(node, "", room, error);
+    return 0;
 }
 
 /* These become arguments of useradd and words in sudoers. */
@@ -78,7 +85,7 @@ static int check_user(const YamlNode *entry, const UserStep *user, Error *error)
     return 0;
 }
 
-static int read_user(YamlNode *entry, size_t index, BootstrapData *data, Error *error) {
+static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t *room, Error *error) {
     if (streq(entry->text, "default")) {
         string_list_add(&data->notes, "the user \"default\" is passed over: the host keeps the users that it has");
         return 0;
@@ -89,8 +96,11 @@ static int read_user(YamlNode *entry, size_t index, BootstrapData *data, Error *
     }
     if (entry->kind != YAML_KIND_MAPPING)
         return yaml_tree_error(error, entry, "each entry of users must be a name or a mapping");
-    FOR_EACH(value, &entry->children)
-        normalize_value(value, &data->notes);
+    FOR_EACH(value, &entry->children) {
+        int r = normalize_value(value, &data->notes, room, error);
+        if (r < 0)
+            return r;
+    }
 
     UserStep *user = &bootstrap_data_add_step(data, STEP_USER, xasprintf("users[%zu]", index))->user;
     *user = (UserStep){.lock_passwd = true, .create_groups = true};
@@ -99,9 +109,9 @@ static int read_user(YamlNode *entry, size_t index, BootstrapData *data, Error *
 }
 
 int cloud_config_read_users(YamlNode *list, BootstrapData *data, Error *error) {
-    make_list(list, ", ");
-    int r = cloud_config_check_list(list, error);
+    size_t room = YAML_MAX_NODES;
+    int r = make_list(list, ", ", &room, error) ?: cloud_config_check_list(list, error);
     for (size_t i = 0; r >= 0 && i < list->children.count; i++)
-        r = read_user(&list->children.items[i], i, data, error);
+        r = read_user(&list->children.items[i], i, data, &room, error);
     return r;
 }

@@ -137,6 +137,8 @@ static int read_entry(const YamlNode *node, size_t index, bool deferred, Bootstr
     int r = load_entry(node, &entry, error);
     if (r < 0 || entry.defer != deferred)
         return r;
+    if (entry.path && strlen(entry.path) >= PATH_MAX)
+        return yaml_tree_error(error, node, "the path is longer than the limit of %d bytes", PATH_MAX - 1);
 
     size_t room = BOOTSTRAP_MAX_FILE_BYTES;
     FOR_EACH(earlier, &data->steps)
@@ -149,7 +151,7 @@ static int read_entry(const YamlNode *node, size_t index, bool deferred, Bootstr
         .group = *colon ? owner_part(colon + 1, strlen(colon + 1)) : NULL,
         .append = entry.append,
     };
-    if (text_is_empty(step->file.path) || strlen(step->file.path) >= PATH_MAX)
+    if (text_is_empty(step->file.path))
         return yaml_tree_error(error, node, "%s needs the path of a file", step->name);
     return read_mode(yaml_tree_get(node, "permissions"), &step->file.mode, &data->notes, error)
                ?: read_content(node, entry.encoding, room, &step->contents, error);
