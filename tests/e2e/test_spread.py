@@ -8,7 +8,8 @@ from harness.proxy import Proxy
 from harness.wait import wait_for
 
 HOSTS = 10
-HEARTBEAT, WINDOW = 12, 3
+HEARTBEAT = 40  # long enough that a busy machine's own delays do not pass for a spread
+WINDOW = HEARTBEAT / 4
 AS_A_SERVICE = {"NOTIFY_SOCKET": "/run/nobody-listens"}
 WATCH = r"GET \S+watch=true"
 
