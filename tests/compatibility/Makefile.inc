@@ -1,5 +1,4 @@
 unit_tests += tests/compatibility/test_samples
-tests_compatibility_test_samples_SOURCES = tests/compatibility/test_samples.c
-tests_compatibility_test_samples_LDADD = $(test_libs)
+tests_compatibility_test_samples_LDADD = $(host_libs) $(CMOCKA_LIBS)
 
-EXTRA_DIST += tests/compatibility/0.1.0/objects
+EXTRA_DIST += tests/compatibility/0.1.0

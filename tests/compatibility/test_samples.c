@@ -1,8 +1,13 @@
-/* The objects of each release are read whole, also with fields from a later one. */
+/* The objects and state files of each release are read whole, also with fields from a later one. */
 #include "tests/unit/unit.h"
 
 #include <glob.h>
 
+#include "agent/bootstrap/job.h"
+#include "agent/bootstrap/record.h"
+#include "agent/bootstrap/runner/journal.h"
+#include "agent/checks/baseline.h"
+#include "agent/enrollment/identity.h"
 #include "lib/api/ferrule_cluster.h"
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
@@ -10,26 +15,32 @@
 #include "lib/api/report.h"
 
 typedef struct Reader {
-    const char *kind;
+    const char *files; /* a pattern, in each sample */
     const Schema *schema;
     const char *part;     /* what it reads of the object; NULL for all */
     const char *left_out; /* of that part, for another reader */
 } Reader;
 
 static const Reader readers[] = {
-    {"FerruleHost", &host_schema},
-    {"FerruleReport", &report_status_schema, "status", "inventory"},
-    {"FerruleReport", &inventory_schema, "status.inventory"},
-    {"FerruleCluster", &ferrule_cluster_schema},
-    {"FerruleMachine", &ferrule_machine_schema},
-    {"FerruleMachineTemplate", &ferrule_machine_template_schema},
-    {"Machine", &machine_schema},
-    {"Cluster", &cluster_schema},
+    {"objects/FerruleHost*.json", &host_schema},
+    {"objects/FerruleReport.json", &report_status_schema, "status", "inventory"},
+    {"objects/FerruleReport.json", &inventory_schema, "status.inventory"},
+    {"objects/FerruleCluster.json", &ferrule_cluster_schema},
+    {"objects/FerruleMachine.json", &ferrule_machine_schema},
+    {"objects/FerruleMachineTemplate.json", &ferrule_machine_template_schema},
+    {"objects/Machine.json", &machine_schema},
+    {"objects/Cluster.json", &cluster_schema},
+    {"state/identity.json", &identity_schema},
+    {"state/hardware-baseline.json", &baseline_schema},
+    {"state/assignments/*.json", &record_schema},
+    {"state/assignments/*.work/undo.json", &journal_schema},
+    {"state/assignments/job", &job_schema},
 };
 
-/* Not to the maps whose keys are data. */
+/* Not to the maps whose keys are data, nor to what is passed on unread. */
 static void add_unknown_fields(json_t *value) {
-    static const char *const maps[] = {"labels", "annotations", "matchLabels", "capacity", NULL};
+    static const char *const maps[] = {"labels",      "annotations", "matchLabels", "capacity",
+                                       "environment", "inventory",   NULL};
     const char *key;
     size_t index;
     json_t *inner;
@@ -55,14 +66,15 @@ static void assert_reads_as(const Schema *schema, const json_t *json, const json
 
 TEST(sample_is_read_whole) {
     const Reader *reader = *state;
-    AUTO(free) char *pattern =
-        xasprintf("%s/tests/compatibility/*/objects/%s.json", getenv("srcdir") ?: ".", reader->kind);
+    AUTO(free) char *pattern = xasprintf("%s/tests/compatibility/*/*/%s", getenv("srcdir") ?: ".", reader->files);
     glob_t files;
     assert_int_equal(glob(pattern, 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         json_auto_t *sample = json_load_file(files.gl_pathv[i], 0, NULL);
-        json_object_del(sample, "apiVersion");
-        json_object_del(sample, "kind");
+        if (json_object_del(sample, "apiVersion") == 0)
+            json_object_del(sample, "kind");
+        else
+            assert_int_equal(json_object_del(sample, "version"), 0);
         json_t *part = reader->part ? json_at(sample, reader->part) : sample;
         json_object_del(part, reader->left_out);
         assert_reads_as(reader->schema, part, part);
@@ -77,6 +89,6 @@ TEST(sample_is_read_whole) {
 int main(void) {
     struct CMUnitTest tests[ARRAY_SIZE(readers)];
     for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
-        tests[i] = (struct CMUnitTest){readers[i].kind, sample_is_read_whole, .initial_state = (void *)&readers[i]};
+        tests[i] = (struct CMUnitTest){readers[i].files, sample_is_read_whole, .initial_state = (void *)&readers[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

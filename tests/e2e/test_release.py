@@ -1,7 +1,5 @@
 """The agent's side of a release."""
 
-import json
-
 from harness.api import field
 from harness.assignment import RECORDS, install_release_hooks, note
 from harness.wait import holds
@@ -140,37 +138,6 @@ def test_a_connected_host_that_is_given_up_on_can_still_undo_its_bootstrap(assig
     ferrulectl("release", name)
     assigner.wait("Released")
     assert not assigner.host.exists("/etc/added")
-
-
-def test_version_1_of_the_record_and_the_journal_opens_whole(assigner):
-    host = assigner.host
-    outcome = {"reason": "BootstrapFailed", "message": "why", "step": "runcmd[0]", "exitStatus": 1, "output": "text"}
-    record = {"id": "a1", "stage": "Failed", "bootID": "old", "reboots": ["prepare.d/10-a"], "outcome": outcome}
-    changes = [
-        {"kind": "ServiceReconfigured", "name": "chrony.service"},
-        {"kind": "FolderAdded", "name": "/etc/new"},
-        {"kind": "FileAdded", "name": "/etc/new/file"},
-        {"kind": "FileReplaced", "name": "/etc/old", "value": "saved-3", "mode": 0o640, "uid": 1, "gid": 2},
-        {"kind": "GroupAdded", "name": "added"},
-        {"kind": "HomeAdded", "name": "/home/ops"},
-        {"kind": "GroupShared", "name": "ops", "gid": 1500},
-        {"kind": "UserAdded", "name": "ops"},
-        {"kind": "PasswordSet", "name": "daemon", "value": "!old"},
-    ]
-    host.run("sh", "-c", "groupadd added && useradd --create-home ops && mkdir /etc/new && touch /etc/new/file")
-    assigner.host.install("/usr/local/bin/systemctl", note("$2"))
-    host.write(f"{RECORDS}/a1.json", json.dumps({"version": 1, **record}))
-    host.write(f"{RECORDS}/a1.work/undo.json", json.dumps({"version": 1, "changes": changes}))
-    host.write(f"{RECORDS}/a1.work/saved-3", "old")
-
-    assigner.assign(id="a1")
-    assert assigner.wait("Failed") == {"id": "a1", "state": "Failed", **outcome}
-    assigner.release()
-    assert host.run("stat", "-c", "%a %u %g %s", "/etc/old").stdout == "640 1 2 3\n"
-    assert not host.exists("/etc/new") and not host.exists("/home/ops")
-    assert host.run("getent", "group", "added", "ops", check=False).stdout == "ops:x:1500:\n"
-    assert "daemon:!old:" in host.read("/etc/shadow") and "\nops:" not in host.read("/etc/shadow")
-    assert assigner.notes() == ["chrony.service"]
 
 
 def test_a_damaged_journal_is_named(assigner):
