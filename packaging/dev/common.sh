@@ -54,5 +54,3 @@ logged() {
     tail -n 40 "$1" >&2
     die "$2 failed; its whole output is in $1"
 }
-
-release_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }

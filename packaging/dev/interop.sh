@@ -44,8 +44,7 @@ need_cluster_api() {
 }
 
 command_interop() {
-    need_packages test
-    need_kubernetes
+    need_harness
     need_cluster_api
     build debug
     [ $# -gt 0 ] || set -- --numprocesses "$((JOBS < 4 ? JOBS : 4))"

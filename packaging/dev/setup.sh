@@ -92,9 +92,8 @@ fetch_kubernetes() {
     fi
 }
 
-need_kubernetes() { need_kubernetes_programs etcd kube-apiserver kube-controller-manager kubectl; }
-
-need_kubernetes_programs() {
+# need_kubernetes PROGRAM...
+need_kubernetes() {
     local program
     for program; do
         have "$program" && continue
@@ -103,10 +102,18 @@ need_kubernetes_programs() {
     done
 }
 
+# What tests/harness runs on.
+need_harness() {
+    need_packages test
+    need_kubernetes etcd kube-apiserver kube-controller-manager kubectl
+}
+
+apt_knows() { [ -n "$(apt-cache search --names-only "^$1\$")" ]; }
+
 # unpack_program FOLDER PACKAGE PROGRAM: for a package that would start a server if it were installed.
 unpack_program() {
     say "Unpacking $3 into $1"
-    [ -n "$(apt-cache search --names-only "^$2\$")" ] || as_root apt-get -qq update
+    apt_knows "$2" || as_root apt-get -qq update
     mkdir -p "$1"
     (cd "$1" && apt-get -qq download "$2")
     dpkg-deb --fsys-tarfile "$1"/*.deb | tar -x -C "$1" --strip-components 2 "./usr/bin/$3"
@@ -123,8 +130,8 @@ need_node_exporter() {
 
 unpack_promtool() {
     local package=prometheus
-    [ -n "$(apt-cache search --names-only '^prometheus$')" ] || as_root apt-get -qq update
-    [ -z "$(apt-cache search --names-only '^promtool$')" ] || package=promtool
+    apt_knows prometheus || as_root apt-get -qq update
+    ! apt_knows promtool || package=promtool
     unpack_program "$1" "$package" promtool
 }
 
@@ -136,8 +143,8 @@ need_promtool() {
 }
 
 command_setup() {
-    need_packages build test lint
+    need_packages build lint
+    need_harness
     need_promtool
-    need_kubernetes
     need_python_linters
 }

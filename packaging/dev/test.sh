@@ -5,8 +5,7 @@
 run_pytest() { as_root "$PYTHON" -m pytest --override-ini "testpaths=$1" "${@:2}"; }
 
 command_test() {
-    need_packages test
-    need_kubernetes
+    need_harness
     need_promtool
     build debug
     if [ $# -eq 0 ]; then
@@ -23,15 +22,13 @@ command_simulate() {
 }
 
 command_chaos() {
-    need_packages test
-    need_kubernetes
+    need_harness
     build debug
     run_pytest tests/chaos tests/chaos --capture=no "$@"
 }
 
 command_demo() {
-    need_packages build test
-    need_kubernetes
+    need_harness
     say "Building"
     build release
     as_root "$PYTHON" packaging/dev/demo.py "$@"
@@ -40,8 +37,8 @@ command_demo() {
 # A benchmark is an executable in tests/bench. It finds the programs in FERRULE_BUILD, and may import the harness.
 command_bench() {
     local script scripts=() failed=()
-    need_packages test bench
-    need_kubernetes
+    need_harness
+    need_packages bench
     need_cluster_api
     need_node_exporter
     build release

@@ -8,6 +8,8 @@ GUEST_PACKAGES=(
 )
 
 # The guest is this machine's release of Debian, so that the DEB built here fits it.
+release_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
 build_guest_base() {
     say "Building the guest's base system in $1; the first time, this takes a few minutes"
     mkdir -p "$1"
@@ -25,9 +27,9 @@ command_vm() {
     local base
     [ "$(uname -m)" = x86_64 ] || die "./dev vm runs on x86-64 only"
     grep -qx ID=debian /etc/os-release || die "./dev vm runs on Debian only"
-    need_packages test vm
-    need_kubernetes
-    need_kubernetes_programs kubeadm kubelet
+    need_harness
+    need_packages vm
+    need_kubernetes kubeadm kubelet
     need_cluster_api
     base=guest-base-$(digest <<<"${GUEST_PACKAGES[*]} $(release_codename)")
     cached "$base" build_guest_base

@@ -27,7 +27,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: manager # clusterctl looks for this name
-          # Built from packaging/container. Name your own copy with `kustomize edit set image`.
+          # Built from packaging/container. docs/install.md shows how to name your own copy.
           image: ferrule-controller:0.1.0
           args:
             - --leader-elect
