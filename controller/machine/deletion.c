@@ -139,7 +139,7 @@ static char *delete_node(Deletion *deletion) {
     OptionalInt limit = machine->spec.node_deletion_timeout_seconds;
     if (problem && has_run_out(deletion, machine->meta.deleted,
                                limit.known ? limit.value : DEFAULT_NODE_DELETION_TIMEOUT_SECONDS)) {
-        plan_event(deletion->plan, &machine_kind, &machine->meta, EVENT_WARNING, "NodeLeftBehind",
+        plan_event(deletion->plan, &machine_kind, &machine->meta, EVENT_WARNING, REASON(NodeLeftBehind),
                    "Node %s could not be deleted in time: %s", deletion->status->node_name, problem);
         return NULL;
     }
