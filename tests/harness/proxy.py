@@ -40,7 +40,7 @@ class Proxy:
 
     def first_after(self, moment: float) -> float:
         """When the first connection after a time.monotonic() came. An IndexError while there is none."""
-        return [each.opened for each in self._connections if each.opened > moment][0]
+        return [each.opened for each in self._connections if each.opened > moment].pop(0)
 
     def stall(self) -> None:
         """Holds back all bytes, on new connections too, until `heal`."""
