@@ -1,5 +1,6 @@
 #include "tests/simulation/agent.h"
 
+#include "agent/cluster/reporter.h"
 #include "lib/api/core.h"
 #include "lib/api/host.h"
 #include "lib/api/report.h"
@@ -14,22 +15,17 @@
 
 #define HEARTBEAT_SECONDS 20
 
-/* The latest that a watch has said of one object. */
-typedef struct Followed {
-    Agent *agent;
-    KubeWatch *watch;
-    const char *part; /* that matters */
-    json_t *object;
-    bool listed;
-} Followed;
-
 struct Agent {
     Server *server;
     sd_event loop;
     KubeClient *client;
-    Followed host, report;
+    KubeWatch *host_watch;
+    json_t *host;
+    bool host_listed;
+    Reporter *reporter;
+    AssignmentReport word; /* of the latest decision */
     Timer look, beat, crash;
-    KubeCall *fetch_call, *report_call, *beat_call;
+    KubeCall *fetch_call, *beat_call;
     char *fetched_for, *fetched_data;
     unsigned failures;
 };
@@ -39,21 +35,21 @@ void agent_nudge(Agent *agent) {
         timer_start_within(&agent->look, 0);
 }
 
-static void follow(Followed *followed, json_t *object) {
-    const json_t *before = json_at(followed->object, followed->part), *after = json_at(object, followed->part);
-    if (!followed->object != !object || (before != after && !json_equal(before, after)))
-        agent_nudge(followed->agent);
-    json_decref(followed->object);
-    followed->object = json_incref(object);
+static void follow_host(Agent *agent, json_t *host) {
+    const json_t *before = json_at(agent->host, "spec.assignment"), *after = json_at(host, "spec.assignment");
+    if (!agent->host != !host || (before != after && !json_equal(before, after)))
+        agent_nudge(agent);
+    json_decref(agent->host);
+    agent->host = json_incref(host);
 }
 
-static void on_watch(const KubeWatchEvent *event, void *userdata) {
-    Followed *followed = userdata;
+static void on_host_watch(const KubeWatchEvent *event, void *userdata) {
+    Agent *agent = userdata;
     if (event->type == KUBE_WATCH_LISTED || event->type == KUBE_WATCH_CHANGED)
-        follow(followed, event->object);
-    else if (event->type == KUBE_WATCH_DELETED || (event->type == KUBE_WATCH_LIST_ENDED && !followed->listed))
-        follow(followed, NULL);
-    followed->listed = event->type == KUBE_WATCH_LISTED;
+        follow_host(agent, event->object);
+    else if (event->type == KUBE_WATCH_DELETED || (event->type == KUBE_WATCH_LIST_ENDED && !agent->host_listed))
+        follow_host(agent, NULL);
+    agent->host_listed = event->type == KUBE_WATCH_LISTED;
 }
 
 static Usec back_off(Agent *agent) {
@@ -79,56 +75,41 @@ static void bootstrap(Agent *agent, const Assignment *assignment) {
     }
 }
 
-static void on_reported(const KubeReply *reply, void *userdata) {
+static json_t *build_report(void *userdata) {
     Agent *agent = userdata;
-    if (reply->problem)
-        timer_start_within(&agent->look, back_off(agent));
-    else
-        follow(&agent->report, reply->body);
-    if (!reply->problem)
-        agent_nudge(agent);
-}
-
-static void report(Agent *agent, const AssignmentReport *word) {
     const Server *server = agent->server;
-    if (!agent->report.object || agent->report_call)
-        return;
     const ReportStatus status = {
         .ready = server->healthy,
         .node = {(char *)server->node_name, .joined = server->joined},
         .boot_id = sabotage == SABOTAGE_BOOT_IDS ? (char *)"cloned" : server->boot_id,
         .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP}, 1},
-        .assignment = word->id ? (AssignmentReport *)word : NULL,
+        .assignment = agent->word.id ? &agent->word : NULL,
     };
-    json_auto_t *wanted = schema_encode(&report_status_schema, &status);
-    json_t *difference = json_merge_patch_between(json_at(agent->report.object, "status"), wanted);
-    if (!difference)
-        return;
-    json_object_update_recursive(difference, wanted);
-    json_auto_t *patch = json_pack("{s:o}", "status", difference);
-    kube_send(agent->client,
-              &(KubeRequest){KUBE_MERGE_PATCH, &report_kind, NAMESPACE, server->name, "status", .body = patch},
-              &agent->report_call, on_reported, agent);
+    return schema_encode(&report_status_schema, &status);
+}
+
+static void ignore(UNUSED void *userdata) {
 }
 
 static void look(void *userdata) {
     Agent *agent = userdata;
     Server *server = agent->server;
-    const json_t *order = json_at(agent->host.object, "spec.assignment");
+    const json_t *order = json_at(agent->host, "spec.assignment");
     AUTO(assignment_clear) Assignment assignment = {0};
     if (order && schema_decode(&assignment_schema, order, &assignment, NULL) < 0)
         abort();
     const Records records = server_records(server, assignment.id);
     Decision decision = decide_assignment(&(Situation){
-        .host_known = agent->host.object,
+        .host_known = agent->host,
         .assignment = order ? &assignment : NULL,
         .records = &records,
         .boot_id = server->boot_id,
         .runner_alive = server->runner,
         .provisioning = true,
     });
-    report(agent, &decision.report);
-    assignment_report_clear(&decision.report);
+    assignment_report_clear(&agent->word);
+    agent->word = decision.report;
+    reporter_refresh(agent->reporter);
 
     if (decision.stop_bootstrap)
         server_stop_bootstrap(server);
@@ -163,12 +144,6 @@ static void crash(void *userdata) {
     server_crash_agent(agent->server);
 }
 
-static void start_following(Agent *agent, Followed *followed, const KubeKind *kind, const char *part) {
-    *followed = (Followed){agent, .part = part};
-    followed->watch =
-        kube_watch_new(agent->client, &(KubeScope){kind, NAMESPACE, agent->server->name}, on_watch, followed);
-}
-
 Agent *agent_new(Server *server) {
     Agent *agent = NEW(Agent);
     *agent = (Agent){server, .loop.name = server->name};
@@ -177,8 +152,11 @@ Agent *agent_new(Server *server) {
     timer_init(&agent->look, &agent->loop, look, agent);
     timer_init(&agent->beat, &agent->loop, beat, agent);
     timer_init(&agent->crash, &agent->loop, crash, agent);
-    start_following(agent, &agent->host, &host_kind, "spec.assignment");
-    start_following(agent, &agent->report, &report_kind, "status");
+    agent->host_watch =
+        kube_watch_new(agent->client, &(KubeScope){&host_kind, NAMESPACE, server->name}, on_host_watch, agent);
+    agent->reporter =
+        reporter_new(agent->client, &(ReporterOptions){NAMESPACE, server->name, build_report, ignore, agent});
+    agent_nudge(agent);
     timer_start(&agent->beat, chance_delay(SECONDS(1)));
     return agent;
 }
@@ -186,11 +164,11 @@ Agent *agent_new(Server *server) {
 void agent_free(Agent *agent) {
     if (!agent)
         return;
-    kube_watch_free(agent->host.watch);
-    kube_watch_free(agent->report.watch);
+    kube_watch_free(agent->host_watch);
+    reporter_free(agent->reporter);
     kube_client_free(agent->client);
-    json_decref(agent->host.object);
-    json_decref(agent->report.object);
+    json_decref(agent->host);
+    assignment_report_clear(&agent->word);
     timer_clear(&agent->look);
     timer_clear(&agent->beat);
     timer_clear(&agent->crash);

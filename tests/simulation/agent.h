@@ -1,4 +1,4 @@
-/* The model of an agent's edge, around its real decision: it watches its host, acts, reports and beats. */
+/* An agent: its real decision and its real reporter, inside a model that watches the host, acts and beats. */
 #pragma once
 
 #include "tests/simulation/server.h"

@@ -12,7 +12,7 @@ typedef struct Controller {
     Timer crash, restart;
 } Controller;
 
-static Controller controllers[MAX_CONTROLLERS] = {{.loop.name = "controller-a"}, {.loop.name = "controller-b"}};
+static Controller controllers[] = {{.loop.name = "controller-a"}, {.loop.name = "controller-b"}};
 
 static void start(void *userdata) {
     static const ManagerOptions options;

@@ -3,8 +3,6 @@
 
 #include "lib/base/clock.h"
 
-#define MAX_CONTROLLERS 2
-
 void controllers_start(void);
 void controllers_stop(void);
 

@@ -129,8 +129,7 @@ static bool is_companion(const KubeKind *kind) {
     return false;
 }
 
-/* As a move or a restore of a fresh backup of the objects does: new UIDs, no status, and nothing that can be rebuilt.
- */
+/* As a move does, or the restore of a fresh backup: new UIDs, no status, and nothing that can be rebuilt. */
 static void restore_objects(void) {
     StoredList saved = store_back_up(), kept = {0};
     FOR_EACH(stored, &saved)

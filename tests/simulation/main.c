@@ -111,8 +111,10 @@ static int run_all(const Options *options) {
         }
         add_progress(&sum, &all[job]);
     }
-    if (sum.seed && !options->keep_going)
-        return replay(sum.seed), EXIT_FAILURE;
+    if (sum.seed && !options->keep_going) {
+        replay(sum.seed);
+        return EXIT_FAILURE;
+    }
     printf("%" PRId64 " histories, %" PRId64 " failed: %" PRIu64 " steps, %" PRIu64 " writes, %" PRIu64
            " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " resets\n",
            sum.histories, sum.failures, sum.steps, sum.tally.writes, sum.tally.claims, sum.tally.bootstraps,

@@ -60,6 +60,9 @@ static int serve(const KubeCall *call) {
     case KUBE_MERGE_PATCH:
     case KUBE_STRATEGIC_PATCH: /* the same here, where a Node has no conditions but ours */
         return store_patch(request->kind, request->name, request->subresource, json_incref(body));
+    case KUBE_JSON_PATCH: /* only the reporter sends one, and that replaces /status */
+        return store_replace_status(request->kind, request->name,
+                                    json_incref(json_at(json_array_get(body, 0), "value")));
     case KUBE_DELETE:
         return store_delete(request->kind, request->name, json_text_at(body, "preconditions.uid"));
     default:

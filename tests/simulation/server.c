@@ -22,13 +22,6 @@ Records server_records(const Server *server, const char *id) {
     return (Records){server->record, id && string_list_contains(&server->released, id)};
 }
 
-void server_record(Server *server, const char *id, RecordStage stage) {
-    trace("%s records stage %d of %s", server->name, stage, id);
-    string_set(&server->record.id, id);
-    string_set(&server->record.boot_id, server->boot_id);
-    server->record.stage = stage;
-}
-
 void server_mark_released(Server *server, const char *id) {
     trace("%s marks %s released", server->name, id);
     string_list_add(&server->released, id);
@@ -68,7 +61,10 @@ static void go_on_to(Server *server, RunnerStep step) {
 }
 
 static void record_and_go_on(Server *server, RecordStage stage, RunnerStep step) {
-    server_record(server, server->job_id, stage);
+    trace("%s records stage %d of %s", server->name, stage, server->job_id);
+    string_set(&server->record.id, server->job_id);
+    string_set(&server->record.boot_id, server->boot_id);
+    server->record.stage = stage;
     go_on_to(server, step);
 }
 

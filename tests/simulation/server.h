@@ -37,7 +37,6 @@ Server *servers_find(const char *name);
 
 /* Borrows from the server. */
 Records server_records(const Server *server, const char *id);
-void server_record(Server *server, const char *id, RecordStage stage);
 void server_mark_released(Server *server, const char *id);
 
 /* `data` names the Secret that it came from. */

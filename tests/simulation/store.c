@@ -128,6 +128,19 @@ int store_patch(const KubeKind *kind, const char *name, const char *subresource,
     return 200;
 }
 
+int store_replace_status(const KubeKind *kind, const char *name, json_t *status) {
+    json_auto_t *owned = status;
+    Stored *stored = find(kind, name);
+    if (!stored)
+        return 404;
+    if (!json_equal(status, json_at(stored->json, "status"))) {
+        json_t *after = json_copy(stored->json);
+        json_object_set(after, "status", status);
+        commit(kind, stored, after, false);
+    }
+    return 200;
+}
+
 int store_set(const KubeKind *kind, const char *name, const char *path, json_t *value) {
     json_t *patch = json_object();
     json_put_at(patch, path, value);

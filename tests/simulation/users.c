@@ -102,10 +102,6 @@ void users_move_machine_away(void) {
     store_delete(&ferrule_machine_kind, name, NULL);
 }
 
-bool users_have_moved(const char *machine) {
-    return string_list_contains(&moved, machine);
-}
-
 void users_set_paused(bool paused) {
     if (paused != is_paused())
         store_set(&cluster_kind, CLUSTER, "spec.paused", json_boolean(paused));
@@ -123,7 +119,7 @@ static void release_if_advised(const Server *server) {
     const char *held = json_text_at(store_get(&report_kind, server->name), "status.assignment.id");
     bool orphaned = machine && streq(condition_reason(host, HOST_CONDITION_MACHINE_PRESENT), REASON(MachineMissing));
     bool unclean = !machine && held && streq(condition_reason(host, HOST_CONDITION_READY), REASON(NotCleanedUp));
-    if (!(orphaned && users_have_moved(machine)) && !((orphaned || unclean) && invariants_rewound()))
+    if (!(orphaned && string_list_contains(&moved, machine)) && !((orphaned || unclean) && invariants_rewound()))
         return;
 
     trace("a user releases %s", server->name);

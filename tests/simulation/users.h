@@ -13,8 +13,6 @@ void users_delete_machine(void);
 void users_move_machine_away(void);
 void users_set_paused(bool paused);
 
-/* Whether the machine was deleted in a way that leaves its host as it is. */
-bool users_have_moved(const char *machine);
 /* Does what the conditions ask of a person: deletes a stale Node and, after a move or a restore, replaces machines and
  * releases orphans. */
 void users_follow_advice(void);
