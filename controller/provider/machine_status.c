@@ -6,10 +6,6 @@
 
 #define MAX_ADDRESSES 256 /* what a Machine can hold */
 
-static const Condition *earlier(const FerruleMachineView *view, const char *type) {
-    return conditions_find(&view->self->status.conditions, type);
-}
-
 static void add_copy(ConditionList *conditions, const char *type, const Condition *from) {
     if (from)
         conditions_add(conditions, type, from->status, from->reason, "%s", from->message ?: "");
@@ -22,7 +18,7 @@ static void plan_write_status(Plan *plan, const FerruleMachineView *view, Ferrul
     conditions_stamp(&status->conditions, &self->status.conditions, generation, view->pass->now);
     status->observed_generation = generation;
 
-    const Condition *before = earlier(view, FERRULE_MACHINE_CONDITION_READY);
+    const Condition *before = conditions_find(&self->status.conditions, FERRULE_MACHINE_CONDITION_READY);
     const Condition *now = conditions_find(&status->conditions, FERRULE_MACHINE_CONDITION_READY);
     bool moved = now && (!before || !streq(before->reason, now->reason));
     status->last_updated = moved ? view->pass->now : self->status.last_updated;
@@ -130,6 +126,8 @@ void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const 
     const Host *host = view->recorded.host;
     const char *domain_label = view->ferrule_cluster ? view->ferrule_cluster->spec.failure_domain_label : NULL;
     const char *domain = domain_label ? meta_label(&host->meta, domain_label) : NULL;
+    if (text_is_empty(domain))
+        domain = NULL;
     const char *node_name = view_host_status(view)->node_name;
 
     AUTO(ferrule_machine_status_clear) FerruleMachineStatus status = {
@@ -137,9 +135,7 @@ void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const 
         .host_name = xstrdup(host->meta.name),
         .resolved = schema_duplicate(&assignment_schema, host->spec.assignment),
         .node_name = provider_id ? xstrdup(node_name ?: self->status.node_name) : NULL,
-        .failure_domain = xstrdup(self->status.failure_domain
-                                      ?: text_is_empty(domain) ? NULL
-                                                               : domain),
+        .failure_domain = xstrdup(self->status.failure_domain ?: domain),
     };
     fill_addresses(&status, view);
     conditions_add(&status.conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, CONDITION_TRUE, REASON(HostAssigned),

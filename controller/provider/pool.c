@@ -64,11 +64,8 @@ static int compare_worst_first(const void *a, const void *b) {
     return rank_compare(&second->rank, &first->rank) ?: strcmp(second->name, first->name);
 }
 
-static bool line_append_if_fit(Line *line, const Demand *demand, const Candidate *candidate) {
-    if (!resolve_fits(demand, candidate))
-        return false;
-    *LIST_APPEND(&line->ranking) = (Ranked){rank_of(candidate), xstrdup(candidate->host->meta.name)};
-    return true;
+static Ranked ranked_new(const Candidate *candidate) {
+    return (Ranked){rank_of(candidate), xstrdup(candidate->host->meta.name)};
 }
 
 static Line *line_for_demand(Pool *pool, const char *namespace, const Demand *demand) {
@@ -84,7 +81,8 @@ static Line *line_for_demand(Pool *pool, const char *namespace, const Demand *de
     map_put(&pool->lines, key, line);
     CandidateList candidates = list_candidates(pool, namespace);
     FOR_EACH(candidate, &candidates)
-        line_append_if_fit(line, demand, candidate);
+        if (resolve_fits(demand, candidate))
+            *LIST_APPEND(&line->ranking) = ranked_new(candidate);
     free(candidates.items);
     LIST_SORT(&line->ranking, compare_worst_first);
     return line;
@@ -100,15 +98,28 @@ static void line_free(Line *line) {
     free(line);
 }
 
+/* By bisection: hosts change while machines choose, and sorting again each time would be quadratic. */
+static void line_insert(Line *line, Ranked ranked) {
+    size_t low = 0;
+    for (size_t high = line->ranking.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_worst_first(&line->ranking.items[middle], &ranked) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Ranked *last = LIST_APPEND(&line->ranking), *place = &line->ranking.items[low];
+    memmove(place + 1, place, (size_t)(last - place) * sizeof *place);
+    *place = ranked;
+}
+
 static void line_rank_changed_hosts(const Pool *pool, Line *line, const Demand *demand) {
     AUTO(map_clear) Map changed = TAKE(line->unranked);
-    bool added = false;
     MAP_FOR_EACH(entry, &changed) {
         Candidate candidate = find_candidate(pool, line->namespace, entry->key);
-        added |= line_append_if_fit(line, demand, &candidate);
+        if (resolve_fits(demand, &candidate))
+            line_insert(line, ranked_new(&candidate));
     }
-    if (added)
-        LIST_SORT(&line->ranking, compare_worst_first);
 }
 
 static Candidate line_take_best(const Pool *pool, Line *line, const Demand *demand) {

@@ -1,5 +1,6 @@
 /* Hands hosts out to many machines at once, without going through every host for each. Machines that ask for the same
  * stand in one line, which has one ranking of the hosts that fit; a host that comes free wakes only the first of them.
+ * Each different demand still takes one look at every host of its namespace.
  *
  * All of this is a memo that can be lost at any time. What keeps two machines off one host is the resourceVersion on
  * the claim: a reservation only spares them the conflict. */

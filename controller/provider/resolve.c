@@ -92,6 +92,7 @@ typedef struct Misfit {
     size_t hosts;
 } Misfit;
 
+/* `assignment` may be NULL. */
 static Misfit find_misfit(const Demand *demand, const Candidate *candidate, Assignment *assignment) {
     Misfit misfit = {.hosts = 1};
     for (; misfit.stage < ARRAY_SIZE(requirements); misfit.stage++) {
@@ -99,14 +100,15 @@ static Misfit find_misfit(const Demand *demand, const Candidate *candidate, Assi
         if (misfit.words)
             return misfit;
     }
+    AUTO(assignment_clear) Assignment unwanted = {0};
+    assignment = assignment ?: &unwanted;
     misfit.words = devices_resolve_ports(demand, candidate->report, assignment)
                        ?: devices_resolve_disks(demand, candidate->report, assignment);
     return misfit;
 }
 
 char *resolve_assignment(const Demand *demand, const Candidate *candidate, Assignment *ret) {
-    AUTO(assignment_clear) Assignment unwanted = {0};
-    char *misfit = find_misfit(demand, candidate, ret ?: &unwanted).words;
+    char *misfit = find_misfit(demand, candidate, ret).words;
     if (!misfit && ret) {
         ret->user = xstrdup(candidate->host->spec.user);
         ret->provider_id = host_provider_id(&candidate->host->meta);
@@ -154,8 +156,7 @@ char *resolve_explain(const Demand *demand, const CandidateList *candidates) {
         return xstrdup("There is no FerruleHost in this namespace. Enroll one: see ferrulectl token.");
     Tally tally = {0};
     FOR_EACH(candidate, candidates) {
-        AUTO(assignment_clear) Assignment unwanted = {0};
-        Misfit misfit = find_misfit(demand, candidate, &unwanted);
+        Misfit misfit = find_misfit(demand, candidate, NULL);
         if (misfit.words)
             tally_add(&tally, misfit);
     }

@@ -16,7 +16,7 @@ typedef LIST_OF(Candidate) CandidateList;
 /* Returns NULL, having filled in all of the assignment that depends on the host; or the first requirement that the host
  * fails, in words, allocated. `ret` may be NULL, and needs clearing whatever the result. */
 char *resolve_assignment(const Demand *demand, const Candidate *candidate, Assignment *ret);
-/* The candidate may lack a host, and then does not. */
+/* False for a candidate that lacks a host. */
 bool resolve_fits(const Demand *demand, const Candidate *candidate);
 
 /* Whether it has the labels and hardware, be it free or not. */

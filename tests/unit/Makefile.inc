@@ -38,3 +38,4 @@ tests_unit_test_machine_lifecycle_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_phase_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_provider_decide_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDADD = libcontroller.a $(test_libs)
+tests_unit_test_resolve_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=rank_compare

@@ -28,6 +28,7 @@
 #define A_HOST(name) \
     "{'metadata': {'namespace': 'ns', 'name': '" name "', 'resourceVersion': '1'}, 'spec': {'user': 'key'}, " \
     "'status': {'phase': 'Available'}}"
+#define INCAPABLE "'status': {'capabilities': []}"
 #define A_REPORT "{'status': {'bootID': 'b', 'capabilities': ['bootstrap']}}"
 
 /* The JSON pieces are laid over the machine m1, whose Machine and Cluster are ready, and the free host n01. The pool
@@ -56,10 +57,12 @@ static const Moment moments[] = {
      .written = "\"bootstrap\":{\"secretName\":\"data\",\"timeoutSeconds\":1800}"},
     {"a named host", "write:m1 write:n01", .self = "'spec': {'hostName': 'n01'}"},
     {"a named host that is taken", "status", "NoHostFits", "'spec': {'hostName': 'n01'}", ANOTHERS},
+    {"or that lacks the capability", "status", "NoHostFits", "'spec': {'hostName': 'n01'}", .report = INCAPABLE},
 
     {"after a crash the recorded host is claimed", "read:m1 write:n01", NULL, RECORDED, .written = "\"id\":\"a1\""},
     {"under a new ID, if the host has changed", "read:n01 write:m1 write:n01", NULL, RECORD("") AT_VERSION("0"),
      .written = "\"n01/fresh\""},
+    {"but not if it has lost the capability", "write:n01 write:m1 write:n02", NULL, RECORDED, .report = INCAPABLE},
     {"a refused claim shows", "read:m1 status write:n01", "ClaimFailed", RECORDED, .claim_failed = true},
     {"another's host is read live before choosing again", "read:n01 write:m1 write:n02", NULL, RECORDED, ANOTHERS},
     {"a copy of a machine does not share its host", "read:n01 write:m1 write:n02", NULL, RECORDED,
@@ -136,7 +139,7 @@ static void run_moment(void **state) {
     AUTO(machine_clear) Machine owner = {0};
     AUTO(cluster_clear) Cluster cluster = {0};
     AUTO(host_clear) Host host = {0}, offered = {0};
-    AUTO(report_clear) Report report = {0};
+    AUTO(report_clear) Report report = {0}, offered_report = {0};
     AUTO(object_meta_clear) ObjectMeta namespace = {0};
     decode_overlaid(&ferrule_machine_schema, "{'metadata': {'namespace': 'ns', 'name': 'm1', 'resourceVersion': '1'}}",
                     moment->self, &self);
@@ -148,13 +151,14 @@ static void run_moment(void **state) {
     decode_overlaid(&host_schema, A_HOST("n01"), moment->host, &host);
     decode_overlaid(&host_schema, A_HOST("n02"), NULL, &offered);
     decode_overlaid(&report_schema, A_REPORT, moment->report, &report);
+    decode_overlaid(&report_schema, A_REPORT, NULL, &offered_report);
     decode_overlaid(&object_meta_schema, "{'name': 'ns'}", moment->namespace, &namespace);
 
     char problem[] = "forbidden";
     StepFailure failure = {&host_kind, .name = host.meta.name, .problem = problem};
     const StepFailures failures = {moment->claim_failed ? &failure : NULL, moment->claim_failed};
     const Candidate first = {moment->no_host ? NULL : &host, &report};
-    Choice choice = moment->empty_pool ? (Choice){.shortfall = "none"} : (Choice){{&offered, &report}};
+    Choice choice = moment->empty_pool ? (Choice){.shortfall = "none"} : (Choice){{&offered, &offered_report}};
     const FerruleMachineView view = {
         .pass = &(Pass){.now = {NOW}, .failures = &failures},
         .self = &self,

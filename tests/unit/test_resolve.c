@@ -61,6 +61,8 @@ static const Case cases[] = {
      .report = "'status': {'assignment': {'state': 'Succeeded'}}"},
     {"", "the agent lacks the capability bootstrap: it has provisioning: false, or is too old",
      .report = "'status': {'capabilities': ['adopt']}"},
+    {"'adopt': true", "the agent lacks the capability adopt: it has provisioning: false, or is too old",
+     "'status': {'phase': 'InUse'}", "'status': {'node': {'joined': true}, 'capabilities': ['bootstrap']}"},
     {"'adopt': true", "runs no Node to adopt"},
     {"'adopt': true", "", "'status': {'phase': 'InUse'}", "'status': {'node': {'joined': true}}"},
 
@@ -238,6 +240,36 @@ TEST(many_machines_at_once_take_a_few_looks_each) {
     assert_in_range(fleet.looks, MANY, 3 * MANY);
 }
 
+static size_t comparisons;
+
+/* The linker sends the pool's calls here: see --wrap in ld(1). */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __real_rank_compare(const Rank *a, const Rank *b);
+int __wrap_rank_compare(const Rank *a, const Rank *b);
+
+int __wrap_rank_compare(const Rank *a, const Rank *b) {
+    comparisons++;
+    return __real_rank_compare(a, b);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+TEST(hosts_that_change_while_machines_choose_are_ranked_in_a_few_comparisons_each) {
+    AUTO(fleet_clear) Fleet fleet = {0};
+    fleet_init(&fleet, MANY, HOST_PHASE_AVAILABLE);
+    for (size_t i = 0; i < MANY; i++) {
+        fleet.reports.items[i].inventory.cores = (int64_t)i;
+        fleet.hosts.items[i].status.phase = i % 2 ? HOST_PHASE_NOT_READY : HOST_PHASE_AVAILABLE;
+    }
+    comparisons = 0;
+    for (size_t i = 0; i < MANY; i++) {
+        if (i < MANY / 2)
+            set_phase(&fleet, 2 * i + 1, HOST_PHASE_AVAILABLE);
+        const char *smallest = fleet.hosts.items[i].meta.name;
+        assert_text(choose(&fleet, smallest), smallest);
+    }
+    assert_true(comparisons < (size_t)20 * MANY);
+}
+
 TEST(hosts_that_come_free_one_by_one_wake_a_few_machines_each) {
     AUTO(fleet_clear) Fleet fleet = {0};
     fleet_init(&fleet, MANY, HOST_PHASE_NOT_READY);
@@ -262,6 +294,7 @@ int main(void) {
         cmocka_unit_test(the_smallest_host_goes_first_and_one_that_failed_last),
         cmocka_unit_test(a_shortfall_is_brought_up_to_date_only_after_a_change),
         cmocka_unit_test(many_machines_at_once_take_a_few_looks_each),
+        cmocka_unit_test(hosts_that_change_while_machines_choose_are_ranked_in_a_few_comparisons_each),
         cmocka_unit_test(hosts_that_come_free_one_by_one_wake_a_few_machines_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
