@@ -11,6 +11,7 @@ declare -A DEBIAN_PACKAGES=(
             ca-certificates curl groff-base iproute2 jq procps openssl udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
     [bench]="hwloc-nox"
+    [simulate]="libjemalloc2"
     [fuzz]="clang libclang-rt-dev llvm"
     [package]="build-essential debhelper fakeroot lintian rpm rpmlint systemd"
     [vm]="e2fsprogs mmdebstrap qemu-system-x86 qemu-utils socat swtpm"
@@ -23,6 +24,7 @@ declare -A FEDORA_PACKAGES=(
             groff-base iproute jq procps-ng openssl systemd-udev zsh"
     [lint]="clang-tools-extra git-core ShellCheck"
     [bench]="hwloc"
+    [simulate]="jemalloc"
 )
 
 # need_packages GROUP...

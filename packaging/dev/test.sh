@@ -17,8 +17,10 @@ command_test() {
 }
 
 command_simulate() {
+    need_packages simulate
     build release tests/simulation/simulate
-    build/release/tests/simulation/simulate --jobs "$JOBS" "$@"
+    # With glibc's allocator, a quarter of a history is spent in malloc and free.
+    LD_PRELOAD=libjemalloc.so.2 build/release/tests/simulation/simulate --jobs "$JOBS" "$@"
 }
 
 command_chaos() {
