@@ -4,7 +4,7 @@
 typedef enum Sabotage {
     SABOTAGE_NONE,
     SABOTAGE_RESOURCE_VERSIONS, /* a stale write is accepted */
-    SABOTAGE_RECORDS,           /* a reboot loses the run-once records */
+    SABOTAGE_RECORDS,           /* a bootstrap that has ended loses its run-once record */
     SABOTAGE_BOOT_IDS,          /* all servers have the same one */
     SABOTAGE_MOVE_MARK,         /* a machine is deleted for a move without the annotation that says so */
     SABOTAGE_RESTARTS,          /* a host that is switched off stays off */

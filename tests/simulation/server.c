@@ -70,6 +70,8 @@ static void record_and_go_on(Server *server, RecordStage stage, RunnerStep step)
 
 static void end_bootstrap(Server *server) {
     record_and_go_on(server, server->joined && !chance(weather.bad_hooks) ? RECORD_SUCCEEDED : RECORD_FAILED, NULL);
+    if (sabotage == SABOTAGE_RECORDS)
+        record_clear(&server->record);
 }
 
 static void run_data(Server *server) {
@@ -156,8 +158,6 @@ void server_reboot(Server *server, Usec off_for) {
     server->powered = false;
     agent_free(TAKE(server->agent));
     go_on_to(server, NULL);
-    if (sabotage == SABOTAGE_RECORDS)
-        record_clear(&server->record);
     if (sabotage != SABOTAGE_RESTARTS)
         timer_start(&server->start_timer, off_for);
 }
