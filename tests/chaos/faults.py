@@ -1,4 +1,7 @@
-"""The faults. Each is a generator: it strikes, yields how many seconds it lasts, and then mends what it broke."""
+"""The faults. Each is a generator: it strikes, yields how many seconds it lasts, and then mends what it broke.
+
+One that finds nothing to strike does not yield, and is not counted.
+"""
 
 import contextlib
 import signal
@@ -9,13 +12,13 @@ from harness.api import NotFound
 def add_machine(fleet, dice):
     if len(fleet.machines()) <= len(fleet.hosts):
         fleet.add_machine()
-    yield 0
+        yield 0
 
 
 def delete_machine(fleet, dice):
     if names := fleet.machines():
         fleet.delete_machine(dice.choice(names))
-    yield 0
+        yield 0
 
 
 def kill_agent(fleet, dice):
@@ -53,7 +56,7 @@ def kill_controller(fleet, dice):
         if free:
             controller.kill()
             controller.start()
-    yield 0
+            yield 0
 
 
 def replace_leader(fleet, dice):
@@ -108,7 +111,7 @@ def lose_status(fleet, dice):
     names = fleet.machines() if kind == "FerruleMachine" else [host.name for host in fleet.hosts]
     with contextlib.suppress(NotFound, IndexError):
         fleet.api.patch_status(kind, dice.choice(names), None)
-    yield 0
+        yield 0
 
 
 # Each round has every fault this many times, in a new order.

@@ -73,10 +73,16 @@ class Fleet:
         machines.new_secret(self.api, name, script)
         self.api.new("FerruleMachine", name)
         machines.new_machine(self.api, name, name)
+        self.witness.counts["machines"] += 1
 
     def delete_machine(self, name):
         self.witness.ordered.add(name)
-        self.api.delete("Machine", name)
+        deleted = self.api.request("DELETE", self.api.path("Machine", name))
+        if not field(deleted, "metadata.finalizers"):
+            # No controller had seen the Machine, so its FerruleMachine has no owner to take it along.
+            self.witness.counts["machines deleted unseen"] += 1
+            with contextlib.suppress(NotFound):
+                self.api.delete("FerruleMachine", name)
 
     def follow_advice(self):
         """What the conditions ask of a person: replace a machine whose bootstrap failed, and delete a stale Node."""

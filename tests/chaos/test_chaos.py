@@ -67,7 +67,7 @@ def test_chaos(control_plane, api, approved_host, new_machine_controller, tmp_pa
     fleet = Fleet(control_plane, api, tmp_path / "journal", approved_host, new_machine_controller, cleanup)
     settle(fleet, "Available", 0)
     storm(fleet, pytestconfig.getoption("seed"), 60 * pytestconfig.getoption("minutes"))
-    print("the faults stop:", dict(sorted(fleet.witness.counts.items())))
+    print(f"{time.strftime('%H:%M:%S')} the faults stop")
     assert fleet.witness.counts["bootstraps"] > 0
 
     for name in fleet.machines()[len(fleet.hosts) :]:
@@ -84,3 +84,4 @@ def test_chaos(control_plane, api, approved_host, new_machine_controller, tmp_pa
         fleet.delete_machine(name)
     settle(fleet, "Available", 0)
     fleet.witness.check_audit_log()
+    print(f"{time.strftime('%H:%M:%S')} settled:", dict(sorted(fleet.witness.counts.items())))
