@@ -20,7 +20,7 @@ static const Flag flags[] = {
     {"health-addr", 0, "ADDRESS", "serve /healthz and /readyz on HOST:PORT (default: nowhere)"},
     {"metrics-addr", 0, "ADDRESS", "serve /metrics on HOST:PORT (default: nowhere)"},
     {"max-pending-hosts", 0, "N", "enroll no more into a namespace while this many are Pending (default: 1000)"},
-    {"request-timeout", 0, "SECS", "give up on a request, and on its connection, after this long (default: 15)"},
+    {"request-timeout", 0, "DURATION", "give up on a request, and on its connection, after this long (default: 15s)"},
     {"help", 'h', NULL, "show this text"},
     {"version", 0, NULL, "show the version"},
     {0},
@@ -40,8 +40,8 @@ static int check_namespace(const char *flag, const char *name, Error *error) {
 
 static int parse_timeout(const char *value, Usec *ret, Error *error) {
     int64_t seconds = 0;
-    if (value && (!text_parse_int(value, 10, &seconds) || seconds < 1 || seconds > LONGEST_TIMEOUT_SECONDS))
-        return error_set(error, EINVAL, "--request-timeout: \"%s\" is not a number of seconds from 1 to %d", value,
+    if (value && (!clock_parse_duration(value, &seconds) || seconds < 1 || seconds > LONGEST_TIMEOUT_SECONDS))
+        return error_set(error, EINVAL, "--request-timeout: \"%s\" is not a duration from 1s to %ds", value,
                          LONGEST_TIMEOUT_SECONDS);
     *ret = SECONDS(seconds);
     return 0;

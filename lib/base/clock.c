@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define DATE_AND_TIME "%Y-%m-%dT%H:%M:%S"
+#define MAX_DURATION_SECONDS 1000000000
 
 static Usec read_clock(clockid_t clock) {
     struct timespec now;
@@ -63,4 +64,21 @@ char *clock_format_duration(int64_t seconds) {
     if (seconds < 48 * 3600)
         return xasprintf("%" PRId64 "h", seconds / 3600);
     return xasprintf("%" PRId64 "d", seconds / 86400);
+}
+
+bool clock_parse_duration(const char *text, int64_t *ret_seconds) {
+    static const char units[] = "smhd";
+    static const int64_t unit_seconds[] = {1, 60, 3600, 86400};
+    const char *rest = text;
+    *ret_seconds = 0;
+    do {
+        char *end;
+        long long count = strtoll(rest, &end, 10);
+        const char *unit = *end ? strchr(units, *end) : rest == text ? units : NULL;
+        if (end == rest || !unit || count < 0 || count > MAX_DURATION_SECONDS)
+            return false;
+        *ret_seconds += count * unit_seconds[unit - units];
+        rest = *end ? end + 1 : end;
+    } while (*rest && *ret_seconds <= MAX_DURATION_SECONDS);
+    return *ret_seconds <= MAX_DURATION_SECONDS;
 }

@@ -24,3 +24,5 @@ MUST_USE bool timestamp_parse(const char *text, Timestamp *ret);
 
 /* "45s", "12m", "3h", "5d"; allocated. */
 char *clock_format_duration(int64_t seconds);
+/* "90s", "10m", "1h30m", "7d", or seconds with no unit, as kubectl takes them; up to about 30 years. */
+MUST_USE bool clock_parse_duration(const char *text, int64_t *ret_seconds);

@@ -109,7 +109,7 @@ def test_a_watch_that_sends_headers_and_then_nothing_is_given_up(new_controller,
 
 
 def test_a_silently_dead_connection_is_replaced(new_controller, proxy, api):
-    new_controller("--request-timeout", "2", server=proxy.url)
+    new_controller("--request-timeout", "2s", server=proxy.url)
     is_served(api, "n01")
     connections = proxy.accepted
     proxy.drop()
@@ -241,6 +241,7 @@ def test_bad_flags_and_kubeconfigs_get_one_line(tmp_path):
     for arguments, status, message in [
         (["--kubeconfig", path], 1, f'{path}:2: there is no context named "prod"'),
         (["--namespace", "A/b"], 2, '--namespace: "A/b" cannot be a namespace\'s name (see --help)'),
+        (["--request-timeout", "11m"], 2, '--request-timeout: "11m" is not a duration from 1s to 600s (see --help)'),
         (["--kubeconfig"], 2, "--kubeconfig needs a value (see --help)"),
         (["--nope"], 2, "unknown option --nope (see --help)"),
     ]:

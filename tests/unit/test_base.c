@@ -74,6 +74,31 @@ TEST(timestamps) {
     assert_owned_text(clock_format_micro(SECONDS(1) + 42), "1970-01-01T00:00:01.000042Z");
 }
 
+TEST(durations) {
+    static const struct {
+        const char *text;
+        int64_t seconds; /* -1: refused */
+    } cases[] = {
+        {"0", 0},
+        {"15", 15},
+        {"90s", 90},
+        {"1h30m", 5400},
+        {"7d", 604800},
+        {"", -1},
+        {"s", -1},
+        {"1h30", -1},
+        {"-1s", -1},
+        {"1.5h", -1},
+        {"5ms", -1},
+        {"20000d", -1},
+        {"99999999999999999999s", -1},
+    };
+    FOR_EACH_IN_ARRAY(each, cases) {
+        int64_t seconds;
+        assert_int_equal(clock_parse_duration(each->text, &seconds) ? seconds : -1, each->seconds);
+    }
+}
+
 TEST(a_map_keeps_its_keys_through_removals) {
     static int values[2000];
     AUTO(map_clear) Map map = {0};
@@ -163,6 +188,7 @@ int main(void) {
         cmocka_unit_test(quantities),
         cmocka_unit_test(names_and_label_values),
         cmocka_unit_test(timestamps),
+        cmocka_unit_test(durations),
         cmocka_unit_test(a_map_keeps_its_keys_through_removals),
         cmocka_unit_test(backoff_doubles_to_its_limit_with_jitter),
         cmocka_unit_test(base64_and_gzip),
