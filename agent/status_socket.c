@@ -62,13 +62,15 @@ static void serve_metrics(HttpResponse *response, void *userdata) {
     int64_t expiry = status.identity.certificate_expires.seconds;
     Metrics metrics = metrics_start(response);
 
-    metrics_family(&metrics, "ferrule_agent_info", "gauge", "The agent's version, and the names of host and Node.");
-    metrics_sample(&metrics, 1, "version", status.report.agent_version, "host", status.name, "node",
-                   status.report.node.name);
+    metrics_family(&metrics, "ferrule_agent_build_info", "gauge", "Always 1, with the version.");
+    metrics_sample(&metrics, 1, "version", status.report.agent_version);
+    metrics_family(&metrics, "ferrule_agent_info", "gauge", "Always 1, with the names of host and Node.");
+    metrics_sample(&metrics, 1, "namespace", status.namespace, "host", status.name, "node", status.report.node.name);
     add_gauge(&metrics, "ferrule_agent_ready", "1 if no check fails.", true, status.report.ready);
     metrics_family(&metrics, "ferrule_agent_check", "gauge", "Each check, with its result.");
     FOR_EACH(check, &status.report.checks)
-        metrics_sample(&metrics, 1, "check", check->name, "result", check_result_names[check->result]);
+        metrics_sample(&metrics, 1, "check", check->name, "result", check_result_names[check->result], "ignored",
+                       check->ignored ? "true" : "false");
     add_gauge(&metrics, "ferrule_agent_connected", "1 if report and heartbeat reach the API server.", true,
               connection->state == CONNECTION_CONNECTED);
     add_gauge(&metrics, "ferrule_agent_last_heartbeat_timestamp_seconds", "When a heartbeat was last accepted.",

@@ -76,14 +76,14 @@ static const struct {
 };
 
 static void write_durations(Metrics *metrics, const Durations *durations) {
-    const char *phase = host_phase_names[durations->outcome];
+    const char *outcome = host_phase_names[durations->outcome];
     for (size_t i = 0; i < ARRAY_SIZE(bucket_seconds); i++) {
         AUTO(free) char *bound = xasprintf("%" PRId64, bucket_seconds[i]);
-        metrics_sample_of(metrics, "_bucket", durations->within[i], "phase", phase, "le", bound);
+        metrics_sample_of(metrics, "_bucket", durations->within[i], "outcome", outcome, "le", bound);
     }
-    metrics_sample_of(metrics, "_bucket", durations->count, "phase", phase, "le", "+Inf");
-    metrics_sample_of(metrics, "_sum", durations->sum, "phase", phase);
-    metrics_sample_of(metrics, "_count", durations->count, "phase", phase);
+    metrics_sample_of(metrics, "_bucket", durations->count, "outcome", outcome, "le", "+Inf");
+    metrics_sample_of(metrics, "_sum", durations->sum, "outcome", outcome);
+    metrics_sample_of(metrics, "_count", durations->count, "outcome", outcome);
 }
 
 static bool is_in_charge_of(const FleetMetrics *fleet, const Host *host) {

@@ -30,7 +30,12 @@ def test_the_socket_serves_a_host_without_a_cluster(host):
     assert "inventory" not in status
     assert host.inventory()["cpu"]["cores"] == 8
     assert host.get("/readyz") == (200, "ok\n")
-    assert {"ferrule_agent_ready 1", "ferrule_agent_connected 0"} <= set(host.get("/metrics")[1].splitlines())
+    assert set(host.get("/metrics")[1].splitlines()) >= {
+        "ferrule_agent_ready 1",
+        "ferrule_agent_connected 0",
+        f'ferrule_agent_build_info{{version="{status["agentVersion"]}"}} 1',
+        'ferrule_agent_check{check="hostname",result="Pass",ignored="false"} 1',
+    }
     assert host.get("/v2/nothing")[0] == 404
     assert stat.S_IMODE(host.path(SOCKET).stat().st_mode) & 0o007 == 0
 

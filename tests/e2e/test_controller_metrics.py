@@ -124,8 +124,12 @@ def test_provisioning_time_counts_from_before_this_controller(new_controller, ap
     api.patch("FerruleHost", "n01", {"spec": {"user": "new"}})
 
     name = "ferrule_host_provisioning_duration_seconds"
-    text = wait_for(lambda: fetch(where).text, lambda text: ({"phase": "Failed"}, 1) in samples(text, f"{name}_count"))
-    assert [labels for labels, count in samples(text, f"{name}_bucket") if count] == [{"phase": "Failed", "le": "+Inf"}]
+    text = wait_for(
+        lambda: fetch(where).text, lambda text: ({"outcome": "Failed"}, 1) in samples(text, f"{name}_count")
+    )
+    assert [labels for labels, count in samples(text, f"{name}_bucket") if count] == [
+        {"outcome": "Failed", "le": "+Inf"}
+    ]
 
 
 def test_a_copy_that_stands_by_is_ready_and_counts_no_host(new_controller, api, cleanup):
