@@ -10,7 +10,8 @@
 /* `host` and `changes` may be NULL. */
 static void print_accepted(const Cli *cli, const char *host, const char *hash, const char *changes) {
     if (cli->json) {
-        json_auto_t *document = json_pack("{ss* ss ss*}", "host", host, "acceptedHardware", hash, "changes", changes);
+        json_auto_t *document = json_pack("{s:s*, s:s*, s:s, s:s*}", "namespace", host ? cli_namespace(cli) : NULL,
+                                          "host", host, "acceptedHardware", hash, "message", changes);
         print_json(document);
         return;
     }
@@ -44,21 +45,15 @@ static const char *find_changes(const ReportStatus *status) {
     return NULL;
 }
 
-static int accept_in_fleet(Cli *cli, const char *name, Error *error) {
-    if (!text_is_dns_subdomain(name))
-        return usage_error(error, "\"%s\" cannot be a host's name", name);
-    KubeClient *client;
-    int r = cli_connect(cli, &client, error);
+static int accept_in_fleet(Cli *cli, Error *error) {
+    int r = cli_host_arguments(cli, error) ?: cli_connect(cli, error);
     if (r < 0)
         return r;
-    const char *namespace = cli_namespace(cli);
-    json_auto_t *object = NULL;
-    r = kube_request(client, &(KubeRequest){KUBE_GET, &report_kind, namespace, name}, &object, error);
+    const char *namespace = cli_namespace(cli), *name = cli->line.arguments.items[0];
+    AUTO(report_clear) Report report = {0};
+    r = cli_read(cli, &report_kind, name, &report, error);
     if (r == -ENOENT)
         return error_set(error, r, "there is no approved host %s in the namespace %s", name, namespace);
-    AUTO(report_clear) Report report = {0};
-    if (r >= 0)
-        r = schema_decode(&report_schema, object, &report, error);
     if (r < 0)
         return r;
     const char *hash = report.status.hardware_hash;
@@ -66,7 +61,8 @@ static int accept_in_fleet(Cli *cli, const char *name, Error *error) {
         return error_set(error, ENODATA, "%s has not reported its hardware yet", name);
 
     json_auto_t *patch = json_pack("{s{ss}}", "spec", "acceptedHardware", hash);
-    r = kube_request(client, &(KubeRequest){KUBE_MERGE_PATCH, &host_kind, namespace, name, .body = patch}, NULL, error);
+    r = kube_request(cli->client, &(KubeRequest){KUBE_MERGE_PATCH, &host_kind, namespace, name, .body = patch}, NULL,
+                     error);
     if (r >= 0)
         print_accepted(cli, name, hash, find_changes(&report.status));
     return r;
@@ -76,7 +72,7 @@ static int run(Cli *cli, Error *error) {
     bool local = command_line_has(&cli->line, "local");
     if (local == (cli->line.arguments.count > 0))
         return usage_error(error, "give either a host's name or --local");
-    return local ? accept_here(cli, error) : accept_in_fleet(cli, cli->line.arguments.items[0], error);
+    return local ? accept_here(cli, error) : accept_in_fleet(cli, error);
 }
 
 const Command accept_command = {

@@ -16,7 +16,7 @@ DEFINE_AUTO(CURLU *, curl_url_cleanup)
 DEFINE_AUTO(char *, curl_free)
 
 typedef struct Adoption {
-    KubeClient *client;
+    const Cli *cli;
     const char *namespace;
     const char *cluster;
     bool marks_control_plane;
@@ -35,17 +35,13 @@ static json_t *reference_to(const KubeKind *kind, const char *name) {
     return json_pack("{s:s, s:s, s:s}", "apiGroup", FERRULE_GROUP, "kind", kind->name, "name", name);
 }
 
-static int get(const Adoption *adoption, const KubeKind *kind, const char *name, json_t **ret, Error *error) {
-    return kube_request(adoption->client, &(KubeRequest){KUBE_GET, kind, adoption->namespace, name}, ret, error);
-}
-
 /* Free hosts are linked only to Nodes of the controller's own cluster, which is the one that we are talking to. */
 static json_t *own_endpoint(const Adoption *adoption) {
     AUTO(curl_url_cleanup) CURLU *url = must_allocate(curl_url());
     AUTO(curl_free) char *host = NULL;
     AUTO(curl_free) char *port = NULL;
     int64_t number;
-    if (curl_url_set(url, CURLUPART_URL, kube_client_config(adoption->client)->server, 0) != CURLUE_OK ||
+    if (curl_url_set(url, CURLUPART_URL, kube_client_config(adoption->cli->client)->server, 0) != CURLUE_OK ||
         curl_url_get(url, CURLUPART_HOST, &host, 0) != CURLUE_OK ||
         curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) != CURLUE_OK || !text_parse_int(port, 10, &number))
         return json_object();
@@ -55,7 +51,7 @@ static json_t *own_endpoint(const Adoption *adoption) {
 }
 
 static int add_cluster_if_absent(Adoption *adoption, Error *error) {
-    int r = get(adoption, &cluster_kind, adoption->cluster, NULL, error);
+    int r = cli_get(adoption->cli, &cluster_kind, adoption->cluster, NULL, error);
     if (r != -ENOENT)
         return r;
     json_put_at(add_object(adoption, &ferrule_cluster_kind, adoption->cluster), "spec.controlPlaneEndpoint",
@@ -84,11 +80,11 @@ static void add_machine(Adoption *adoption, const char *name, bool is_control_pl
 /* Applying over a Machine that merely has the same name would change what it stands for. */
 static int check_name_is_free(const Adoption *adoption, const char *name, Error *error) {
     json_auto_t *ours = NULL;
-    int r = get(adoption, &ferrule_machine_kind, name, &ours, error);
+    int r = cli_get(adoption->cli, &ferrule_machine_kind, name, &ours, error);
     if (r >= 0 && json_is_true(json_at(ours, "spec.adopt")) && streq(json_text_at(ours, "spec.hostName"), name))
         return 0;
     if (r == -ENOENT)
-        r = get(adoption, &machine_kind, name, NULL, error);
+        r = cli_get(adoption->cli, &machine_kind, name, NULL, error);
     if (r >= 0)
         return error_set(error, EEXIST, "another machine is called %s already: adopt that host by hand", name);
     return r == -ENOENT ? 0 : r;
@@ -98,7 +94,7 @@ static int add_host(Adoption *adoption, const Host *host, Error *error) {
     json_auto_t *node = NULL;
     int r = check_name_is_free(adoption, host->meta.name, error);
     if (r >= 0 && adoption->marks_control_plane)
-        r = get(adoption, &node_kind, host->status.node_name, &node, error);
+        r = cli_get(adoption->cli, &node_kind, host->status.node_name, &node, error);
     if (r >= 0)
         add_machine(adoption, host->meta.name,
                     json_object_get(json_at(node, "metadata.labels"), LABEL_NODE_CONTROL_PLANE));
@@ -118,7 +114,7 @@ static int add_hosts(Adoption *adoption, const char *selector, Error *error) {
     json_auto_t *hosts = NULL;
     const KubeScope scope = {&host_kind, adoption->namespace, .label_selector = selector};
     size_t adopted = 0;
-    int r = kube_list(adoption->client, &scope, &hosts, error);
+    int r = kube_list(adoption->cli->client, &scope, &hosts, error);
     for (size_t i = 0; r >= 0 && i < json_array_size(hosts); i++) {
         AUTO(host_clear) Host host = {0};
         r = schema_decode(&host_schema, json_array_get(hosts, i), &host, error);
@@ -138,7 +134,7 @@ static int add_hosts(Adoption *adoption, const char *selector, Error *error) {
 static void warn_of_what_is_left(const Adoption *adoption) {
     const char *namespace = adoption->namespace, *cluster = adoption->cluster;
     AUTO(free) char *secret = xasprintf("%s-kubeconfig", cluster);
-    if (get(adoption, &secret_kind, secret, NULL, NULL) == -ENOENT)
+    if (cli_get(adoption->cli, &secret_kind, secret, NULL, NULL) == -ENOENT)
         log_warning(
             "first store the cluster's kubeconfig: kubectl -n %s create secret generic %s --from-file=value=FILE "
             "&& kubectl -n %s label secret %s " LABEL_CLUSTER_NAME "=%s",
@@ -148,7 +144,7 @@ static void warn_of_what_is_left(const Adoption *adoption) {
     AUTO(free) char *selector = xasprintf(LABEL_CLUSTER_NAME "=%s," LABEL_CONTROL_PLANE, cluster);
     const KubeScope scope = {&machine_kind, namespace, .label_selector = selector};
     if (adoption->marks_control_plane ||
-        (kube_list(adoption->client, &scope, &control_planes, NULL) >= 0 && json_array_size(control_planes) > 0))
+        (kube_list(adoption->cli->client, &scope, &control_planes, NULL) >= 0 && json_array_size(control_planes) > 0))
         log_warning("once a cluster has a control-plane Machine, Cluster API deletes a Machine's Node object with it, "
                     "which ends the Node's pods");
 }
@@ -169,6 +165,7 @@ static void print_yaml(json_t *mapping, int indent) {
 static int run(Cli *cli, Error *error) {
     json_auto_t *objects = json_array();
     Adoption adoption = {
+        .cli = cli,
         .cluster = command_line_value(&cli->line, "cluster"),
         .marks_control_plane = command_line_has(&cli->line, "control-plane"),
         .objects = objects,
@@ -177,7 +174,7 @@ static int run(Cli *cli, Error *error) {
         return usage_error(error, "adopt needs --cluster NAME");
     if (!text_is_dns_subdomain(adoption.cluster) || strlen(adoption.cluster) > 63)
         return usage_error(error, "\"%s\" cannot be a Cluster's name", adoption.cluster);
-    int r = cli_connect(cli, &adoption.client, error);
+    int r = cli_connect(cli, error);
     if (r < 0)
         return r;
     adoption.namespace = cli_namespace(cli);

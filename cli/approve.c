@@ -17,12 +17,6 @@ static bool has_waiting_key(const Host *host) {
     return host->enrollment && host->enrollment->user && !streq(host->enrollment->user, host->spec.user);
 }
 
-static int read_host(Cli *cli, const char *name, Host *ret, Error *error) {
-    json_auto_t *json = NULL;
-    int r = kube_request(cli->client, &(KubeRequest){KUBE_GET, &host_kind, cli_namespace(cli), name}, &json, error);
-    return r ?: schema_decode(&host_schema, json, ret, error);
-}
-
 static int write_user(Cli *cli, const ObjectMeta *host, const char *user, Error *error) {
     json_auto_t *patch =
         json_pack("{s:{s:s}, s:{s:s}}", "metadata", "resourceVersion", host->resource_version, "spec", "user", user);
@@ -36,7 +30,7 @@ static int set_user(Cli *cli, const Host *seen, Error *error) {
     int r = write_user(cli, &seen->meta, user, error);
     for (int tries = 1; r == -EEXIST && tries < MAX_TRIES; tries++) {
         AUTO(host_clear) Host host = {0};
-        r = read_host(cli, seen->meta.name, &host, error);
+        r = cli_read(cli, &host_kind, seen->meta.name, &host, error);
         if (r < 0 || streq(host.spec.user, user))
             return r;
         if (!has_waiting_key(&host) || !streq(host.enrollment->user, user) || !streq(host.spec.user, seen->spec.user))
@@ -54,7 +48,8 @@ static int approve(const Approval *approval, const Host *host, Error *error) {
         return r;
 
     const HostEnrollment *key = host->enrollment;
-    json_t *entry = json_pack("{s:s, s:s*}", "name", host->meta.name, "replaced", host->spec.user);
+    json_t *entry = json_pack("{s:s, s:s, s:s*}", "namespace", host->meta.namespace, "host", host->meta.name,
+                              "replacedUser", host->spec.user);
     json_object_update_new(entry, schema_encode(&host_enrollment_schema, key));
     json_array_append_new(approval->approved, entry);
     if (!approval->cli->json)
@@ -73,7 +68,7 @@ static void note_result(Approval *approval, const char *name, int result, const 
 
 static int approve_by_name(const Approval *approval, const char *name, Error *error) {
     AUTO(host_clear) Host host = {0};
-    int r = read_host(approval->cli, name, &host, error);
+    int r = cli_read(approval->cli, &host_kind, name, &host, error);
     if (r < 0)
         return r;
     if (has_waiting_key(&host))
@@ -118,9 +113,8 @@ static int run(Cli *cli, Error *error) {
     const char *selector = command_line_value(&cli->line, "selector");
     bool by_name = cli->line.arguments.count > 0;
     if (by_name + !text_is_empty(selector) + command_line_has(&cli->line, "all") != 1)
-        return usage_error(error, "say which hosts, in one way: NAME..., -l SELECTOR or --all");
-    KubeClient *client;
-    int r = cli_connect(cli, &client, error);
+        return usage_error(error, "say which hosts, in one way: HOST..., -l SELECTOR or --all");
+    int r = cli_host_arguments(cli, error) ?: cli_connect(cli, error);
     if (r < 0)
         return r;
 

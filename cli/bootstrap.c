@@ -72,9 +72,14 @@ static void print_as_json(const BootstrapData *data) {
     json_t *steps = json_array();
     FOR_EACH(step, &data->steps)
         json_array_append_new(steps, encode_step(step));
-    json_auto_t *document =
-        json_pack("{soss}", "steps", steps, "success", data->names_sentinel ? "Sentinel" : "ExitStatus");
-    put_list(document, "notes", &data->notes);
+    json_t *notes = json_array();
+    FOR_EACH(note, &data->notes) {
+        json_t *entry = json_object();
+        put_text(entry, "message", *note);
+        json_array_append_new(notes, entry);
+    }
+    json_auto_t *document = json_pack("{s:o, s:s, s:o}", "steps", steps, "successCriterion",
+                                      data->names_sentinel ? "Sentinel" : "ExitStatus", "notes", notes);
     print_json(document);
 }
 

@@ -9,10 +9,7 @@
 
 static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
     AUTO(local_clear) Local local = {0};
-    sd_event *loop;
-    int r = local_load(cli, &local, error);
-    if (r >= 0)
-        r = cli_loop(cli, &loop, error);
+    int r = local_load(cli, &local, error) ?: cli_make_loop(cli, error);
     if (r < 0)
         return r;
 
@@ -20,7 +17,7 @@ static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
     HostFacts facts = {.joined = kubelet.certificate_name};
     kubelet_evidence_clear(&kubelet);
 
-    AUTO(systemd_free) Systemd *systemd = systemd_new(loop);
+    AUTO(systemd_free) Systemd *systemd = systemd_new(cli->loop);
     HardwareOptions options = {
         .settings = &local.config.hardware,
         .facts = &facts,
@@ -29,9 +26,9 @@ static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
         .systemd = systemd,
         .read_only = true,
     };
-    AUTO(hardware_free) Hardware *hardware = hardware_new(loop, &options);
+    AUTO(hardware_free) Hardware *hardware = hardware_new(cli->loop, &options);
     while (r >= 0 && hardware_is_busy(hardware))
-        r = sd_event_run(loop, UINT64_MAX);
+        r = sd_event_run(cli->loop, UINT64_MAX);
     if (r < 0)
         return error_set_errno(error, r, "cannot wait for the hooks");
     const HardwareState *state = hardware_state(hardware);

@@ -2,67 +2,65 @@
 
 #include <curl/curl.h>
 
+#include "cli/explain/facts.h"
 #include "lib/base/buffer.h"
 #include "lib/base/paths.h"
 #include "lib/base/text.h"
 
 #define AGENT_TIMEOUT_SECONDS 30L
-#define MAX_DURATION_COUNT 1000000000
 
 DEFINE_AUTO(CURL *, curl_easy_cleanup)
 
-static bool parse_duration(const char *text, int64_t *ret) {
-    static const char units[] = "smhd";
-    static const int64_t seconds[] = {1, 60, 3600, 86400};
-    *ret = 0;
-    if (streq(text, "0"))
-        return true;
-    do {
-        char *end;
-        long long count = strtoll(text, &end, 10);
-        const char *unit = *end ? strchr(units, *end) : NULL;
-        if (end == text || !unit || count < 0 || count > MAX_DURATION_COUNT ||
-            __builtin_add_overflow(*ret, count * seconds[unit - units], ret))
-            return false;
-        text = end + 1;
-    } while (*text);
-    return *ret <= MAX_DURATION_COUNT;
-}
-
 int cli_duration_flag(const Cli *cli, const char *name, int64_t *ret_seconds, Error *error) {
     const char *text = command_line_value(&cli->line, name);
-    if (text && !parse_duration(text, ret_seconds))
+    if (text && !clock_parse_duration(text, ret_seconds))
         return usage_error(error, "--%s: \"%s\" is not a duration such as 90s, 10m, 1h30m or 7d, under 30 years", name,
                            text);
     return 0;
 }
 
-int cli_loop(Cli *cli, sd_event **ret, Error *error) {
-    int r = cli->loop ? 0 : loop_new(&cli->loop, error);
-    *ret = cli->loop;
-    return r;
+int cli_host_arguments(Cli *cli, Error *error) {
+    FOR_EACH(argument, &cli->line.arguments) {
+        Subject subject;
+        if (subject_parse(argument, 1, &subject, error) < 0)
+            return -USAGE_ERRNO;
+        if (subject.type != SUBJECT_HOST)
+            return usage_error(error, "\"%s\" is not a host", *argument);
+        *argument = subject.name;
+    }
+    return 0;
 }
 
-int cli_connect(Cli *cli, KubeClient **ret, Error *error) {
-    if (!cli->client) {
-        const char *namespace = command_line_value(&cli->line, "namespace");
-        if (namespace && !text_is_dns_label(namespace))
-            return usage_error(error, "\"%s\" cannot be a namespace's name", namespace);
-        sd_event *loop;
-        AUTO(kube_config_clear) KubeConfig config = {0};
-        int r = kube_config_load(command_line_value(&cli->line, "kubeconfig"),
-                                 command_line_value(&cli->line, "context"), &config, error);
-        r = r ?: cli_loop(cli, &loop, error);
-        if (r < 0)
-            return r;
+int cli_make_loop(Cli *cli, Error *error) {
+    return cli->loop ? 0 : loop_new(&cli->loop, error);
+}
+
+int cli_connect(Cli *cli, Error *error) {
+    if (cli->client)
+        return 0;
+    const char *namespace = command_line_value(&cli->line, "namespace");
+    if (namespace && !text_is_dns_label(namespace))
+        return usage_error(error, "\"%s\" cannot be a namespace's name", namespace);
+    AUTO(kube_config_clear) KubeConfig config = {0};
+    int r = kube_config_load(command_line_value(&cli->line, "kubeconfig"), command_line_value(&cli->line, "context"),
+                             &config, error);
+    r = r ?: cli_make_loop(cli, error);
+    if (r >= 0)
         cli->client = kube_client_new(cli->loop, &config, &(KubeClientOptions){"ferrulectl", cli->request_timeout});
-    }
-    *ret = cli->client;
-    return 0;
+    return r;
 }
 
 const char *cli_namespace(const Cli *cli) {
     return command_line_value(&cli->line, "namespace") ?: kube_client_config(cli->client)->namespace;
+}
+
+int cli_get(const Cli *cli, const KubeKind *kind, const char *name, json_t **ret, Error *error) {
+    return kube_request(cli->client, &(KubeRequest){KUBE_GET, kind, cli_namespace(cli), name}, ret, error);
+}
+
+int cli_read(const Cli *cli, const KubeKind *kind, const char *name, void *ret, Error *error) {
+    json_auto_t *object = NULL;
+    return cli_get(cli, kind, name, &object, error) ?: schema_decode(kind->schema, object, ret, error);
 }
 
 static size_t collect(char *data, size_t size, size_t count, void *buffer) {

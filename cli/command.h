@@ -41,14 +41,20 @@ typedef struct Command {
 #define USAGE_ERRNO EBADRQC
 #define usage_error(error, ...) error_set(error, USAGE_ERRNO, __VA_ARGS__)
 
-/* "90s", "10m", "1h30m", "7d", as the flag's value; `*ret_seconds` stays as it is if the flag was not given. */
+/* `*ret_seconds` stays as it is if the flag was not given. */
 MUST_USE int cli_duration_flag(const Cli *cli, const char *name, int64_t *ret_seconds, Error *error);
+/* Checks that each argument names a host, and cuts TYPE/NAME, as `-o name` prints it, down to NAME. */
+MUST_USE int cli_host_arguments(Cli *cli, Error *error);
 
-/* The loop, and the client for --kubeconfig and --context. Both stay the Cli's. */
-MUST_USE int cli_loop(Cli *cli, sd_event **ret, Error *error);
-MUST_USE int cli_connect(Cli *cli, KubeClient **ret, Error *error);
-/* Once connected: -n, else the kubeconfig's. */
+/* These fill in `loop`, and `client` for --kubeconfig and --context, unless that has been done. */
+MUST_USE int cli_make_loop(Cli *cli, Error *error);
+MUST_USE int cli_connect(Cli *cli, Error *error);
+
+/* Once connected: -n, else the kubeconfig's; and an object there, as JSON (`ret` may be NULL) or into a zeroed struct
+ * of its kind. */
 const char *cli_namespace(const Cli *cli);
+MUST_USE int cli_get(const Cli *cli, const KubeKind *kind, const char *name, json_t **ret, Error *error);
+MUST_USE int cli_read(const Cli *cli, const KubeKind *kind, const char *name, void *ret, Error *error);
 
 /* A JSON document from the status socket. -ECONNREFUSED means that no agent is running. */
 MUST_USE int cli_ask_agent(const Cli *cli, const char *route, json_t **ret, Error *error);

@@ -52,11 +52,7 @@ static int follow_agent(const Cli *cli, const KubeConfig *config, int64_t timeou
         if (!is_good && !is_bad && clock_monotonic() < deadline)
             continue;
 
-        json_auto_t *document = agent_status_encode(&status);
-        if (cli->json)
-            print_json(document);
-        else
-            status_print(&status);
+        status_print(cli, &status);
         if (is_good || timeout == 0)
             return 0;
         return error_set(error, EAGAIN, "the kubeconfig is installed and the agent keeps trying, but so far: %s",

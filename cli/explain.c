@@ -9,9 +9,10 @@ static int run(Cli *cli, Error *error) {
     AUTO(reader_clear) Reader reader = {0};
     if (subject_parse(cli->line.arguments.items, cli->line.arguments.count, &reader.subject, error) < 0)
         return -USAGE_ERRNO;
-    int r = cli_connect(cli, &reader.client, error);
+    int r = cli_connect(cli, error);
     if (r < 0)
         return r;
+    reader.client = cli->client;
     reader.subject.namespace = cli_namespace(cli);
 
     r = reader_explain(&reader, error);

@@ -21,8 +21,7 @@ typedef struct Listing {
 } Listing;
 
 static void listing_clear(Listing *listing) {
-    if (listing->cache)
-        kube_cache_free(listing->cache);
+    kube_cache_free(listing->cache);
     table_clear(&listing->table);
     free(listing->problem);
 }
@@ -138,15 +137,14 @@ static int print_report(const json_t *report, Error *error) {
 
 static int show_host(Cli *cli, const Listing *listing, Error *error) {
     const char *namespace = listing->scope.namespace, *name = listing->scope.name;
-    json_auto_t *object = NULL, *report = NULL;
+    json_auto_t *report = NULL;
     AUTO(host_clear) Host host = {0};
-    int r = kube_request(cli->client, &(KubeRequest){KUBE_GET, &host_kind, namespace, name}, &object, error);
+    int r = cli_read(cli, &host_kind, name, &host, error);
     if (r == -ENOENT)
         return error_set(error, ENOENT, "there is no host %s in the namespace %s", name, namespace);
-    r = r ?: schema_decode(&host_schema, object, &host, error);
     if (r < 0)
         return r;
-    r = kube_request(cli->client, &(KubeRequest){KUBE_GET, &report_kind, namespace, name}, &report, error);
+    r = cli_get(cli, &report_kind, name, &report, error);
     if (r < 0 && r != -ENOENT)
         return r;
 
@@ -163,10 +161,8 @@ static int show_host(Cli *cli, const Listing *listing, Error *error) {
 static int read_options(const Cli *cli, Listing *listing, Error *error) {
     const char *format = command_line_value(&cli->line, "output");
     const char *name = cli->line.arguments.count > 0 ? cli->line.arguments.items[0] : NULL;
-    const char *slash = name ? strchr(name, '/') : NULL;
     *listing = (Listing){
-        .scope = {&host_kind, .name = slash ? slash + 1 : name,
-                  .label_selector = command_line_value(&cli->line, "selector")},
+        .scope = {&host_kind, .name = name, .label_selector = command_line_value(&cli->line, "selector")},
         .columns = {command_line_has(&cli->line, "all-namespaces"), streq(format, "wide")},
         .json = cli->json || streq(format, "json"),
         .names_only = streq(format, "name"),
@@ -175,15 +171,12 @@ static int read_options(const Cli *cli, Listing *listing, Error *error) {
         return usage_error(error, "--output must be wide, name or json, not \"%s\"", format);
     if (name && (listing->columns.namespace || listing->scope.label_selector))
         return usage_error(error, "a name goes with neither --all-namespaces nor --selector");
-    if (name && !text_is_dns_subdomain(listing->scope.name))
-        return usage_error(error, "\"%s\" cannot be a host's name", name);
     return 0;
 }
 
 static int run(Cli *cli, Error *error) {
-    KubeClient *client;
     AUTO(listing_clear) Listing listing = {0};
-    int r = read_options(cli, &listing, error) ?: cli_connect(cli, &client, error);
+    int r = cli_host_arguments(cli, error) ?: read_options(cli, &listing, error) ?: cli_connect(cli, error);
     if (r < 0)
         return r;
     listing.scope.namespace = listing.columns.namespace ? NULL : cli_namespace(cli);

@@ -6,18 +6,9 @@
 
 typedef struct Release {
     const Cli *cli;
-    KubeClient *client;
-    const char *namespace;
     Host host;
     Cleanup cleanup; /* from --cleanup */
 } Release;
-
-/* Into a zeroed struct of the kind. */
-static int read_object(const Release *release, const KubeKind *kind, const char *name, void *ret, Error *error) {
-    json_auto_t *object = NULL;
-    const KubeRequest request = {KUBE_GET, kind, release->namespace, name};
-    return kube_request(release->client, &request, &object, error) ?: schema_decode(kind->schema, object, ret, error);
-}
 
 /* Takes `value`. Fails if the host's assignment is no longer the one that was looked at. */
 static int write_assignment(Release *release, const char *operation, const char *path, json_t *value, Error *error) {
@@ -27,8 +18,8 @@ static int write_assignment(Release *release, const char *operation, const char 
         json_pack("[{s:s, s:s, s:s}, {s:s, s:s, s:o*}]", "op", "test", "path",
                   seen ? "/spec/assignment/id" : "/metadata/resourceVersion", "value",
                   seen ? seen->id : host->meta.resource_version, "op", operation, "path", path, "value", value);
-    const KubeRequest request = {KUBE_JSON_PATCH, &host_kind, release->namespace, host->meta.name, .body = patch};
-    int r = kube_request(release->client, &request, NULL, error);
+    const KubeRequest request = {KUBE_JSON_PATCH, &host_kind, host->meta.namespace, host->meta.name, .body = patch};
+    int r = kube_request(release->cli->client, &request, NULL, error);
     return r == -EINVAL ? error_wrap(error, r, "%s changed meanwhile; look at it again", host->meta.name) : r;
 }
 
@@ -39,8 +30,9 @@ static int write_order(Release *release, const ReleaseOrder *order, Error *error
 
 static int conclude(const Release *release, const char *result, Cleanup cleanup, const char *words) {
     const char *name = release->host.meta.name;
-    json_auto_t *document = json_pack("{s:s, s:s, s:s, s:s*}", "namespace", release->namespace, "host", name, "result",
-                                      result, "cleanup", cleanup == CLEANUP_UNSET ? NULL : cleanup_names[cleanup]);
+    json_auto_t *document =
+        json_pack("{s:s, s:s, s:s, s:s*}", "namespace", release->host.meta.namespace, "host", name, "result", result,
+                  "cleanup", cleanup == CLEANUP_UNSET ? NULL : cleanup_names[cleanup]);
     if (release->cli->json)
         print_json(document);
     else if (cleanup == CLEANUP_UNSET)
@@ -55,7 +47,7 @@ static int conclude(const Release *release, const char *result, Cleanup cleanup,
 static int release_free_host(Release *release, Error *error) {
     const Host *host = &release->host;
     AUTO(report_clear) Report report = {0};
-    int r = read_object(release, &report_kind, host->meta.name, &report, error);
+    int r = cli_read(release->cli, &report_kind, host->meta.name, &report, error);
     if (r < 0 && r != -ENOENT)
         return r;
     const AssignmentReport *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
@@ -80,7 +72,7 @@ static int refuse_if_machine_exists(const Release *release, Error *error) {
     const Host *host = &release->host;
     const char *name = host->spec.assignment->machine;
     AUTO(ferrule_machine_clear) FerruleMachine machine = {0};
-    int r = read_object(release, &ferrule_machine_kind, name, &machine, error);
+    int r = cli_read(release->cli, &ferrule_machine_kind, name, &machine, error);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     AUTO(free) char *key = host_assignment_key(host);
@@ -90,14 +82,14 @@ static int refuse_if_machine_exists(const Release *release, Error *error) {
     return error_set(
         error, EBUSY,
         "%s is held by FerruleMachine %s. To drain its Node and release it, run: kubectl delete -n %s %s %s",
-        host->meta.name, name, release->namespace, owner ? "machine" : "ferrulemachine", owner ? owner->name : name);
+        host->meta.name, name, host->meta.namespace, owner ? "machine" : "ferrulemachine", owner ? owner->name : name);
 }
 
 /* The controller removes an assignment that is given up, or cleaned up, too, and may be the quicker. */
 static int remove_assignment(Release *release, Error *error) {
     int r = write_assignment(release, "remove", "/spec/assignment", NULL, error);
     AUTO(host_clear) Host now = {0};
-    if (r == -EINVAL && read_object(release, &host_kind, release->host.meta.name, &now, NULL) >= 0 &&
+    if (r == -EINVAL && cli_read(release->cli, &host_kind, release->host.meta.name, &now, NULL) >= 0 &&
         !now.spec.assignment)
         return 0;
     return r;
@@ -140,11 +132,8 @@ static int run(Cli *cli, Error *error) {
         return usage_error(error, "--force does without cleanup, so it takes no --cleanup");
 
     Release release = {cli, .cleanup = (Cleanup)chosen};
-    int r = cli_connect(cli, &release.client, error);
-    if (r < 0)
-        return r;
-    release.namespace = cli_namespace(cli);
-    r = read_object(&release, &host_kind, cli->line.arguments.items[0], &release.host, error);
+    int r = cli_host_arguments(cli, error) ?: cli_connect(cli, error);
+    r = r ?: cli_read(cli, &host_kind, cli->line.arguments.items[0], &release.host, error);
     if (r >= 0)
         r = release.host.spec.assignment ? release_assigned_host(&release, error) : release_free_host(&release, error);
     host_clear(&release.host);

@@ -34,7 +34,7 @@ static int run(Cli *cli, Error *error) {
     if (r < 0)
         return r;
 
-    json_auto_t *document = json_pack("{s:s?}", "erased", state_dir);
+    json_auto_t *document = json_pack("{s:s?}", "stateDir", state_dir);
     if (cli->json)
         print_json(document);
     else
@@ -49,7 +49,7 @@ const Command reset_identity_command = {
     .details = "The configuration and the kubeconfig stay. Stop the agent first.",
     .flags =
         (const Flag[]){
-            {"state-dir", 0, "FOLDER", "the agent's, also in a mounted image (default: " PATH_STATE ")"},
+            {"state-dir", 0, "DIR", "the agent's, also in a mounted image (default: " PATH_STATE ")"},
             {"force", 0, NULL, "also while the host holds an assignment"},
             {0},
         },

@@ -77,7 +77,7 @@ static void add_assignment(Table *table, const AssignmentReport *assignment) {
     add_line(table, "", COLOUR_NONE, assignment->message);
 }
 
-void status_print(const AgentStatus *status) {
+static void print_for_people(const AgentStatus *status) {
     AUTO(table_clear) Table table = {0};
     if (status->name) {
         table_add_heading(&table, "Host");
@@ -95,6 +95,15 @@ void status_print(const AgentStatus *status) {
     table_print(&table);
 }
 
+void status_print(const Cli *cli, const AgentStatus *status) {
+    json_auto_t *document = cli->json ? agent_status_encode(status) : NULL;
+    if (document)
+        print_json(document);
+    else
+        print_for_people(status);
+}
+
+/* Its --json is the agent's own document, with any fields of a newer agent. */
 static int run(Cli *cli, Error *error) {
     json_auto_t *document = NULL;
     AUTO(agent_status_clear) AgentStatus status = {0};
@@ -104,7 +113,7 @@ static int run(Cli *cli, Error *error) {
     if (cli->json)
         print_json(document);
     else
-        status_print(&status);
+        print_for_people(&status);
     return 0;
 }
 

@@ -6,4 +6,5 @@
 
 /* Fails as cli_ask_agent() does. `ret` needs clearing whatever the result. */
 MUST_USE int status_ask(const Cli *cli, AgentStatus *ret, Error *error);
-void status_print(const AgentStatus *status);
+/* For people, or as --json. */
+void status_print(const Cli *cli, const AgentStatus *status);

@@ -33,16 +33,20 @@ static void token_clear(Token *token) {
 }
 DEFINE_AUTO_CLEAR(Token, token_clear)
 
-static int token_init(Token *token, Cli *cli, const char *name, Error *error) {
-    if (!text_is_dns_label(name))
-        return usage_error(error, "\"%s\" cannot be a token's name: use a-z, 0-9 and dashes, at most 63", name);
-    int r = cli_connect(cli, &token->client, error);
-    if (r < 0)
-        return r;
-    token->namespace = cli_namespace(cli);
-    token->account = xasprintf(TOKEN_ACCOUNT_PREFIX "%s", name);
-    token->binding = xasprintf(TOKEN_CLUSTER_ROLE ":%s:%s", token->namespace, name);
+static int check_names(const Cli *cli, Error *error) {
+    FOR_EACH(name, &cli->line.arguments)
+        if (!text_is_dns_label(*name))
+            return usage_error(error, "\"%s\" cannot be a token's name: use a-z, 0-9 and dashes, at most 63", *name);
     return 0;
+}
+
+static Token token_named(const Cli *cli, const char *name) {
+    return (Token){
+        .client = cli->client,
+        .namespace = cli_namespace(cli),
+        .account = xasprintf(TOKEN_ACCOUNT_PREFIX "%s", name),
+        .binding = xasprintf(TOKEN_CLUSTER_ROLE ":%s:%s", cli_namespace(cli), name),
+    };
 }
 
 static int ask_about_account(const Token *token, KubeVerb verb, const char *subresource, const json_t *body,
@@ -168,10 +172,11 @@ static int run_create(Cli *cli, Error *error) {
     AUTO(free) char *labels = NULL, *server = NULL, *secret = NULL, *random_name = random_id();
     random_name[RANDOM_NAME_LENGTH] = '\0';
     const char *name = cli->line.arguments.count > 0 ? cli->line.arguments.items[0] : random_name;
-    AUTO(token_clear) Token token = {0};
-    int r = read_create_flags(cli, &ttl, &labels, &server, error);
-    r = r ?: token_init(&token, cli, name, error);
-    r = r ?: create_account(&token, cli, labels, error);
+    int r = read_create_flags(cli, &ttl, &labels, &server, error) ?: check_names(cli, error) ?: cli_connect(cli, error);
+    if (r < 0)
+        return r;
+    AUTO(token_clear) Token token = token_named(cli, name);
+    r = create_account(&token, cli, labels, error);
     if (r < 0)
         return r;
 
@@ -211,10 +216,9 @@ static void add_token_row(Table *table, const json_t *token) {
 }
 
 static int run_list(Cli *cli, Error *error) {
-    KubeClient *client;
     json_auto_t *accounts = NULL;
-    int r = cli_connect(cli, &client, error);
-    r = r ?: kube_list(client, &(KubeScope){&service_account_kind, cli_namespace(cli)}, &accounts, error);
+    int r = cli_connect(cli, error);
+    r = r ?: kube_list(cli->client, &(KubeScope){&service_account_kind, cli_namespace(cli)}, &accounts, error);
     if (r < 0)
         return r;
 
@@ -230,7 +234,7 @@ static int run_list(Cli *cli, Error *error) {
         add_token_row(&table, token);
         json_array_append_new(tokens, token);
     }
-    json_auto_t *document = json_pack("{s:O}", "tokens", tokens);
+    json_auto_t *document = json_pack("{s:O}", "items", tokens);
     if (cli->json)
         print_json(document);
     else if (json_array_size(tokens) > 0)
@@ -241,13 +245,13 @@ static int run_list(Cli *cli, Error *error) {
 }
 
 static int run_delete(Cli *cli, Error *error) {
+    int r = check_names(cli, error) ?: cli_connect(cli, error);
+    if (r < 0)
+        return r;
     json_auto_t *document = json_pack("{s:[]}", "deleted");
     int status = EXIT_SUCCESS;
     FOR_EACH(name, &cli->line.arguments) {
-        AUTO(token_clear) Token token = {0};
-        int r = token_init(&token, cli, *name, error);
-        if (r < 0)
-            return r;
+        AUTO(token_clear) Token token = token_named(cli, *name);
         r = token_remove(&token, error);
         if (r == -ENOENT)
             error_format(error, 0, "there is no token %s in the namespace %s", *name, token.namespace);
@@ -256,7 +260,8 @@ static int run_delete(Cli *cli, Error *error) {
             status = EXIT_FAILURE;
             continue;
         }
-        json_array_append_new(json_at(document, "deleted"), json_string(*name));
+        json_array_append_new(json_at(document, "deleted"),
+                              json_pack("{s:s, s:s}", "name", *name, "namespace", token.namespace));
         if (!cli->json)
             print_line(COLOUR_NONE, "Deleted the token %s.", *name);
     }

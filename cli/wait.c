@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/status.h"
 #include "cli/wait_object.h"
+#include "lib/api/host.h"
 #include "lib/base/text.h"
 
 #define POLL_INTERVAL MILLISECONDS(250)
@@ -27,21 +28,31 @@ static char *obstacle_to_connected(const AgentStatus *status) {
 }
 
 static char *obstacle_to_provisioned(const AgentStatus *status) {
-    if (streq(status->phase, "Provisioned"))
+    if (streq(status->phase, host_phase_names[HOST_PHASE_PROVISIONED]))
         return NULL;
-    return obstacle_to_connected(status) ?: xasprintf("the host is %s", status->phase ?: "Pending");
+    if (status->connection.state != CONNECTION_CONNECTED)
+        return obstacle_to_connected(status);
+    const AssignmentReport *assignment = status->report.assignment;
+    const char *phase = status->phase ?: host_phase_names[HOST_PHASE_PENDING];
+    if (assignment && assignment->message)
+        return xasprintf("the host is %s: %s", phase, assignment->message);
+    return xasprintf("the host is %s; `ferrulectl explain -n %s host/%s`, run against the cluster, says why", phase,
+                     status->namespace, status->name);
 }
 
-static const struct Goal {
+typedef struct Goal {
     const char *name;
     FindObstacle find_obstacle;
-} goals[] = {
+    bool needs_bootstrap;
+} Goal;
+
+static const Goal goals[] = {
     {"ready", obstacle_to_ready},
     {"connected", obstacle_to_connected},
-    {"provisioned", obstacle_to_provisioned},
+    {"provisioned", obstacle_to_provisioned, true},
 };
 
-static int wait_for_this_host(const Cli *cli, const struct Goal *goal, Usec deadline, Error *error) {
+static int wait_for_this_host(const Cli *cli, const Goal *goal, Usec deadline, Error *error) {
     AUTO(free) char *shown = NULL;
     for (;; usleep(POLL_INTERVAL)) {
         AUTO(agent_status_clear) AgentStatus status = {0};
@@ -50,21 +61,24 @@ static int wait_for_this_host(const Cli *cli, const struct Goal *goal, Usec dead
             return r;
         /* An agent that is starting or restarting is one more thing to wait for. */
         AUTO(free) char *obstacle = r < 0 ? xstrdup(error->message) : goal->find_obstacle(&status);
-        if (!obstacle && cli->json) {
-            json_auto_t *document = agent_status_encode(&status);
-            print_json(document);
-        } else if (!obstacle) {
-            print_line(COLOUR_GREEN, "This host is %s.", goal->name);
-        }
-        if (!obstacle)
-            return 0;
-        if (clock_monotonic() >= deadline)
-            return error_set(error, ETIMEDOUT, "this host is still not %s: %s", goal->name, obstacle);
-        if (!cli->json && !streq(obstacle, shown)) {
-            print_line(COLOUR_NONE, "Waiting: %s", obstacle);
+        bool has_failed = goal->needs_bootstrap && streq(status.phase, host_phase_names[HOST_PHASE_FAILED]);
+        if (obstacle && !has_failed && clock_monotonic() < deadline) {
+            if (!cli->json && !streq(obstacle, shown))
+                print_line(COLOUR_NONE, "Waiting: %s", obstacle);
             fflush(stdout);
             string_set(&shown, obstacle);
+            continue;
         }
+
+        if (cli->json && r >= 0)
+            status_print(cli, &status);
+        if (has_failed)
+            return error_set(error, ECANCELED, "this host cannot become %s: %s", goal->name, obstacle);
+        if (obstacle)
+            return error_set(error, ETIMEDOUT, "this host is still not %s: %s", goal->name, obstacle);
+        if (!cli->json)
+            print_line(COLOUR_GREEN, "This host is %s.", goal->name);
+        return 0;
     }
 }
 
@@ -79,7 +93,7 @@ static int run(Cli *cli, Error *error) {
 
     const char *wanted = command_line_value(&cli->line, "for") ?: "ready";
     FOR_EACH_IN_ARRAY(goal, goals)
-        if (streq(goal->name, wanted))
+        if (strcasecmp(goal->name, wanted) == 0)
             return wait_for_this_host(cli, goal, deadline, error);
     return usage_error(error, "--for must be ready, connected or provisioned, not \"%s\"", wanted);
 }

@@ -156,9 +156,10 @@ int wait_for_object(Cli *cli, Usec deadline, Error *error) {
     if (subject_parse(cli->line.arguments.items, cli->line.arguments.count, &reader->subject, error) < 0)
         return -USAGE_ERRNO;
     int r = find_goal(reader->subject.type, command_line_value(&cli->line, "for"), &waiter.goal, error);
-    r = r ?: cli_connect(cli, &reader->client, error);
+    r = r ?: cli_connect(cli, error);
     if (r < 0)
         return r;
+    reader->client = cli->client;
     reader->subject.namespace = cli_namespace(cli);
 
     r = follow(&waiter, deadline, error);

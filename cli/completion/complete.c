@@ -33,13 +33,12 @@ static void offer_each(const Typed *typed, const char *words) {
 
 /* A cluster that cannot be asked simply has no names. */
 static void offer_names(const Typed *typed, const char *before, const KubeKind *kind) {
-    KubeClient *client;
     KubeKind names_only = *kind;
     names_only.metadata_only = true;
     json_auto_t *objects = NULL;
     typed->cli->request_timeout = PATIENCE;
-    if (cli_connect(typed->cli, &client, NULL) < 0 ||
-        kube_list(client, &(KubeScope){&names_only, cli_namespace(typed->cli)}, &objects, NULL) < 0)
+    if (cli_connect(typed->cli, NULL) < 0 ||
+        kube_list(typed->cli->client, &(KubeScope){&names_only, cli_namespace(typed->cli)}, &objects, NULL) < 0)
         return;
     for (size_t i = 0; i < json_array_size(objects); i++) {
         const char *name = json_text_at(json_array_get(objects, i), "metadata.name");
@@ -81,7 +80,7 @@ static bool offer_values(const Typed *typed) {
         if (streq(row->flag, typed->open_flag->name))
             row->kind ? offer_names(typed, "", row->kind) : offer_each(typed, row->words);
     const char *what = typed->open_flag->value_name;
-    return streq(what, "FILE") || streq(what, "PATH") || streq(what, "DIR") || streq(what, "FOLDER");
+    return streq(what, "FILE") || streq(what, "PATH") || streq(what, "DIR");
 }
 
 /* The usage line says what a command takes. */

@@ -9,7 +9,7 @@
  * and than it needs for a change that was just made. */
 #define SECOND_LOOK_AFTER SECONDS(3)
 
-/* Starts with just the first two members set, and `watching` if reader_await_change() is to be used. */
+/* Starts with just the first two members set, and `watching` if reader_await_change() is to end early. */
 typedef struct Reader {
     KubeClient *client;
     Subject subject;

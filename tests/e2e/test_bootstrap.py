@@ -276,3 +276,19 @@ def test_a_host_that_only_reports_runs_nothing(assigner, api):
     assert not field(api.get("FerruleReport", assigner.host.name), "status.capabilities")
     assigner.release()
     assert assigner.notes() == []
+
+
+def test_wait_on_the_host_says_why_and_ends_when_bootstrap_has_failed(assigner, api):
+    host = assigner.host
+    assigner.start("#!/bin/sh\nuntil [ -e /run/go ]; do sleep 0.05; done; exit 3")
+    assigner.wait("Running")
+    late = host.ferrulectl("wait", "--for", "Provisioned", "--timeout", "0", "--json", check=False)
+    assert (late.returncode, json.loads(late.stdout)["assignment"]["state"]) == (1, "Running")
+    assert "bootstrap is running" in late.stderr
+
+    host.write("/run/go", "")
+    message = assigner.wait("Failed")["message"]
+    api.patch_status("FerruleHost", host.name, {"phase": "Failed"})
+    failed = host.ferrulectl("wait", "--for", "provisioned", check=False)
+    assert failed.returncode == 1
+    assert f"cannot become provisioned: the host is Failed: {message}" in failed.stderr

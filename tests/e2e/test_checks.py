@@ -106,7 +106,13 @@ def test_a_lost_part_reaches_host_and_node_until_it_is_accepted(controller, appr
     api.patch("FerruleHost", host.name, {"spec": {"ignoreChecks": None}})
     wait_healthy("False")
 
-    assert "DIMM_A3, 32 GiB, is missing" in ferrulectl("accept", host.name).stdout
+    accepted = json.loads(ferrulectl("accept", "--json", f"host/{host.name}").stdout)
+    assert "DIMM_A3, 32 GiB, is missing" in accepted.pop("message")
+    assert accepted == {
+        "namespace": api.namespace,
+        "host": host.name,
+        "acceptedHardware": host.status()["hardwareHash"],
+    }
     wait_healthy("True")
 
     # The acceptance stays in the spec, and covers no later loss.

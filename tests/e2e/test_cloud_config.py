@@ -233,10 +233,10 @@ def test_the_dry_run_shows_the_steps_but_no_secret(tmp_path):
     output = dry_run(data, "--json").stdout
     assert "hush" not in output
     assert [step["kind"] for step in json.loads(output)["steps"]] == ["File", "User", "NTP", "Commands"]
-    assert json.loads(dry_run("#!/bin/sh -e\n", "--json").stdout) == {
-        "steps": [{"name": "script", "kind": "Script", "interpreter": "/bin/sh -e", "sizeBytes": 13}],
-        "success": "ExitStatus",
-        "notes": [],
+    assert json.loads(dry_run("#!/bin/sh -e\n{{ ds.x }}", "--json").stdout) == {
+        "steps": [{"name": "script", "kind": "Script", "interpreter": "/bin/sh -e", "sizeBytes": 23}],
+        "successCriterion": "ExitStatus",
+        "notes": [{"message": 'variables are filled in only under "## template: jinja"'}],
     }
     assert not (tmp_path / "key").exists()
 

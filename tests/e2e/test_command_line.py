@@ -68,6 +68,8 @@ def test_colour_needs_a_terminal_that_wants_it(two_hosts, kubeconfig, env, colou
         (["explain", "node/n01"], '"node" is not host, machine or cluster'),
         (["wait", "machine/m", "--for", "sale"], "one of running, ready"),
         (["hosts", "--wide"], "unknown option --wide"),
+        (["hosts", "machine/m"], '"machine/m" is not a host'),
+        (["release", "N 01"], '"N 01" cannot be a name'),
         (["adopt"], "needs --cluster"),
     ],
 )

@@ -48,7 +48,7 @@ def test_approval_by_label_by_hand_and_of_all(api, new_token, enrolling_host, fe
         host.wait_status("connection.reason", "AwaitingApproval")
 
     def approve(*arguments):
-        return [host["name"] for host in json.loads(ferrulectl("approve", "--json", *arguments).stdout)["approved"]]
+        return [each["host"] for each in json.loads(ferrulectl("approve", "--json", *arguments).stdout)["approved"]]
 
     def seconds_to_report(host):
         approved_at = time.monotonic()
@@ -65,6 +65,9 @@ def test_approval_by_label_by_hand_and_of_all(api, new_token, enrolling_host, fe
     print("seconds from approval to the first report:", delays)
     assert sorted(delays)[1] < 2  # the median, since other tests share the processors
 
+    assert (
+        ferrulectl("approve", *ferrulectl("hosts", "-o", "name").stdout.split()).stdout.count("approved already") == 3
+    )
     assert ferrulectl("approve", check=False).returncode == 2
     missing = ferrulectl("approve", "absent", check=False)
     assert (missing.returncode, "not found" in missing.stderr) == (1, True)
@@ -202,7 +205,7 @@ def test_no_kill_denial_or_collection_wedges_a_host(api, controller, new_token, 
 
 def test_tokens_are_listed_and_deleted(api, control_plane, new_token, enrolling_host, ferrulectl):
     host = enrolling_host(new_token("first", "--ttl", "2h", "--label", "a=b", "--label", "example.test/c="))
-    [token] = json.loads(ferrulectl("token", "list", "--json").stdout)["tokens"]
+    [token] = json.loads(ferrulectl("token", "list", "--json").stdout)["items"]
     assert (token["name"], token["autoApprove"], token["labels"]) == ("first", False, {"a": "b", "example.test/c": ""})
     assert ferrulectl("token", "list").stdout.splitlines()[1].split()[::2] == ["first", "no"]
     assert "already exists" in ferrulectl("token", "create", "first", check=False).stderr
@@ -211,7 +214,9 @@ def test_tokens_are_listed_and_deleted(api, control_plane, new_token, enrolling_
     assert "shortened the token's life to 30d" in ferrulectl("token", "create", "long", "--ttl", "365d").stderr
 
     host.wait_status("connection.reason", "AwaitingApproval")
-    ferrulectl("token", "delete", "first", "long")
+    assert ferrulectl("token", "delete", "first", "No Name", check=False).returncode == 2
+    deleted = json.loads(ferrulectl("token", "delete", "--json", "first", "long").stdout)["deleted"]
+    assert deleted == [{"name": name, "namespace": api.namespace} for name in ("first", "long")]
     api.wait("FerruleHost", host.name, lambda found: "enrollment" not in found["status"])
     assert "no enrollment token" in ferrulectl("token", "list").stdout
     assert not [each for each in api.list("ClusterRoleBinding") if api.namespace in each["metadata"]["name"]]

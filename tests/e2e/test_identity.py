@@ -103,7 +103,7 @@ def test_a_reimaged_host_waits_for_replace_and_the_old_key_is_then_worthless(enr
     assert (running.returncode, "systemctl stop" in running.stderr) == (1, True)
     assert "not an agent's" in enrolled.ferrulectl("reset-identity", "--state-dir", "/etc/ferrule", check=False).stderr
     enrolled.agent.stop()
-    enrolled.ferrulectl("reset-identity")
+    assert json.loads(enrolled.ferrulectl("reset-identity", "--json").stdout) == {"stateDir": "/var/lib/ferrule"}
     assert list(enrolled.path("/var/lib/ferrule").iterdir()) == []
 
     enrolled.restart_agent()
