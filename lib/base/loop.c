@@ -1,6 +1,7 @@
 #include "lib/base/loop.h"
 
 #include <signal.h>
+#include <sys/param.h>
 
 /* sd-event reads an accuracy of 0 as 250 ms. */
 #define MAX_TIMER_SLACK MILLISECONDS(100)
@@ -38,42 +39,49 @@ int loop_exit_on_signals(sd_event *loop, Error *error) {
     return 0;
 }
 
-static int on_timer(UNUSED sd_event_source *source, UNUSED uint64_t now, void *userdata) {
+static int on_deferred(UNUSED sd_event_source *source, void *userdata) {
     Timer *timer = userdata;
+    timer_stop(timer);
     timer->callback(timer->userdata);
     return 0;
 }
 
-void timer_init(Timer *timer, sd_event *loop, TimerCallback callback, void *userdata) {
-    *timer = (Timer){.callback = callback, .userdata = userdata};
-    sd_event_add_time(loop, &timer->source, CLOCK_MONOTONIC, UINT64_MAX, 1, on_timer, timer);
-    timer->source = must_allocate(timer->source);
-    timer_stop(timer);
+static int on_time(sd_event_source *source, UNUSED uint64_t now, void *userdata) {
+    return on_deferred(source, userdata);
 }
 
+void timer_init(Timer *timer, sd_event *loop, TimerCallback callback, void *userdata) {
+    *timer = (Timer){.loop = loop, .callback = callback, .userdata = userdata};
+}
+
+/* Most timers have no delay, and a deferred source spares them the kernel's timer. It is made anew each time: one
+ * that is switched on again keeps its old place in the queue, ahead of the sockets. */
 void timer_start(Timer *timer, Usec delay) {
+    timer_stop(timer);
+    timer->due = clock_monotonic() + delay;
     /* A slack of one percent lets long timers share a wake-up. */
-    Usec slack = delay / 100 < MAX_TIMER_SLACK ? delay / 100 : MAX_TIMER_SLACK;
-    sd_event_source_set_time(timer->source, clock_monotonic() + delay);
-    sd_event_source_set_time_accuracy(timer->source, slack + 1);
-    sd_event_source_set_enabled(timer->source, SD_EVENT_ONESHOT);
+    Usec slack = MIN(delay / 100, MAX_TIMER_SLACK) + 1;
+    int r = delay == 0
+                ? sd_event_add_defer(timer->loop, &timer->source, on_deferred, timer)
+                : sd_event_add_time(timer->loop, &timer->source, CLOCK_MONOTONIC, timer->due, slack, on_time, timer);
+    if (r == -ENOMEM) /* else the timer was cleared, or the loop has ended */
+        must_allocate(NULL);
 }
 
 void timer_start_within(Timer *timer, Usec delay) {
-    Usec due;
-    if (!timer_is_running(timer) || sd_event_source_get_time(timer->source, &due) < 0 ||
-        due > clock_monotonic() + delay)
+    if (!timer->source || timer->due > clock_monotonic() + delay)
         timer_start(timer, delay);
 }
 
 void timer_stop(Timer *timer) {
-    sd_event_source_set_enabled(timer->source, SD_EVENT_OFF);
+    timer->source = sd_event_source_disable_unref(timer->source);
 }
 
 bool timer_is_running(const Timer *timer) {
-    return timer->source && sd_event_source_get_enabled(timer->source, NULL) > 0;
+    return timer->source;
 }
 
 void timer_clear(Timer *timer) {
-    timer->source = sd_event_source_disable_unref(timer->source);
+    timer_stop(timer);
+    timer->loop = NULL;
 }

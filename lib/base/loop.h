@@ -18,7 +18,9 @@ typedef void (*TimerCallback)(void *userdata);
 
 /* Lives inside its owner, and must not move once initialized. The callback may clear it, or free the owner. */
 typedef struct Timer {
-    sd_event_source *source;
+    sd_event *loop;
+    sd_event_source *source; /* while it runs */
+    Usec due;
     TimerCallback callback;
     void *userdata;
 } Timer;
@@ -30,4 +32,5 @@ void timer_start(Timer *timer, Usec delay);
 void timer_start_within(Timer *timer, Usec delay);
 void timer_stop(Timer *timer);
 bool timer_is_running(const Timer *timer);
+/* Stops it for good. */
 void timer_clear(Timer *timer);

@@ -53,7 +53,7 @@ uint64_t scheduler_steps(void) {
 }
 
 void timer_init(Timer *timer, sd_event *loop, TimerCallback callback, void *userdata) {
-    *timer = (Timer){NEW(sd_event_source), callback, userdata};
+    *timer = (Timer){.source = NEW(sd_event_source), .callback = callback, .userdata = userdata};
     *timer->source = (sd_event_source){timer, loop};
 }
 

@@ -1,7 +1,10 @@
-/* What runs on the event loop without a server: child processes, and the queue of keys. */
+/* What runs on the event loop without a server: timers, child processes, and the queue of keys. */
 #include "tests/unit/unit.h"
 
+#include <sys/eventfd.h>
+
 #include "lib/base/child.h"
+#include "lib/base/file.h"
 #include "lib/kube/queue.h"
 
 typedef struct Outcome {
@@ -51,6 +54,39 @@ static void count_wake(void *userdata) {
     ++*(int *)userdata;
 }
 
+static void start_again(void *userdata) {
+    timer_start(userdata, 0);
+}
+
+static int note_readable(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events, void *userdata) {
+    count_wake(userdata);
+    return 0;
+}
+
+TEST(a_timer_that_always_has_more_to_do_starves_neither_sockets_nor_other_timers) {
+    AUTO(sd_event_unref) sd_event *loop = NULL;
+    assert_int_equal(loop_new(&loop, NULL), 0);
+    Timer busy, other;
+    int reads = 0, wakes = 0;
+    timer_init(&busy, loop, start_again, &busy);
+    timer_init(&other, loop, count_wake, &wakes);
+    timer_start(&busy, 0);
+    assert_true(sd_event_run(loop, 0) > 0);
+
+    AUTO(close) int readable = eventfd(1, EFD_CLOEXEC);
+    assert_true(sd_event_add_io(loop, NULL, readable, EPOLLIN, note_readable, &reads) >= 0);
+    timer_start(&other, 0);
+    for (int i = 0; i < 6; i++)
+        assert_true(sd_event_run(loop, 0) > 0);
+    assert_in_range(reads, 1, 4);
+    assert_int_equal(wakes, 1);
+    assert_false(timer_is_running(&other));
+
+    timer_clear(&busy);
+    timer_start(&busy, 0);
+    assert_false(timer_is_running(&busy));
+}
+
 TEST(a_queue_merges_keys_and_never_hands_one_out_twice) {
     AUTO(sd_event_unref) sd_event *loop = NULL;
     assert_int_equal(loop_new(&loop, NULL), 0);
@@ -83,6 +119,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_gets_its_input_and_gives_its_output),
         cmocka_unit_test(a_child_is_held_to_its_limits),
+        cmocka_unit_test(a_timer_that_always_has_more_to_do_starves_neither_sockets_nor_other_timers),
         cmocka_unit_test(a_queue_merges_keys_and_never_hands_one_out_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
