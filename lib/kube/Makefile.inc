@@ -1,6 +1,8 @@
 libferrule_a_SOURCES += \
 	lib/kube/blocking.c \
 	lib/kube/blocking.h \
+	lib/kube/body.c \
+	lib/kube/body.h \
 	lib/kube/cache.c \
 	lib/kube/cache.h \
 	lib/kube/client.c \

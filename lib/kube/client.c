@@ -7,6 +7,7 @@
 #include "lib/base/log.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
+#include "lib/kube/body.h"
 #include "lib/kube/credentials.h"
 #include "lib/kube/endpoint.h"
 #include "lib/kube/request.h"
@@ -317,7 +318,7 @@ static void deliver_reply(KubeCall *call) {
         if (call->received.size > 0)
             deliver_data(call);
     } else if (status > 0) {
-        int r = json_parse(call->received.data, call->received.size, &body, &error);
+        int r = kube_body_parse(&call->received, &body, &error);
         if (status / 100 != 2) {
             problem = kube_status_describe(status, body);
         } else if (r < 0) {

@@ -1,6 +1,7 @@
 #include "lib/kube/watch_stream.h"
 
 #include "lib/base/text.h"
+#include "lib/kube/body.h"
 #include "lib/kube/request.h"
 
 static void give_up(WatchStream *stream, json_int_t status, char *problem) {
@@ -10,9 +11,8 @@ static void give_up(WatchStream *stream, json_int_t status, char *problem) {
 
 static void read_line(WatchStream *stream, WatchStreamEvent on_event, void *userdata) {
     Error error;
-    AUTO(buffer_clear) Buffer line = TAKE(stream->partial_line);
     json_auto_t *event = NULL;
-    if (json_parse(line.data, line.size, &event, &error) < 0) {
+    if (kube_body_parse(&stream->partial_line, &event, &error) < 0) {
         give_up(stream, 500, xasprintf("a watch event is %s", error.message));
         return;
     }

@@ -13,6 +13,7 @@ unit_tests += \
 	tests/unit/test_heartbeat \
 	tests/unit/test_host_decide \
 	tests/unit/test_inventory \
+	tests/unit/test_kube_body \
 	tests/unit/test_kube_config \
 	tests/unit/test_loop \
 	tests/unit/test_machine_contract \

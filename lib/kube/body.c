@@ -1,0 +1,42 @@
+#include "lib/kube/body.h"
+
+#include <string.h>
+
+/* Inside a string these quotes would be escaped, so after its comma this can only be a key. */
+#define MANAGED_FIELDS ",\"managedFields\":["
+
+/* The bracket that closes the list in which `at` stands, or `end`. */
+static char *find_list_end(char *at, char *end) {
+    bool in_string = false;
+    for (size_t depth = 0; at < end; at++) {
+        if (*at == '"')
+            in_string = !in_string;
+        else if (in_string)
+            at += *at == '\\' && at + 1 < end;
+        else if (*at == '[')
+            depth++;
+        else if (*at == ']' && depth-- == 0)
+            break;
+    }
+    return at;
+}
+
+static void empty_managed_fields(Buffer *text) {
+    char *to = text->data, *end = text->data + text->size;
+    for (char *from = text->data; from < end;) {
+        char *key = memmem(from, (size_t)(end - from), MANAGED_FIELDS, strlen(MANAGED_FIELDS));
+        char *kept_end = key ? key + strlen(MANAGED_FIELDS) : end;
+        memmove(to, from, (size_t)(kept_end - from));
+        to += kept_end - from;
+        from = find_list_end(kept_end, end);
+    }
+    text->size = (size_t)(to - text->data);
+}
+
+int kube_body_parse(Buffer *text, json_t **ret, Error *error) {
+    if (text->data)
+        empty_managed_fields(text);
+    int r = json_parse(text->data, text->size, ret, error);
+    buffer_clear(text);
+    return r;
+}
