@@ -6,10 +6,18 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 
+/* Any Machine can name any kind, so one that cannot be read is that Machine's trouble, and its condition says so. */
+static bool is_learnt(const Manager *manager, const KubeCache *cache) {
+    FOR_EACH(kind, &manager->copied_kinds)
+        if (*kind == kube_cache_kind(cache))
+            return true;
+    return false;
+}
+
 static const char *first_failure(const Manager *manager) {
     FOR_EACH(cache, &manager->caches) {
         const KubeCacheState *state = kube_cache_state(*cache);
-        if (state->problem && state->problem_status != 404)
+        if (state->problem && state->problem_status != 404 && !is_learnt(manager, *cache))
             return state->problem;
     }
     return NULL;
@@ -17,7 +25,7 @@ static const char *first_failure(const Manager *manager) {
 
 const char *manager_problem(const Manager *manager) {
     FOR_EACH(cache, &manager->caches)
-        if (!kube_cache_state(*cache)->synced && !kube_cache_state(*cache)->problem)
+        if (!kube_cache_state(*cache)->synced && !kube_cache_state(*cache)->problem && !is_learnt(manager, *cache))
             return "the first lists are still being read";
     return first_failure(manager);
 }

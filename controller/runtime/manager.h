@@ -28,7 +28,8 @@ typedef struct Manager {
  * a cache on one of its clients must not. */
 Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOptions *options);
 void manager_set_leading(Manager *manager, bool leading);
-/* Why a cache is not live, or NULL if all are; borrowed. A kind that the server lacks does not count. */
+/* Why a cache is not live, or NULL if all are; borrowed. A kind that the server lacks, or that was learnt of at
+ * run time, does not count. */
 const char *manager_problem(const Manager *manager);
 void manager_free(Manager *manager);
 DEFINE_AUTO(Manager *, manager_free)

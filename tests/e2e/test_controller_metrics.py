@@ -6,7 +6,9 @@ import re
 import requests
 import yaml
 
+from harness import toys
 from harness.isolation import free_port
+from harness.machines import reference
 from harness.paths import CONTROLLER, SOURCE
 from harness.process import run
 from harness.simulated import SimulatedHost
@@ -52,6 +54,21 @@ def test_readiness_follows_the_api_server_and_health_does_not(new_controller, pr
     assert samples(fetch(metrics).text, "ferrule_controller_ready") == [({}, 0)]
 
     proxy.heal()
+    wait_for(lambda: fetch(health, "/readyz").ok)
+
+
+def test_a_provider_kind_that_cannot_be_read_leaves_the_controller_ready(
+    new_machine_controller, toy_plane, api, cleanup
+):
+    health = address()
+    new_machine_controller("--health-addr", health)
+    site = toys.Site(toy_plane, api).open(control_plane=False)
+    group = f"{site.name}.example.test"
+    crd = api.create(toys.crd("ForbiddenMachine", group))
+    cleanup.callback(api.delete, "CustomResourceDefinition", crd["metadata"]["name"])
+    toy = site.toy("w")
+    toy.add_machine(spec={"infrastructureRef": reference("ForbiddenMachine", toy.name, group)})
+    toy.wait_condition("InfrastructureReady", "Unknown", "KindUnreadable", "forbidden")
     wait_for(lambda: fetch(health, "/readyz").ok)
 
 
