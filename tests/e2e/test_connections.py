@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -123,6 +124,26 @@ def test_all_watches_share_one_connection(new_controller, proxy, api):
     new_controller(server=proxy.url)
     is_served(api, "n01")
     assert proxy.accepted == 1
+
+
+def test_requests_in_flight_are_bounded(new_controller, new_http_proxy, api):
+    held, most, names = [], [], [f"n{number:02}" for number in range(40)]
+
+    def answer_slowly(exchange):
+        held.append(exchange)
+        most.append(len(held))
+        time.sleep(0.2)
+        held.remove(exchange)
+        exchange.forward()
+
+    for name in names:
+        api.new(HOST, name)
+    proxy = new_http_proxy()
+    proxy.spoil("^(PATCH|POST)", answer_slowly, times=1000)
+    new_controller(server=proxy.url)
+    for name in names:
+        api.wait_field(HOST, name, "status.phase", "Pending")
+    assert 1 < max(most) <= 16
 
 
 def test_a_429_is_sent_again_after_the_time_that_it_asks_for(new_controller, new_http_proxy, api):
