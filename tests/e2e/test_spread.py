@@ -31,12 +31,12 @@ def test_hosts_start_and_come_back_at_different_times(controller, approved_host,
     for host in hosts.values():
         host.wait_status("connection.state", "Connected")
         assert "so that hosts that start together do not connect together" in host.agent.output()
-    assert_spread([proxy.first_after(0) - started[proxy] for proxy in hosts])
+    assert_spread([proxy.times_after(0)[0] - started[proxy] for proxy in hosts])
 
     lost = time.monotonic()
     for proxy in hosts:
         proxy.cut()
-    assert_spread(wait_for(lambda: [proxy.first_after(lost) - lost for proxy in hosts]))
+    assert_spread(wait_for(lambda: [proxy.times_after(lost)[0] - lost for proxy in hosts]))
     for host in hosts.values():
         host.wait_status("connection.state", "Connected")
 

@@ -38,9 +38,9 @@ class Proxy:
         """How many connections have been passed on so far."""
         return len(self._connections)
 
-    def first_after(self, moment: float) -> float:
-        """When the first connection after a time.monotonic() came. An IndexError while there is none."""
-        return [each.opened for each in self._connections if each.opened > moment].pop(0)
+    def times_after(self, moment: float) -> list[float]:
+        """When each connection since a time.monotonic() came."""
+        return [each.opened for each in self._connections if each.opened > moment]
 
     def stall(self) -> None:
         """Holds back all bytes, on new connections too, until `heal`."""
