@@ -117,10 +117,12 @@ static bool silent_for_too_long(Lifecycle *lifecycle, const HostStatus *status, 
     return left <= 0;
 }
 
-/* The host was reinstalled, or the assignment comes from a backup that is older than its release. */
+/* The host was reinstalled, or the assignment comes from a backup that is older than its release. A damaged record
+ * can hide either. */
 static bool bootstrap_is_undone(const HostView *view, const AssignmentReport *word) {
-    return (streq(word->reason, REASON(AlreadyReleased)) || streq(word->reason, REASON(RecordMissing))) &&
-           !view->report->status.node.joined;
+    bool unvouched = streq(word->reason, REASON(AlreadyReleased)) || streq(word->reason, REASON(RecordMissing)) ||
+                     streq(word->reason, REASON(RecordDamaged));
+    return unvouched && !view->report->status.node.joined;
 }
 
 static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const HostView *view) {
