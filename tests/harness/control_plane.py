@@ -225,6 +225,9 @@ class ControlPlane:
             and (event["verb"] != "watch" or event["stage"] == "ResponseStarted")
         ]
 
+    def pid_of(self, program: str) -> int:
+        return self._processes[program].pid
+
     def writes(self, user: str | None = None, since: int = 0) -> list[Object]:
         return [request for request in self.requests(user, since) if request["verb"] in WRITE_VERBS]
 
