@@ -44,17 +44,6 @@ static void add_gauge(Metrics *metrics, const char *name, const char *help, bool
         metrics_sample(metrics, value);
 }
 
-static void add_requests(Metrics *metrics, const KubeClient *client) {
-    static const char *const codes[] = {"none", "1xx", "2xx", "3xx", "4xx", "5xx"};
-    metrics_family(metrics, "ferrule_agent_api_requests_total", "counter", "Requests to the API server.");
-    for (size_t verb = 0; client && verb < KUBE_VERB_COUNT; verb++) {
-        const uint64_t *counts = kube_client_stats(client)->requests[verb];
-        for (size_t code = 0; code < ARRAY_SIZE(codes); code++)
-            if (counts[code] > 0)
-                metrics_sample(metrics, counts[code], "verb", kube_verb_names[verb], "code", codes[code]);
-    }
-}
-
 static void serve_metrics(HttpResponse *response, void *userdata) {
     const StatusSocket *socket = userdata;
     AUTO(agent_status_clear) AgentStatus status = describe(socket);
@@ -79,7 +68,8 @@ static void serve_metrics(HttpResponse *response, void *userdata) {
               connection->clock_skew_seconds.known, connection->clock_skew_seconds.value);
     add_gauge(&metrics, "ferrule_agent_certificate_expiry_timestamp_seconds", "When the host's certificate ends.",
               expiry, expiry);
-    add_requests(&metrics, socket->source.client(socket->source.userdata));
+    metrics_family(&metrics, "ferrule_agent_api_requests_total", "counter", "Requests to the API server.");
+    metrics_sample_requests(&metrics, socket->source.client(socket->source.userdata));
 }
 
 static const HttpRoute routes[] = {

@@ -8,7 +8,7 @@
 #define MAX_TEXT_BYTES 8192
 #define COLUMN_GAP 2
 
-bool output_is_terminal(void) {
+static bool output_is_terminal(void) {
     return isatty(STDOUT_FILENO) && !streq(getenv("TERM"), "dumb");
 }
 

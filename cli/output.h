@@ -13,7 +13,6 @@ typedef enum Colour {
 } Colour;
 
 /* Colour is used only on a terminal, and never with NO_COLOR. */
-bool output_is_terminal(void);
 Colour colour_of_check(CheckResult result);
 
 /* A part of a line, and a part with the line's end. Newlines in the text become blanks. */

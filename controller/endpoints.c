@@ -67,10 +67,8 @@ int endpoints_new(Manager *manager, const ControllerOptions *options, Endpoints 
 }
 
 void endpoints_free(Endpoints *endpoints) {
-    if (endpoints->health_server)
-        http_server_free(endpoints->health_server);
-    if (endpoints->metrics_server)
-        http_server_free(endpoints->metrics_server);
+    http_server_free(endpoints->health_server);
+    http_server_free(endpoints->metrics_server);
     free(endpoints->fleet);
     free(endpoints);
 }

@@ -36,7 +36,8 @@ static StringList keys_of_host(const Host *host) {
     return keys;
 }
 
-bool expectation_is_met(const Host *host, const HostClaim *claim) {
+/* Whether the host still waits for its first key, and the claim has all that spec.expect names. */
+static bool expectation_is_met(const Host *host, const HostClaim *claim) {
     AUTO(string_list_clear) StringList wanted = keys_of_host(host), offered = keys_of_claim(claim);
     FOR_EACH(key, &wanted)
         if (!string_list_contains(&offered, *key))

@@ -4,7 +4,5 @@
 #include "lib/api/csr.h"
 #include "lib/kube/cache.h"
 
-/* Whether the host still waits for its first key, and the claim has all that spec.expect names. */
-bool expectation_is_met(const Host *host, const HostClaim *claim);
 /* NULL if there is none. The host of the claimed name comes before any other. */
 const Host *expectation_find_host(KubeCache *hosts, const HostClaim *claim);

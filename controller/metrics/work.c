@@ -29,17 +29,6 @@ static void write_reconcilers(Metrics *metrics, const Manager *manager) {
     free(all.items);
 }
 
-static void write_requests(Metrics *metrics, const KubeClientStats *stats) {
-    static const char *const codes[] = {"none", "1xx", "2xx", "3xx", "4xx", "5xx"};
-    metrics_family(metrics, "ferrule_controller_api_requests_total", "counter",
-                   "Requests to the management cluster's API server.");
-    for (size_t verb = 0; verb < KUBE_VERB_COUNT; verb++)
-        for (size_t code = 0; code < ARRAY_SIZE(codes); code++)
-            if (stats->requests[verb][code] > 0)
-                metrics_sample(metrics, stats->requests[verb][code], "verb", kube_verb_names[verb], "code",
-                               codes[code]);
-}
-
 static void write_resources(Metrics *metrics) {
     metrics_family(metrics, "process_cpu_seconds_total", "counter", "User and system CPU time.");
     metrics_sample(metrics, (double)clock() / CLOCKS_PER_SEC);
@@ -61,6 +50,8 @@ void work_metrics_write(Metrics *metrics, const Manager *manager) {
     metrics_sample(metrics, !manager_problem(manager));
 
     write_reconcilers(metrics, manager);
-    write_requests(metrics, kube_client_stats(manager->client));
+    metrics_family(metrics, "ferrule_controller_api_requests_total", "counter",
+                   "Requests to the management cluster's API server.");
+    metrics_sample_requests(metrics, manager->client);
     write_resources(metrics);
 }

@@ -30,7 +30,6 @@ MUST_USE int file_read_fd(int fd, size_t max_bytes, Buffer *out);
 /* A small file's text without the blanks around it; NULL if it is unreadable or empty. Allocated. */
 char *file_read_trimmed(const char *path);
 
-MUST_USE int file_write_fd(int fd, const void *data, size_t size);
 /* A descriptor of a file that lives in memory alone and holds `data`, positioned at its start. */
 MUST_USE int file_in_memory(const char *name, const void *data, size_t size);
 

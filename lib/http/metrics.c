@@ -32,3 +32,13 @@ void metrics_write(Metrics *metrics, const char *suffix, double value, const cha
     }
     buffer_printf(metrics->out, "%s %.15g\n", *labels ? "}" : "", value);
 }
+
+void metrics_sample_requests(Metrics *metrics, const KubeClient *client) {
+    static const char *const codes[] = {"none", "1xx", "2xx", "3xx", "4xx", "5xx"};
+    for (size_t verb = 0; client && verb < KUBE_VERB_COUNT; verb++) {
+        const uint64_t *counts = kube_client_stats(client)->requests[verb];
+        for (size_t code = 0; code < ARRAY_SIZE(codes); code++)
+            if (counts[code] > 0)
+                metrics_sample(metrics, counts[code], "verb", kube_verb_names[verb], "code", codes[code]);
+    }
+}

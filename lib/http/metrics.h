@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/http/server.h"
+#include "lib/kube/client.h"
 
 typedef struct Metrics {
     Buffer *out;
@@ -20,3 +21,6 @@ void metrics_family(Metrics *metrics, const char *name, const char *type, const 
     metrics_write(metrics, suffix, (double)(value), (const char *const[]){"", ##__VA_ARGS__, NULL} + 1)
 
 void metrics_write(Metrics *metrics, const char *suffix, double value, const char *const *labels);
+
+/* A sample for each verb and class of status that the client, which may be NULL, has seen. */
+void metrics_sample_requests(Metrics *metrics, const KubeClient *client);

@@ -125,7 +125,7 @@ void http_server_free(HttpServer *server) {
     timer_clear(&server->timer);
     if (server->daemon) {
         /* Stopping would shut the listener down, and systemd's copy of it too. */
-        AUTO(close) int listener = MHD_quiesce_daemon(server->daemon);
+        UNUSED AUTO(close) int listener = MHD_quiesce_daemon(server->daemon);
         MHD_stop_daemon(server->daemon);
     }
     free(server->clients.items);

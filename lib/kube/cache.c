@@ -215,10 +215,6 @@ const void *kube_cache_get(const KubeCache *cache, const char *namespace, const 
     return key ? map_get(&cache->objects, key) : NULL;
 }
 
-size_t kube_cache_count(const KubeCache *cache) {
-    return cache->objects.count;
-}
-
 const Map *kube_cache_objects(const KubeCache *cache) {
     return &cache->objects;
 }

@@ -27,7 +27,6 @@ const KubeKind *kube_cache_kind(const KubeCache *cache);
 void kube_cache_restart(KubeCache *cache);
 
 const void *kube_cache_get(const KubeCache *cache, const char *namespace, const char *name);
-size_t kube_cache_count(const KubeCache *cache);
 
 const Map *kube_cache_objects(const KubeCache *cache);
 /* KUBE_CACHE_FOR_EACH(Host, host, cache) declares `const Host *host`. `break` does not leave it. */

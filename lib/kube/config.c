@@ -15,7 +15,7 @@ static DEFINE_SCHEMA(variable_schema, KubeExecVariable,
     FIELD(KubeExecVariable, name, "name"),
     FIELD(KubeExecVariable, value, "value"));
 
-DEFINE_SCHEMA(kube_exec_schema, KubeExec,
+static DEFINE_SCHEMA(kube_exec_schema, KubeExec,
     FIELD(KubeExec, api_version, "apiVersion"),
     FIELD(KubeExec, command, "command"),
     FIELD(KubeExec, arguments, "args"),

@@ -18,7 +18,6 @@ typedef struct KubeExec {
     char *interactive_mode;
     bool provide_cluster_info;
 } KubeExec;
-extern const Schema kube_exec_schema;
 
 typedef struct KubeConfig {
     char *server; /* https://…, with no slash at the end */
