@@ -17,12 +17,20 @@ static void release(char **string) {
         map_remove(&pool, entry->key);
 }
 
-void shared_strings_adopt(const Schema *schema, void *object) {
-    schema_visit_strings(schema, object, share);
+/* No two objects have the same UID or version, and these would take a quarter of the pool's slots. */
+static void visit_sharable(const Schema *schema, ObjectMeta *object, void (*visit)(char **string)) {
+    char *uid = TAKE(object->uid), *version = TAKE(object->resource_version);
+    schema_visit_strings(schema, object, visit);
+    object->uid = uid;
+    object->resource_version = version;
 }
 
-void shared_strings_free_object(const Schema *schema, void *object) {
+void shared_strings_adopt(const Schema *schema, ObjectMeta *object) {
+    visit_sharable(schema, object, share);
+}
+
+void shared_strings_free_object(const Schema *schema, ObjectMeta *object) {
     if (object)
-        schema_visit_strings(schema, object, release);
+        visit_sharable(schema, object, release);
     schema_free(schema, object);
 }
