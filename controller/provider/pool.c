@@ -51,9 +51,9 @@ static Candidate find_candidate(const Pool *pool, const char *namespace, const c
 }
 
 /* The caller frees the items. */
-static CandidateList list_candidates(const Pool *pool, const char *namespace) {
+static CandidateList list_candidates(const Pool *pool, const char *namespace, const StringMap *labels) {
     CandidateList candidates = {0};
-    pool->source.list(namespace, &candidates, pool->source.userdata);
+    pool->source.list(namespace, labels, &candidates, pool->source.userdata);
     FOR_EACH(candidate, &candidates)
         mark_if_reserved(pool, candidate);
     return candidates;
@@ -79,7 +79,7 @@ static Line *line_for_demand(Pool *pool, const char *namespace, const Demand *de
     line->namespace = xstrdup(namespace);
     TAILQ_INIT(&line->waiting);
     map_put(&pool->lines, key, line);
-    CandidateList candidates = list_candidates(pool, namespace);
+    CandidateList candidates = list_candidates(pool, namespace, &demand->spec->host_selector.labels);
     FOR_EACH(candidate, &candidates)
         if (resolve_fits(demand, candidate))
             *LIST_APPEND(&line->ranking) = ranked_new(candidate);
@@ -202,7 +202,7 @@ Choice pool_choose(Pool *pool, const char *namespace, const char *machine, const
         return (Choice){best};
     }
     if (!line->shortfall) {
-        CandidateList candidates = list_candidates(pool, namespace);
+        CandidateList candidates = list_candidates(pool, namespace, NULL);
         line->shortfall = resolve_explain(demand, &candidates);
         line->outdated = false;
         free(candidates.items);

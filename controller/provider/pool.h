@@ -1,6 +1,6 @@
 /* Hands hosts out to many machines at once, without going through every host for each. Machines that ask for the same
  * stand in one line, which has one ranking of the hosts that fit; a host that comes free wakes only the first of them.
- * Each different demand still takes one look at every host of its namespace.
+ * A new line looks at the hosts with its rarest label, or at the whole namespace if it asks for none.
  *
  * All of this is a memo that can be lost at any time. What keeps two machines off one host is the resourceVersion on
  * the claim: a reservation only spares them the conflict. */
@@ -10,7 +10,8 @@
 
 typedef struct PoolSource {
     Candidate (*find)(const char *namespace, const char *name, void *userdata); /* `host` is NULL if there is none */
-    void (*list)(const char *namespace, CandidateList *out, void *userdata);
+    /* May leave out hosts that lack one of `labels`, which may be NULL. */
+    void (*list)(const char *namespace, const StringMap *labels, CandidateList *out, void *userdata);
     void (*wake)(const char *namespace, const char *machine, void *userdata);
     void *userdata;
 } PoolSource;

@@ -29,9 +29,14 @@ static Candidate find_candidate(const char *namespace, const char *name, void *u
     return (Candidate){host, host ? kube_cache_get(provider->reports, namespace, name) : NULL};
 }
 
-static void list_candidates(const char *namespace, CandidateList *out, void *userdata) {
+static void list_candidates(const char *namespace, const StringMap *labels, CandidateList *out, void *userdata) {
     const Provider *provider = userdata;
     const KubeObjects *hosts = kube_cache_find(provider->hosts, kube_index_by_namespace, namespace);
+    for (size_t i = 0; labels && i < labels->count; i++) {
+        const KubeObjects *labelled = kube_cache_find_labelled(provider->hosts, namespace, &labels->items[i]);
+        if (labelled->count < hosts->count)
+            hosts = labelled;
+    }
     FOR_EACH(object, hosts) {
         const Host *host = *object;
         *LIST_APPEND(out) = (Candidate){host, kube_cache_get(provider->reports, namespace, host->meta.name)};
@@ -126,7 +131,7 @@ static void reconcile_cluster(const Pass *pass, Plan *plan, void *userdata) {
     if (!self || !manager_handles(provider->manager, &self->meta) || !knows_cluster_api(provider))
         return;
     CandidateList hosts = {0};
-    list_candidates(pass->namespace, &hosts, provider);
+    list_candidates(pass->namespace, NULL, &hosts, provider);
     ferrule_cluster_decide(plan, self, find_owner(provider->clusters, &self->meta), &hosts, pass->now);
     free(hosts.items);
 }
@@ -137,7 +142,7 @@ static void reconcile_template(const Pass *pass, Plan *plan, void *userdata) {
     if (!self || !manager_handles(provider->manager, &self->meta))
         return;
     CandidateList hosts = {0};
-    list_candidates(pass->namespace, &hosts, provider);
+    list_candidates(pass->namespace, NULL, &hosts, provider);
     capacity_decide(plan, self, &hosts);
     free(hosts.items);
 }

@@ -8,7 +8,7 @@
 #define LAST_APPLIED_ANNOTATION "kubectl.kubernetes.io/last-applied-configuration"
 
 typedef struct Index {
-    KubeIndex function;
+    KubeIndex function; /* NULL: by each label */
     Map buckets; /* value -> KubeObjects */
 } Index;
 
@@ -31,30 +31,51 @@ struct KubeCache {
     LIST_OF(Subscriber) subscribers;
 };
 
-static void index_add(Index *index, const void *object) {
-    AUTO(free) char *value = index->function(object);
-    if (!value)
-        return;
-    KubeObjects *bucket = map_get(&index->buckets, value);
-    if (!bucket)
-        map_put(&index->buckets, value, bucket = NEW(KubeObjects));
-    *LIST_APPEND(bucket) = object;
+static char *label_index_value(const char *namespace, const StringPair *label) {
+    return xasprintf("%s/%s=%s", namespace ?: "", label->key, label->value);
 }
 
-static void index_remove(Index *index, const void *object) {
-    AUTO(free) char *value = index->function(object);
-    KubeObjects *bucket = value ? map_get(&index->buckets, value) : NULL;
-    if (!bucket)
-        return;
+static StringList index_values(const Index *index, const ObjectMeta *object) {
+    StringList values = {0};
+    char *value = index->function ? index->function(object) : NULL;
+    if (value)
+        string_list_take(&values, value);
+    if (!index->function)
+        FOR_EACH(label, &object->labels)
+            string_list_take(&values, label_index_value(object->namespace, label));
+    return values;
+}
+
+static void index_add(Index *index, const void *object) {
+    AUTO(string_list_clear) StringList values = index_values(index, object);
+    FOR_EACH(value, &values) {
+        KubeObjects *bucket = map_get(&index->buckets, *value);
+        if (!bucket)
+            map_put(&index->buckets, *value, bucket = NEW(KubeObjects));
+        *LIST_APPEND(bucket) = object;
+    }
+}
+
+static void bucket_remove(KubeObjects *bucket, const void *object) {
     FOR_EACH(member, bucket) {
         if (*member == object) {
             *member = bucket->items[--bucket->count];
-            break;
+            return;
         }
     }
-    if (bucket->count == 0) {
-        free(bucket->items);
-        free(map_remove(&index->buckets, value));
+}
+
+static void index_remove(Index *index, const void *object) {
+    AUTO(string_list_clear) StringList values = index_values(index, object);
+    FOR_EACH(value, &values) {
+        KubeObjects *bucket = map_get(&index->buckets, *value);
+        if (!bucket)
+            continue;
+        bucket_remove(bucket, object);
+        if (bucket->count == 0) {
+            free(bucket->items);
+            free(map_remove(&index->buckets, *value));
+        }
     }
 }
 
@@ -234,6 +255,11 @@ const KubeObjects *kube_cache_find(KubeCache *cache, KubeIndex index, const char
     static const KubeObjects none;
     const KubeObjects *bucket = value ? map_get(&find_index(cache, index)->buckets, value) : NULL;
     return bucket ?: &none;
+}
+
+const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namespace, const StringPair *label) {
+    AUTO(free) char *value = label_index_value(namespace, label);
+    return kube_cache_find(cache, NULL, value);
 }
 
 char *kube_index_by_namespace(const void *object) {

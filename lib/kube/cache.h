@@ -39,6 +39,7 @@ const Map *kube_cache_objects(const KubeCache *cache);
 typedef char *(*KubeIndex)(const void *object);
 typedef LIST_OF(const void *) KubeObjects;
 const KubeObjects *kube_cache_find(KubeCache *cache, KubeIndex index, const char *value);
+const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namespace, const StringPair *label);
 char *kube_index_by_namespace(const void *object);
 
 /* Take in the reply to a write or a live read, so that the next decision does not wait for the watch. An object that

@@ -134,6 +134,20 @@ def test_a_waiting_machine_says_why_and_takes_the_first_host_that_fits(site, api
     api.wait_field("FerruleMachine", "m1", "status.hostRef.name", "n2")
 
 
+def test_a_selector_follows_labels_as_they_change(site, api):
+    for name, rack in [("n1", "a"), ("n2", "b"), ("n3", "c")]:
+        site.add_host(name, labels={"rack": rack, "row": "1"})
+    site.add_machine("m1", hostSelector={"matchLabels": {"rack": "b", "row": "1"}})
+    api.wait_field("FerruleMachine", "m1", "status.hostRef.name", "n2")
+
+    api.delete("FerruleHost", "n1")
+    api.patch("FerruleHost", "n3", {"metadata": {"labels": {"rack": "a"}}})
+    site.add_machine("m2", hostSelector={"matchLabels": {"rack": "c"}})
+    assert "labels do not match rack=c" in site.ready("m2", "False", "NoHostFits")
+    site.add_machine("m3", hostSelector={"matchLabels": {"rack": "a"}})
+    api.wait_field("FerruleMachine", "m3", "status.hostRef.name", "n3")
+
+
 def test_machines_that_come_together_get_a_host_each(site, api, controller):
     for number in range(4):
         site.add_host(f"n{number}")

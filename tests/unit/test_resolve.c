@@ -143,10 +143,12 @@ static Candidate fleet_find(UNUSED const char *namespace, const char *name, void
     return (Candidate){&fleet->hosts.items[position], &fleet->reports.items[position]};
 }
 
-static void fleet_list(const char *namespace, CandidateList *out, void *userdata) {
+static void fleet_list(const char *namespace, const StringMap *labels, CandidateList *out, void *userdata) {
     const Fleet *fleet = userdata;
+    const char *serial = labels ? string_map_get(labels, "serial") : NULL;
     FOR_EACH(host, &fleet->hosts)
-        *LIST_APPEND(out) = fleet_find(namespace, host->meta.name, userdata);
+        if (!serial || streq(serial, meta_label(&host->meta, "serial")))
+            *LIST_APPEND(out) = fleet_find(namespace, host->meta.name, userdata);
 }
 
 static void fleet_wake(UNUSED const char *namespace, const char *machine, void *userdata) {
@@ -240,6 +242,19 @@ TEST(many_machines_at_once_take_a_few_looks_each) {
     assert_in_range(fleet.looks, MANY, 3 * MANY);
 }
 
+TEST(machines_with_a_label_each_take_a_few_looks_each) {
+    AUTO(fleet_clear) Fleet fleet = {0};
+    fleet_init(&fleet, MANY, HOST_PHASE_AVAILABLE);
+    FOR_EACH(host, &fleet.hosts)
+        string_map_set(&host->meta.labels, "serial", host->meta.name);
+    FOR_EACH(host, &fleet.hosts) {
+        const FerruleMachineSpec spec = {.host_selector.labels = host->meta.labels};
+        Choice choice = pool_choose(fleet.pool, "ns", host->meta.name, &(Demand){&spec, &no_ferrule_cluster});
+        assert_ptr_equal(choice.candidate.host, host);
+    }
+    assert_in_range(fleet.looks, MANY, 3 * MANY);
+}
+
 static size_t comparisons;
 
 /* The linker sends the pool's calls here: see --wrap in ld(1). */
@@ -294,6 +309,7 @@ int main(void) {
         cmocka_unit_test(the_smallest_host_goes_first_and_one_that_failed_last),
         cmocka_unit_test(a_shortfall_is_brought_up_to_date_only_after_a_change),
         cmocka_unit_test(many_machines_at_once_take_a_few_looks_each),
+        cmocka_unit_test(machines_with_a_label_each_take_a_few_looks_each),
         cmocka_unit_test(hosts_that_change_while_machines_choose_are_ranked_in_a_few_comparisons_each),
         cmocka_unit_test(hosts_that_come_free_one_by_one_wake_a_few_machines_each),
     };
