@@ -1,28 +1,18 @@
-"""The controller's health and metrics endpoints, and the alert rules and dashboard that are built on them."""
+"""The controller's health and metrics endpoints."""
 
 import json
 import re
 
 import requests
-import yaml
 
 from harness import toys
 from harness.isolation import free_port
 from harness.machines import reference
+from harness.monitoring import QUERIES, RULES
 from harness.paths import CONTROLLER, SOURCE
 from harness.process import run
 from harness.simulated import SimulatedHost
 from harness.wait import wait_for
-
-MONITORING = SOURCE / "packaging/monitoring"
-RULES = [
-    rule for group in yaml.safe_load((MONITORING / "alerts.yaml").read_text())["groups"] for rule in group["rules"]
-]
-QUERIES = [
-    target["expr"].replace("$__rate_interval", "5m")
-    for panel in json.loads((MONITORING / "dashboard.json").read_text())["panels"]
-    for target in panel["targets"]
-]
 
 
 def address():
@@ -127,8 +117,8 @@ def test_metrics_show_the_fleet_whatever_a_host_says(new_controller, control_pla
     families = set(re.findall(r"^# TYPE (\S+)", text, re.M))
     used = re.findall(r"\bferrule_\w+", " ".join([*QUERIES, *(rule["expr"] for rule in RULES)]))
     assert {re.sub("_(bucket|sum|count)$", "", name) for name in used} <= families
-    reference = (SOURCE / "docs/reference/metrics.md").read_text()
-    assert [name for name in families if f"`{name}`" not in reference] == []
+    manual = (SOURCE / "docs/reference/metrics.md").read_text()
+    assert [name for name in families if f"`{name}`" not in manual] == []
 
 
 def test_provisioning_time_counts_from_before_this_controller(new_controller, api):
@@ -161,59 +151,3 @@ def test_a_copy_that_stands_by_is_ready_and_counts_no_host(new_controller, api, 
     text = fetch(where).text
     assert samples(text, "ferrule_controller_leader") == [({}, 0)]
     assert samples(text, "ferrule_host_info") == []
-
-
-def test_the_rules_and_the_dashboards_queries_are_valid(tmp_path):
-    rules = [{"record": f"panel:{number}", "expr": query} for number, query in enumerate(QUERIES)]
-    (tmp_path / "panels.yaml").write_text(yaml.safe_dump({"groups": [{"name": "panels", "rules": rules}]}))
-    run("promtool", "check", "rules", "--lint-fatal", MONITORING / "alerts.yaml", tmp_path / "panels.yaml")
-
-
-def of_host(metric, **labels):
-    pairs = ",".join(f'{key}="{value}"' for key, value in {"namespace": "metal", "host": "n01", **labels}.items())
-    return f"ferrule_host_{metric}{{{pairs}}}"
-
-
-def condition(kind, status, reason="Any"):
-    return of_host("condition", condition=kind, status=status, reason=reason)
-
-
-ONE, ZERO = "1+0x90", "0+0x90"
-LEADER = "ferrule_controller_leader"
-DEPTH = 'ferrule_controller_queue_depth{reconciler="host"}'
-ERRORS = 'ferrule_controller_reconcile_errors_total{reconciler="host"}'
-SILENT, FAULTY = condition("Connected", "False", "HeartbeatLost"), condition("HardwareHealthy", "False")
-SITUATIONS = [
-    ({of_host("phase", phase="Provisioned"): ONE, DEPTH: ZERO, ERRORS: "5+0x90"}, None),
-    ({LEADER: ZERO, DEPTH: "500+0x90"}, "FerruleControllerDown"),
-    ({"ferrule_controller_ready": ZERO}, "FerruleControllerCutOff"),
-    ({ERRORS: "0+1x90"}, "FerruleWritesFailing"),
-    ({DEPTH: "500+0x90"}, "FerruleQueueBacklog"),
-    ({SILENT: ONE, of_host("maintenance"): ZERO}, "FerruleHostSilent"),
-    ({SILENT: ONE, FAULTY: ONE, of_host("maintenance"): ONE}, None),
-    ({FAULTY: ONE, condition("ChecksPassed", "False"): ONE}, "FerruleHardwareFault"),
-    ({condition("HardwareHealthy", "True"): ONE, condition("ChecksPassed", "False"): ONE}, "FerruleHostNotReady"),
-    ({of_host("phase", phase="Quarantined"): ONE}, "FerruleHostFailed"),
-    ({of_host("phase", phase="Provisioning"): ONE}, "FerruleHostStuck"),
-    (
-        {condition("Approved", "False", "AwaitingApproval"): ONE, condition("Connected", "False", "NotApproved"): ONE},
-        "FerruleHostAwaitsApproval",
-    ),
-]
-
-
-def test_each_trouble_raises_its_own_alert_and_no_other(tmp_path):
-    assert {alert for _, alert in SITUATIONS} == {None, *(rule["alert"] for rule in RULES)}
-    firing = {"expr": 'count by (alertname) (ALERTS{alertstate="firing"})', "eval_time": "80m"}
-    tests = [
-        {
-            "input_series": [{"series": name, "values": values} for name, values in {LEADER: ONE, **series}.items()],
-            "promql_expr_test": [
-                {**firing, "exp_samples": [{"labels": f'{{alertname="{alert}"}}', "value": 1}] if alert else []}
-            ],
-            "interval": "1m",
-        }
-        for series, alert in SITUATIONS
-    ]
-    (tmp_path / "tests.yaml").write_text(json.dumps({"rule_files": [str(MONITORING / "alerts.yaml")], "tests": tests}))
-    run("promtool", "test", "rules", tmp_path / "tests.yaml")
