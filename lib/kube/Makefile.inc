@@ -33,6 +33,8 @@ libferrule_a_SOURCES += \
 	lib/kube/selector.h \
 	lib/kube/shared_strings.c \
 	lib/kube/shared_strings.h \
+	lib/kube/transfer.c \
+	lib/kube/transfer.h \
 	lib/kube/transport.c \
 	lib/kube/transport.h \
 	lib/kube/watch_stream.c \

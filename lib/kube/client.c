@@ -1,6 +1,5 @@
 #include "lib/kube/client.h"
 
-#include <strings.h>
 #include <sys/param.h>
 #include <sys/queue.h>
 
@@ -8,13 +7,10 @@
 #include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/kube/body.h"
-#include "lib/kube/credentials.h"
-#include "lib/kube/endpoint.h"
-#include "lib/kube/request.h"
+#include "lib/kube/transfer.h"
 #include "lib/kube/transport.h"
 
 #define DEFAULT_MAX_IN_FLIGHT 16
-#define MAX_BODY_BYTES (96 * 1024 * 1024) /* a page of the largest objects that etcd takes */
 #define MAX_429_RETRIES 5
 #define MAX_RETRY_AFTER_SECONDS 30
 
@@ -44,12 +40,8 @@ struct KubeCall {
     unsigned retries_left_429;
     bool retried_401;
 
-    CURL *transfer;
-    struct curl_slist *headers;
-    char curl_message[CURL_ERROR_SIZE];
-    int status;
+    Transfer transfer;
     bool streaming; /* a stream's 200 has come */
-    Buffer received;
     char *problem;
 };
 
@@ -80,9 +72,8 @@ static void call_leave_state(KubeCall *call) {
     TAILQ_REMOVE(&client->calls[call->state], call, link);
     if (call->state != CALL_ACTIVE)
         return;
-    transport_remove(client->transport, call->transfer);
-    curl_easy_cleanup(TAKE(call->transfer));
-    curl_slist_free_all(TAKE(call->headers));
+    transport_remove(client->transport, call->transfer.handle);
+    transfer_close(&call->transfer);
     --*flight_counter(call);
     if (!TAILQ_EMPTY(&client->calls[CALL_WAITING]))
         timer_start_within(&client->starter, 0);
@@ -104,7 +95,7 @@ static void call_move(KubeCall *call, CallState state) {
 }
 
 static void call_fail(KubeCall *call, const char *problem) {
-    call->status = 0;
+    call->transfer.status = 0;
     string_set(&call->problem, problem);
     call->client->stats.requests[call->verb][0]++;
     call_move(call, CALL_ENDED);
@@ -116,7 +107,7 @@ static void call_free(KubeCall *call) {
         *call->handle = NULL;
     timer_clear(&call->timer);
     http_request_clear(&call->http);
-    buffer_clear(&call->received);
+    buffer_clear(&call->transfer.received);
     free(call->problem);
     free(call);
 }
@@ -146,63 +137,46 @@ static void lose_server(KubeClient *client, const char *cause) {
     kube_client_hold_back(client);
 }
 
-static size_t on_header(char *line, UNUSED size_t one, size_t size, void *userdata) {
-    KubeCall *call = userdata;
-    KubeClient *client = call->client;
-    client->last_heard = clock_monotonic();
-
-    AUTO(free) char *text = text_trim(xstrndup(line, size));
-    time_t date = strncasecmp(text, "date:", 5) == 0 ? curl_getdate(text + 5, NULL) : -1;
-    if (date > 0)
-        client->stats.clock_skew_seconds = (OptionalInt){true, timestamp_now().seconds - date};
-
-    if (text_is_empty(text)) {
-        long status = 0;
-        curl_easy_getinfo(call->transfer, CURLINFO_RESPONSE_CODE, &status);
-        call->status = (int)status;
-        call->streaming = call->on_data && status == 200;
-        if (call->streaming)
-            timer_start(&call->timer, 0);
-    }
-    return size;
-}
-
-static size_t on_body(char *data, UNUSED size_t one, size_t size, void *userdata) {
+static void on_heard(void *userdata) {
     KubeCall *call = userdata;
     call->client->last_heard = clock_monotonic();
-    if (call->received.size + size > MAX_BODY_BYTES)
-        return 0;
-    buffer_append(&call->received, data, size);
+    time_t server_time = TAKE(call->transfer.server_time);
+    if (server_time)
+        call->client->stats.clock_skew_seconds = (OptionalInt){true, timestamp_now().seconds - server_time};
+    call->streaming = call->on_data && call->transfer.status == 200;
     if (call->streaming)
         timer_start_within(&call->timer, 0);
-    return size;
 }
 
-static void on_transfer_ended(CURL *transfer, CURLcode result) {
+static void on_transfer_ended(CURL *handle, CURLcode result) {
     char *userdata;
-    curl_easy_getinfo(transfer, CURLINFO_PRIVATE, &userdata);
+    curl_easy_getinfo(handle, CURLINFO_PRIVATE, &userdata);
     KubeCall *call = (KubeCall *)userdata;
     KubeClient *client = call->client;
+    int status = call->transfer.status;
 
-    if (result == CURLE_WRITE_ERROR && call->status > 0) {
-        call_fail(call, "the API server's answer is larger than the limit of 96 MiB");
+    if (result == CURLE_WRITE_ERROR && status > 0) {
+        AUTO(free) char *problem =
+            xasprintf("the API server's answer is larger than the limit of %d MiB", TRANSFER_MAX_BODY_MIB);
+        call_fail(call, problem);
         return;
     }
     if (result != CURLE_OK) {
-        lose_server(client, call->curl_message[0] ? call->curl_message : curl_easy_strerror(result));
+        const char *message = call->transfer.curl_message;
+        lose_server(client, message[0] ? message : curl_easy_strerror(result));
         return;
     }
 
-    client->stats.requests[call->verb][call->status < 600 ? call->status / 100 : 5]++;
-    log_debug("%s %s: %d", call->http.method, call->http.path, call->status);
+    client->stats.requests[call->verb][status < 600 ? status / 100 : 5]++;
+    log_debug("%s %s: %d", call->http.method, call->http.path, status);
     curl_off_t retry_after = 0;
-    curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &retry_after);
-    if (call->status == 429 && call->retries_left_429 > 0) {
+    curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
+    if (status == 429 && call->retries_left_429 > 0) {
         call->retries_left_429--;
         Usec pause = SECONDS(MIN(MAX(retry_after, 1), MAX_RETRY_AFTER_SECONDS));
         call_move(call, CALL_PAUSED);
         timer_start(&call->timer, pause + random_below(pause / 4));
-    } else if (call->status == 401 && !call->retried_401 && credentials_expire(&client->credentials)) {
+    } else if (status == 401 && !call->retried_401 && credentials_expire(&client->credentials)) {
         call->retried_401 = true;
         call_move(call, CALL_WAITING);
     } else {
@@ -210,48 +184,21 @@ static void on_transfer_ended(CURL *transfer, CURLcode result) {
     }
 }
 
-static void add_header(KubeCall *call, const char *start, const char *rest) {
-    if (!rest)
-        return;
-    AUTO(free) char *line = xasprintf("%s%s", start, rest);
-    call->headers = must_allocate(curl_slist_append(call->headers, line));
-}
-
-static void set_pem(CURL *transfer, CURLoption option, char *pem) {
-    if (pem)
-        curl_easy_setopt(transfer, option, (&(struct curl_blob){pem, strlen(pem), CURL_BLOB_COPY}));
-}
-
 static void call_start(KubeCall *call) {
     KubeClient *client = call->client;
     call_move(call, CALL_ACTIVE);
     ++*flight_counter(call);
-    call->status = 0;
-    buffer_clear(&call->received);
-
-    AUTO(free) char *agent = xasprintf("%s/" PACKAGE_VERSION, client->options.field_manager ?: PACKAGE_NAME);
-    add_header(call, "User-Agent: ", agent);
-    add_header(call, "Accept: ", call->http.accept);
-    add_header(call, "Content-Type: ", call->http.content_type);
-    add_header(call, "Authorization: Bearer ", client->credentials.token);
-    add_header(call, "", client->endpoint.host_header);
-
-    CURL *transfer = call->transfer = must_allocate(curl_easy_init());
-    endpoint_apply(&client->endpoint, transfer, call->http.path);
-    set_pem(transfer, CURLOPT_SSLCERT_BLOB, client->credentials.certificate_pem);
-    set_pem(transfer, CURLOPT_SSLKEY_BLOB, client->credentials.key_pem);
-    curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, call->http.method);
-    curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, call->headers);
-    if (call->http.body)
-        curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, call->http.body);
-    curl_easy_setopt(transfer, CURLOPT_TIMEOUT_MS, (long)(call->time_limit / MILLISECONDS(1)));
-    curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(transfer, CURLOPT_HEADERDATA, call);
-    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, call);
-    curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, call->curl_message);
-    curl_easy_setopt(transfer, CURLOPT_PRIVATE, call);
-    transport_add(client->transport, transfer);
+    const TransferSetup setup = {
+        .endpoint = &client->endpoint,
+        .credentials = &client->credentials,
+        .http = &call->http,
+        .program = client->options.field_manager ?: PACKAGE_NAME,
+        .time_limit = call->time_limit,
+        .heard = on_heard,
+        .userdata = call,
+    };
+    transfer_open(&call->transfer, &setup);
+    transport_add(client->transport, call->transfer.handle);
 
     if (call->on_data) {
         timer_start(&call->timer, client->options.timeout); /* for its headers */
@@ -305,7 +252,7 @@ static void on_prober(void *userdata) {
 }
 
 static bool deliver_data(KubeCall *call) {
-    AUTO(buffer_clear) Buffer data = TAKE(call->received);
+    AUTO(buffer_clear) Buffer data = TAKE(call->transfer.received);
     return call->on_data(buffer_text(&data), data.size, call->userdata);
 }
 
@@ -313,12 +260,12 @@ static void deliver_reply(KubeCall *call) {
     Error error;
     json_auto_t *body = NULL;
     AUTO(free) char *problem = TAKE(call->problem);
-    int status = call->status;
+    int status = call->transfer.status;
     if (call->streaming) {
-        if (call->received.size > 0)
+        if (call->transfer.received.size > 0)
             deliver_data(call);
     } else if (status > 0) {
-        int r = kube_body_parse(&call->received, &body, &error);
+        int r = kube_body_parse(&call->transfer.received, &body, &error);
         if (status / 100 != 2) {
             problem = kube_status_describe(status, body);
         } else if (r < 0) {

@@ -92,19 +92,19 @@ void endpoint_init(Endpoint *endpoint, const KubeConfig *config) {
     }
 }
 
-void endpoint_apply(const Endpoint *endpoint, CURL *transfer, const char *path) {
+void endpoint_apply(const Endpoint *endpoint, CURL *handle, const char *path) {
     AUTO(free) char *url = xasprintf("%s%s", endpoint->base_url, path);
-    curl_easy_setopt(transfer, CURLOPT_URL, url);
-    curl_easy_setopt(transfer, CURLOPT_CONNECT_TO, endpoint->connect_to);
-    curl_easy_setopt(transfer, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    curl_easy_setopt(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(handle, CURLOPT_URL, url);
+    curl_easy_setopt(handle, CURLOPT_CONNECT_TO, endpoint->connect_to);
+    curl_easy_setopt(handle, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (endpoint->authority_path) {
-        curl_easy_setopt(transfer, CURLOPT_CAINFO, endpoint->authority_path);
-        curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(handle, CURLOPT_CAINFO, endpoint->authority_path);
+        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
     }
     if (endpoint->proxy) {
-        curl_easy_setopt(transfer, CURLOPT_PROXY, endpoint->proxy);
-        curl_easy_setopt(transfer, CURLOPT_NOPROXY, "");
+        curl_easy_setopt(handle, CURLOPT_PROXY, endpoint->proxy);
+        curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
     }
 }
 

@@ -22,5 +22,5 @@ MUST_USE int endpoint_normalize_name(char **name, Error *error);
 
 void endpoint_init(Endpoint *endpoint, const KubeConfig *config);
 /* The endpoint must outlive the transfer. */
-void endpoint_apply(const Endpoint *endpoint, CURL *transfer, const char *path);
+void endpoint_apply(const Endpoint *endpoint, CURL *handle, const char *path);
 void endpoint_clear(Endpoint *endpoint);

@@ -29,7 +29,7 @@ static void on_timer(void *userdata) {
     drive(userdata, CURL_SOCKET_TIMEOUT, 0);
 }
 
-static int set_socket(UNUSED CURL *transfer, curl_socket_t fd, int wanted, void *userdata, UNUSED void *socket_data) {
+static int set_socket(UNUSED CURL *handle, curl_socket_t fd, int wanted, void *userdata, UNUSED void *socket_data) {
     Transport *transport = userdata;
     uint32_t events = (wanted & CURL_POLL_IN ? EPOLLIN : 0) | (wanted & CURL_POLL_OUT ? EPOLLOUT : 0);
     FOR_EACH(source, &transport->sockets) {
@@ -86,18 +86,18 @@ Transport *transport_new(sd_event *loop, TransferEnded ended) {
     return transport;
 }
 
-void transport_add(Transport *transport, CURL *transfer) {
-    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(transfer, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_2TLS);
-    curl_easy_setopt(transfer, CURLOPT_PIPEWAIT, 1L);
-    curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(transfer, CURLOPT_TCP_KEEPIDLE, 30L);
-    curl_easy_setopt(transfer, CURLOPT_TCP_KEEPINTVL, 10L);
-    curl_multi_add_handle(transport->multi, transfer);
+void transport_add(Transport *transport, CURL *handle) {
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_2TLS);
+    curl_easy_setopt(handle, CURLOPT_PIPEWAIT, 1L);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, 30L);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, 10L);
+    curl_multi_add_handle(transport->multi, handle);
 }
 
-void transport_remove(Transport *transport, CURL *transfer) {
-    curl_multi_remove_handle(transport->multi, transfer);
+void transport_remove(Transport *transport, CURL *handle) {
+    curl_multi_remove_handle(transport->multi, handle);
 }
 
 void transport_reset(Transport *transport) {

@@ -7,11 +7,11 @@
 
 typedef struct Transport Transport;
 /* Runs outside libcurl. It must remove the transfer, and may reset the transport but not free it. */
-typedef void (*TransferEnded)(CURL *transfer, CURLcode result);
+typedef void (*TransferEnded)(CURL *handle, CURLcode result);
 
 Transport *transport_new(sd_event *loop, TransferEnded ended);
-void transport_add(Transport *transport, CURL *transfer);
-void transport_remove(Transport *transport, CURL *transfer);
+void transport_add(Transport *transport, CURL *handle);
+void transport_remove(Transport *transport, CURL *handle);
 /* Closes every connection. Remove all transfers before either of these. */
 void transport_reset(Transport *transport);
 void transport_free(Transport *transport);
