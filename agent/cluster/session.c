@@ -146,7 +146,7 @@ bool session_fits(const Session *session, const KubeConfig *credential, const ch
     const AgentConfig *config = session->options.config;
     return streq(session->name, name) && streq(session->namespace, credential->namespace) &&
            streq(kube_client_config(session->client)->server, credential->server) &&
-           kube_client_timeout(session->client) == SECONDS(config->connection.timeout_seconds) &&
+           kube_client_options(session->client)->timeout == SECONDS(config->connection.timeout_seconds) &&
            session->beat_interval_seconds == config->heartbeat.interval_seconds;
 }
 

@@ -4,6 +4,8 @@
 
 const char *const check_result_names[] = {"Unknown", "Pass", "Warn", "Fail", NULL};
 
+const char *const report_lists_outside_digest[] = {"pci", "modules", NULL};
+
 /* clang-format off */
 DEFINE_SCHEMA(check_schema, Check,
     FIELD(Check, name, "name"),

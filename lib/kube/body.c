@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Inside a string these quotes would be escaped, so after its comma this can only be a key. */
-#define MANAGED_FIELDS ",\"managedFields\":["
-
 /* The bracket that closes the list in which `at` stands, or `end`. */
 static char *find_list_end(char *at, char *end) {
     bool in_string = false;
@@ -21,11 +18,13 @@ static char *find_list_end(char *at, char *end) {
     return at;
 }
 
-static void empty_managed_fields(Buffer *text) {
+static void empty_lists(Buffer *text, const char *key) {
+    /* Inside a string these quotes would be escaped, so after its comma this can only be a key. */
+    AUTO(free) char *opening = xasprintf(",\"%s\":[", key);
     char *to = text->data, *end = text->data + text->size;
     for (char *from = text->data; from < end;) {
-        char *key = memmem(from, (size_t)(end - from), MANAGED_FIELDS, strlen(MANAGED_FIELDS));
-        char *kept_end = key ? key + strlen(MANAGED_FIELDS) : end;
+        char *found = memmem(from, (size_t)(end - from), opening, strlen(opening));
+        char *kept_end = found ? found + strlen(opening) : end;
         memmove(to, from, (size_t)(kept_end - from));
         to += kept_end - from;
         from = find_list_end(kept_end, end);
@@ -33,9 +32,11 @@ static void empty_managed_fields(Buffer *text) {
     text->size = (size_t)(to - text->data);
 }
 
-int kube_body_parse(Buffer *text, json_t **ret, Error *error) {
-    if (text->data)
-        empty_managed_fields(text);
+int kube_body_parse(Buffer *text, const char *const *unread, json_t **ret, Error *error) {
+    buffer_append_text(text, ""); /* so that it has `data` */
+    empty_lists(text, "managedFields");
+    for (; unread && *unread; unread++)
+        empty_lists(text, *unread);
     int r = json_parse(text->data, text->size, ret, error);
     buffer_clear(text);
     return r;

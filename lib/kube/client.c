@@ -265,7 +265,7 @@ static void deliver_reply(KubeCall *call) {
         if (call->transfer.received.size > 0)
             deliver_data(call);
     } else if (status > 0) {
-        int r = kube_body_parse(&call->transfer.received, &body, &error);
+        int r = kube_body_parse(&call->transfer.received, call->client->options.unread_lists, &body, &error);
         if (status / 100 != 2) {
             problem = kube_status_describe(status, body);
         } else if (r < 0) {
@@ -398,6 +398,6 @@ sd_event *kube_client_loop(const KubeClient *client) {
     return client->loop;
 }
 
-Usec kube_client_timeout(const KubeClient *client) {
-    return client->options.timeout;
+const KubeClientOptions *kube_client_options(const KubeClient *client) {
+    return &client->options;
 }

@@ -16,8 +16,9 @@ typedef struct KubeClientOptions {
     /* For a request; 0 is the default. A watch is probed after twice this much silence, and is renewed after about
      * twenty times as long. */
     Usec timeout;
-    size_t max_in_flight; /* 0 is 16; further requests wait their turn, and watches do not count */
-    Usec spread;          /* for one of a fleet: see kube_client_hold_back() */
+    size_t max_in_flight;            /* 0 is 16; further requests wait their turn, and watches do not count */
+    Usec spread;                     /* for one of a fleet: see kube_client_hold_back() */
+    const char *const *unread_lists; /* static; see kube_body_parse() */
 } KubeClientOptions;
 
 typedef enum KubeVerb {
@@ -75,7 +76,7 @@ typedef struct KubeClientStats {
 const KubeClientStats *kube_client_stats(const KubeClient *client);
 const KubeConfig *kube_client_config(const KubeClient *client);
 sd_event *kube_client_loop(const KubeClient *client);
-Usec kube_client_timeout(const KubeClient *client);
+const KubeClientOptions *kube_client_options(const KubeClient *client); /* with the defaults filled in */
 
 /* Starts no request for a random time below the options' `spread`, so that clients that have lost a server together
  * do not come back together. The client does this by itself when it cannot reach the server. */

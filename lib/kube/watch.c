@@ -123,8 +123,9 @@ static void on_stream_end(const KubeReply *reply, void *userdata) {
 static void open_stream(KubeWatch *watch) {
     watch->opened_at = 0;
     watch_stream_clear(&watch->stream);
+    watch->stream.unread_lists = kube_client_options(watch->client)->unread_lists;
 
-    Usec timeout = kube_client_timeout(watch->client);
+    Usec timeout = kube_client_options(watch->client)->timeout;
     uint64_t seconds = random_jitter(20 * timeout) / SECONDS(1) + 1;
     watch->due_to_end = clock_monotonic() + SECONDS(seconds - 1); /* the server's clock may be quicker */
     AUTO(free) char *seconds_text = xasprintf("%" PRIu64, seconds);

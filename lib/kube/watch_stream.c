@@ -12,7 +12,7 @@ static void give_up(WatchStream *stream, json_int_t status, char *problem) {
 static void read_line(WatchStream *stream, WatchStreamEvent on_event, void *userdata) {
     Error error;
     json_auto_t *event = NULL;
-    if (kube_body_parse(&stream->partial_line, &event, &error) < 0) {
+    if (kube_body_parse(&stream->partial_line, stream->unread_lists, &event, &error) < 0) {
         give_up(stream, 500, xasprintf("a watch event is %s", error.message));
         return;
     }

@@ -8,6 +8,7 @@
 
 /* Starts as {0}. */
 typedef struct WatchStream {
+    const char *const *unread_lists; /* see kube_body_parse() */
     Buffer partial_line;
     char *problem; /* once it is set, the rest of the stream is passed over */
     int problem_status;

@@ -8,10 +8,10 @@ static int parse(const char *text, json_t **ret) {
     Buffer body = {0};
     for (; *text; text++)
         buffer_append(&body, *text == '\'' ? "\"" : text, 1);
-    return kube_body_parse(&body, ret, &error);
+    return kube_body_parse(&body, (const char *[]){"pci", NULL}, ret, &error);
 }
 
-TEST(managed_fields_are_emptied_and_nothing_else_changes) {
+TEST(unread_lists_are_emptied_and_nothing_else_changes) {
     static const struct {
         const char *text;
         const char *parsed; /* NULL: all of it */
@@ -21,6 +21,7 @@ TEST(managed_fields_are_emptied_and_nothing_else_changes) {
         {"{'a':1,'managedFields':['k:{\\']\\'}','\\\\',']'],'b':2}", "{'a':1,'managedFields':[],'b':2}"},
         {"[{'a':1,'managedFields':[1]},{'a':2,'managedFields':[2]}]",
          "[{'a':1,'managedFields':[]},{'a':2,'managedFields':[]}]"},
+        {"{'a':1,'pci':[1],'managedFields':[2],'pcis':[3]}", "{'a':1,'pci':[],'managedFields':[],'pcis':[3]}"},
         {"{'note':'x,\\'managedFields\\':[1]'}"},
         {"{'x,\\'managedFields':[1]}"},
         {"{'a':1,'managedFields':{'b':[1]}}"},
@@ -43,7 +44,7 @@ TEST(a_body_that_is_cut_short_is_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(managed_fields_are_emptied_and_nothing_else_changes),
+        cmocka_unit_test(unread_lists_are_emptied_and_nothing_else_changes),
         cmocka_unit_test(a_body_that_is_cut_short_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
