@@ -9,7 +9,7 @@
 
 typedef struct Index {
     KubeIndex function; /* NULL: by each label */
-    Map buckets; /* value -> KubeObjects */
+    Map buckets;        /* value -> KubeObjects */
 } Index;
 
 typedef struct Subscriber {
