@@ -1,46 +1,50 @@
 # shellcheck shell=bash
-# Builds upstream Cluster API at the release that tests/interop/go.mod pins, and tests against it.
+# Builds upstream Cluster API at the release that tests/upstream/go.mod pins, and tests against it.
 
-# The result has the layout that CAPI_DIR must have: bin/, and upstream's config/ and bootstrap/kubeadm/config/.
+UPSTREAM=tests/upstream
+
+# go_build OUTPUT LINKER-FLAGS build PACKAGE | test -c: with one set of flags, so that compiled packages are shared.
+go_build() {
+    CGO_ENABLED=0 go -C "$UPSTREAM" "$3" -trimpath -gcflags=all=-dwarf=false -ldflags "-s -w $2" -o "$1" "${@:4}"
+}
+
+module_version() { go -C "$UPSTREAM" list -m -f '{{.Version}}' "$1"; }
+
+# The result has the layout that CAPI_DIR must have: see docs/testing.md.
 build_cluster_api() {
-    local source version
+    local module=sigs.k8s.io/cluster-api stamp
     say "Building Cluster API into $1; the first time, this takes several minutes"
-    cd tests/interop || exit
-    version=$(go list -m -f '{{.Version}}' sigs.k8s.io/cluster-api)
-    CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X sigs.k8s.io/cluster-api/version.gitVersion=$version" \
-        -o "$1/bin/" tool
-    mv "$1/bin/cluster-api" "$1/bin/manager"
-    mv "$1/bin/kubeadm" "$1/bin/kubeadm-bootstrap-manager"
-    source=$(go list -m -f '{{.Dir}}' sigs.k8s.io/cluster-api)
-    env --chdir "$source" cp --recursive --parents --no-preserve=mode config bootstrap/kubeadm/config \
-        controlplane/kubeadm/config/crd cmd/clusterctl/config/crd "$1"
+    stamp="-X $module/version.gitVersion=$(module_version $module)"
+    go_build "$1/bin/manager" "$stamp" build $module
+    go_build "$1/bin/kubeadm-bootstrap-manager" "$stamp" build $module/bootstrap/kubeadm
+    go_build "$1/bin/kubeadm-control-plane-manager" "$stamp" build $module/controlplane/kubeadm
+    go_build "$1/bin/clusterctl" "$stamp" build $module/cmd/clusterctl
+    env --chdir "$(go -C "$UPSTREAM" list -m -f '{{.Dir}}' $module)" cp --recursive --parents --no-preserve=mode \
+        metadata.yaml config {bootstrap,controlplane}/kubeadm/config cmd/clusterctl/config/crd "$1"
 }
 
 fetch_go() { conda_create "$1" 'go-nocgo>=1.25'; }
 
-# Whether there is a Go that can build tests/interop, by itself or with a toolchain that it fetches.
-have_go() { have go && env --chdir tests/interop go list -m >/dev/null 2>&1; }
+# Finds a Go that can build tests/upstream, by itself or with a toolchain that it fetches.
+need_go() {
+    have go && go -C "$UPSTREAM" list -m >/dev/null 2>&1 && return
+    conda_tool >/dev/null || die "this needs Go 1.25 or later, or micromamba to fetch it"
+    cached go fetch_go
+    PATH=$CACHE/go/bin:$PATH
+}
 
-# Sets FERRULE_CAPI_DIR, or leaves it unset when upstream cannot be had; the tests that need it are then skipped.
 need_cluster_api() {
     local name
     if [ -n "${CAPI_DIR-}" ]; then
         [ -x "$CAPI_DIR/bin/manager" ] || die "CAPI_DIR has no bin/manager: see docs/testing.md for its layout"
         FERRULE_CAPI_DIR=$(realpath "$CAPI_DIR")
-        export FERRULE_CAPI_DIR
-        return
+    else
+        name=cluster-api-$(digest <"$UPSTREAM/go.sum")
+        need_go
+        cached "$name" build_cluster_api
+        FERRULE_CAPI_DIR=$CACHE/$name
     fi
-    name=cluster-api-$(digest <tests/interop/go.sum)
-    if [ ! -e "$CACHE/$name/.complete" ] && ! have_go; then
-        if ! conda_tool >/dev/null; then
-            say "Upstream Cluster API is not at hand, so its tests are SKIPPED: install Go 1.25, or set CAPI_DIR"
-            return
-        fi
-        cached go fetch_go
-        PATH=$CACHE/go/bin:$PATH
-    fi
-    cached "$name" build_cluster_api
-    export FERRULE_CAPI_DIR=$CACHE/$name
+    export FERRULE_CAPI_DIR
 }
 
 command_interop() {

@@ -20,6 +20,7 @@ language_of() {
     local first_line=
     case $1 in
     *.[ch]) echo c ;;
+    *.go) echo go ;;
     *.py) echo python ;;
     *.sh | *.bash) echo shell ;;
     *)
@@ -46,6 +47,12 @@ lint_c() {
     return "$status"
 }
 
+# `go vet` would compile all of Cluster API once more. The compiler sees these files in `./dev cluster`.
+lint_go() {
+    need_go
+    ! "$(go -C "$UPSTREAM" env GOROOT)/bin/gofmt" -d "$@" | grep .
+}
+
 lint_shell() { shellcheck --external-sources "$@"; }
 
 lint_python() {
@@ -66,7 +73,7 @@ command_lint() {
         language=$(language_of "$file")
         [ -z "$language" ] || by_language[$language]+=$file$'\n'
     done < <(git ls-files --cached --others --exclude-standard -- "$@")
-    [ ${#by_language[@]} -gt 0 ] || die "no C, shell or Python file in: $*"
+    [ ${#by_language[@]} -gt 0 ] || die "no C, Go, shell or Python file in: $*"
 
     for language in "${!by_language[@]}"; do
         mapfile -t files < <(printf %s "${by_language[$language]}")

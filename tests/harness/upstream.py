@@ -14,7 +14,6 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-import pytest
 import requests
 import yaml
 
@@ -38,16 +37,12 @@ mount -t tmpfs none /run && mkdir -p $folder && printf %s "$0" >$folder/namespac
 """
 
 CORE_USER = "system:serviceaccount:capi-system:capi-manager"
-
-
-def available() -> bool:
-    return "FERRULE_CAPI_DIR" in os.environ
+OFFLINE = {"CLUSTERCTL_DISABLE_VERSIONCHECK": "true", "GOPROXY": "off"}
 
 
 def folder() -> Path:
-    """Upstream's binaries and manifests. Skips the test when there are none."""
-    if not available():
-        pytest.skip("upstream Cluster API is not at hand: run ./dev interop, with Go 1.25 or CAPI_DIR")
+    """Upstream's binaries and manifests."""
+    assert "FERRULE_CAPI_DIR" in os.environ, "upstream Cluster API is not at hand: run this through ./dev"
     return Path(os.environ["FERRULE_CAPI_DIR"])
 
 
@@ -75,7 +70,7 @@ def install(plane: ControlPlane) -> None:
 def clusterctl(home: Path, *arguments: Argument, **options: Any) -> subprocess.CompletedProcess[str]:
     """Keeps its settings in `home`. `options` are those of `run`."""
     __tracebackhide__ = True
-    settings = {"HOME": str(home), "XDG_CONFIG_HOME": str(home), "CLUSTERCTL_DISABLE_VERSIONCHECK": "true"}
+    settings = {"HOME": str(home), "XDG_CONFIG_HOME": str(home), **OFFLINE}
     return run(folder() / "bin/clusterctl", *arguments, env={**settings, **options.pop("env", {})}, **options)
 
 

@@ -10,12 +10,6 @@ from harness.paths import MANIFESTS, VERSION
 from metal import Metal
 
 
-@pytest.fixture(scope="session", autouse=True)
-def upstream_folder():
-    """Skips every test here, before anything is started, when upstream is not at hand."""
-    return cluster_api.folder()
-
-
 @pytest.fixture(scope="session")
 def control_plane(control_plane):
     cluster_api.install(control_plane)
