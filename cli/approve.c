@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "lib/api/host.h"
@@ -5,6 +7,7 @@
 #include "lib/base/text.h"
 
 #define MAX_TRIES 10
+#define KEY_POLL MILLISECONDS(100)
 
 typedef struct Approval {
     Cli *cli;
@@ -66,9 +69,19 @@ static void note_result(Approval *approval, const char *name, int result, const 
     approval->status = EXIT_FAILURE;
 }
 
+static int await_key(Cli *cli, Host *host, Error *error) {
+    int r = 0;
+    while (r >= 0 && host_seconds_until_key_is_overdue(host, timestamp_now()) > 0) {
+        AUTO(host_clear) Host earlier = TAKE(*host);
+        usleep(KEY_POLL);
+        r = cli_read(cli, &host_kind, earlier.meta.name, host, error);
+    }
+    return r;
+}
+
 static int approve_by_name(const Approval *approval, const char *name, Error *error) {
     AUTO(host_clear) Host host = {0};
-    int r = cli_read(approval->cli, &host_kind, name, &host, error);
+    int r = cli_read(approval->cli, &host_kind, name, &host, error) ?: await_key(approval->cli, &host, error);
     if (r < 0)
         return r;
     if (has_waiting_key(&host))
@@ -90,7 +103,7 @@ static int approve_selected(Approval *approval, const char *selector, Error *err
     json_t *json;
     json_array_foreach(hosts, index, json) {
         AUTO(host_clear) Host host = {0};
-        r = schema_decode(&host_schema, json, &host, error);
+        r = schema_decode(&host_schema, json, &host, error) ?: await_key(cli, &host, error);
         if (r < 0)
             return r;
         if (!has_waiting_key(&host))

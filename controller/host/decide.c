@@ -234,6 +234,11 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
 
 void host_decide(Plan *plan, const HostView *view) {
     const Host *host = view->host;
+    int64_t key_due = host_seconds_until_key_is_overdue(host, view->pass->now);
+    if (key_due > 0) {
+        plan_again_after(plan, SECONDS(key_due));
+        return;
+    }
     AUTO(host_status_clear) HostStatus status = {
         .last_failure = schema_duplicate(&host_failure_schema, host->status.last_failure),
         .observed_generation = host->meta.generation,

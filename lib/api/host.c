@@ -1,7 +1,10 @@
 #include "lib/api/host.h"
 
+#include "lib/api/enrollment_token.h"
 #include "lib/api/names.h"
 #include "lib/base/text.h"
+
+#define KEY_WRITE_SECONDS 30 /* twice the time that a request may take */
 
 const char *const host_phase_names[] = {
     "",       "Pending",   "NotReady",    "Available", "Maintenance", "InUse", "Provisioning", "Provisioned",
@@ -108,4 +111,11 @@ bool host_name_is_default(const char *name) {
         if (streq(first, *word))
             return true;
     return false;
+}
+
+int64_t host_seconds_until_key_is_overdue(const Host *host, Timestamp now) {
+    if (host->spec.user || host->enrollment || host->status.phase || !meta_label(&host->meta, LABEL_TOKEN))
+        return 0;
+    int64_t age = now.seconds - host->meta.created.seconds; /* below 0 if our clock is behind the API server's */
+    return llabs(age) < KEY_WRITE_SECONDS ? KEY_WRITE_SECONDS - age : 0;
 }

@@ -119,3 +119,7 @@ char *host_assignment_key(const Host *host);
 bool host_name_is_valid(const char *name);
 /* Whether it is what a host is called before it has been given a name, such as localhost. */
 bool host_name_is_default(const char *name);
+
+/* A host that a token has just made gets its waiting key in a second write. Until then it is not known to be Pending,
+ * and cannot be approved. Returns for how many more seconds that write is worth waiting for; 0 if none is due. */
+int64_t host_seconds_until_key_is_overdue(const Host *host, Timestamp now);

@@ -3,6 +3,7 @@
 import json
 import stat
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -10,9 +11,9 @@ import yaml
 from harness.api import GROUP_VERSION, PREFIX, field
 from harness.control_plane import write_kubeconfig
 from harness.enrollment import CSR, IDENTITY, stored_identity
-from harness.host import KUBECONFIG
+from harness.host_files import KUBECONFIG
 from harness.paths import AGENT
-from harness.wait import wait_for
+from harness.wait import holds, wait_for
 
 pytestmark = pytest.mark.usefixtures("controller")
 
@@ -38,6 +39,23 @@ def test_first_boot_waits_for_approval_and_then_reports(api, new_token, enrollin
     assert stat.S_IMODE(host.path(IDENTITY).stat().st_mode) == 0o600
     secret_line = stored_identity(host)["key"].splitlines()[2]
     assert secret_line not in host.agent.output() + json.dumps(host.status())
+
+
+def test_a_new_host_is_never_pending_without_its_key_and_can_be_approved_at_once(
+    api, new_token, enrolling_host, ferrulectl, controller
+):
+    host = enrolling_host(new_token())
+    versions = api.watch("FerruleHost", host.name)
+    assert field(next(version for version in versions if field(version, "status.phase")), "status.enrollment")
+
+    # The same two writes, far enough apart for anything that would not wait for the second.
+    api.new("FerruleHost", "slow", {"labels": {PREFIX + "token": "rack1"}})
+    with ThreadPoolExecutor() as pool:
+        approval = pool.submit(ferrulectl, "approve", "slow")
+        holds(lambda: not approval.done() and "status" not in api.get("FerruleHost", "slow"), seconds=1)
+        controller.kill()  # it would take back a key that no request is behind
+        api.patch_status("FerruleHost", "slow", {"enrollment": {"user": "ferrule:host:slow"}})
+        assert "Approved slow" in approval.result().stdout
 
 
 def test_approval_by_label_by_hand_and_of_all(api, new_token, enrolling_host, ferrulectl):
