@@ -9,6 +9,7 @@ from harness.paths import MANIFESTS
 from harness.wait import wait_for
 from metal import CONTROL_PLANE, PROVIDER, SLOW, documents
 
+KUBE_VIP_LINK = "/etc/kubernetes/pki/kube-vip.conf"
 KUBE_VIP = "/etc/kubernetes/manifests/kube-vip.yaml"
 VARIABLES = {
     "CONTROL_PLANE_ADDRESS": "192.0.2.100",
@@ -83,13 +84,14 @@ def test_a_cluster_from_the_template_grows_shrinks_rolls_and_goes(generate, meta
     # What KubeadmControlPlane would do for its first machine.
     config = api.get("KubeadmControlPlane", "prod-control-plane")["spec"]["kubeadmConfigSpec"]
     wishes = api.get("FerruleMachineTemplate", "prod-control-plane")["spec"]["template"]["spec"]
-    config["preKubeadmCommands"].append(f"cp {KUBE_VIP} /var/kube-vip-during-init")
+    config["preKubeadmCommands"].append(f"readlink {KUBE_VIP_LINK} >/var/link-during-init")
     metal.add_kubeadm_machine("first", config, CONTROL_PLANE, **wishes)
     first = next(host for host in hosts if host.name == metal.wait_running("first")["status"]["nodeRef"]["name"])
     settings, mount = kube_vip_settings(first.read(KUBE_VIP))
     assert (settings["vip_interface"], settings["address"]) == ("eth0", "192.0.2.100")
-    assert mount["path"] == "/etc/kubernetes/admin.conf"
-    assert kube_vip_settings(first.read("/var/kube-vip-during-init"))[1]["path"] == "/etc/kubernetes/super-admin.conf"
+    assert mount["path"] == KUBE_VIP_LINK
+    assert first.read("/var/link-during-init") == "/etc/kubernetes/super-admin.conf\n"
+    assert first.run("readlink", KUBE_VIP_LINK).stdout == "/etc/kubernetes/admin.conf\n"
     assert yaml.safe_load(first.read("/run/kubeadm/kubeadm.yaml").split("---")[-1])["localAPIEndpoint"] == {
         "advertiseAddress": "192.0.2.10"
     }

@@ -157,7 +157,7 @@ spec:
                               - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf, readOnly: true}
                         volumes:
                           - name: kubeconfig
-                            hostPath: {path: /etc/kubernetes/admin.conf, type: File}
+                            hostPath: {path: /etc/kubernetes/pki/kube-vip.conf, type: File}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: FerruleClusterTemplate
@@ -188,15 +188,17 @@ spec:
           nodeRegistration:
             kubeletExtraArgs:
               - {name: node-ip, value: "{{ ferrule.ports.cluster.address }}"}
-        # During `kubeadm init`, admin.conf has no rights until the endpoint is up, and kube-vip is what brings it up.
+        # During `kubeadm init`, admin.conf has no rights until the endpoint is up, and kube-vip is what brings it up. So it
+        # gets its kubeconfig through a link, and is restarted once that leads to admin.conf. The manifest never changes,
+        # because the kubelet can miss an edit while kubeadm restarts it.
         preKubeadmCommands:
           - >-
-            [ ! -f /run/kubeadm/kubeadm.yaml ] ||
-            sed -i '/hostPath/s,/admin.conf,/super-admin.conf,' /etc/kubernetes/manifests/kube-vip.yaml
+            if [ -f /run/kubeadm/kubeadm.yaml ]; then user=super-admin; else user=admin; fi;
+            ln -sf "/etc/kubernetes/$user.conf" /etc/kubernetes/pki/kube-vip.conf
         postKubeadmCommands:
           - >-
             [ ! -f /run/kubeadm/kubeadm.yaml ] ||
-            sed -i '/hostPath/s,/super-admin.conf,/admin.conf,' /etc/kubernetes/manifests/kube-vip.yaml
+            { ln -sf /etc/kubernetes/admin.conf /etc/kubernetes/pki/kube-vip.conf && pkill -x kube-vip; }
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: FerruleMachineTemplate
