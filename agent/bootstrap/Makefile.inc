@@ -23,6 +23,8 @@ libbootstrap_a_SOURCES = \
 	agent/bootstrap/record.c \
 	agent/bootstrap/record.h \
 	agent/bootstrap/runner/bootstrap.c \
+	agent/bootstrap/runner/cluster_files.c \
+	agent/bootstrap/runner/cluster_files.h \
 	agent/bootstrap/runner/files.c \
 	agent/bootstrap/runner/files.h \
 	agent/bootstrap/runner/journal.c \
@@ -36,6 +38,10 @@ libbootstrap_a_SOURCES = \
 	agent/bootstrap/runner/runner.h \
 	agent/bootstrap/runner/shell.c \
 	agent/bootstrap/runner/shell.h \
+	agent/bootstrap/runner/snapshot.c \
+	agent/bootstrap/runner/snapshot.h \
+	agent/bootstrap/runner/units.c \
+	agent/bootstrap/runner/units.h \
 	agent/bootstrap/runner/users.c \
 	agent/bootstrap/runner/users.h \
 	agent/bootstrap/runner/verdict.c \
@@ -47,6 +53,7 @@ libbootstrap_a_SOURCES = \
 
 releasehooksdir = $(prefix)/lib/ferrule/hooks/release.d
 dist_releasehooks_SCRIPTS = \
+	agent/bootstrap/release.d/40-kubeconfig-copies \
 	agent/bootstrap/release.d/50-k0s \
 	agent/bootstrap/release.d/50-k3s-rke2 \
 	agent/bootstrap/release.d/50-kubeadm

@@ -65,7 +65,9 @@ static Decision describe_record(const Situation *situation) {
     case RECORD_FAILED:
         return say_outcome(ASSIGNMENT_FAILED, record);
     case RECORD_RELEASING:
+    case RECORD_RELEASE_WANTS_REBOOT:
     case RECORD_CLEANED:
+    case RECORD_VERIFIED:
         return say(ASSIGNMENT_RELEASING, REASON(CleaningUp), "the host is being reset");
     case RECORD_RELEASE_FAILED:
         return say_outcome(ASSIGNMENT_RELEASE_FAILED, record);
@@ -131,6 +133,17 @@ static Decision finish_release(const Situation *situation) {
                    say(ASSIGNMENT_RELEASING, REASON(CleaningUp), "the release is being recorded"));
 }
 
+static Decision decide_reboot(const Situation *situation) {
+    const Record *record = &situation->records->held;
+    const char *why = record->outcome.message ?: "the cleanup asks for it";
+    if (situation->reboots_only_on_order && situation->assignment->release->cleanup != CLEANUP_REBOOT)
+        return say(ASSIGNMENT_RELEASE_FAILED, REASON(RebootRequired),
+                   "the host needs a reboot (%s), and its agent.yaml says \"rebootIfNeeded: false\": reboot it", why);
+    return attempt(situation, ACTION_REBOOT, ASSIGNMENT_RELEASE_FAILED,
+                   say(ASSIGNMENT_RELEASING, REASON(Rebooting), "the host %s, and is rebooting: %s",
+                       record->stage == RECORD_CLEANED ? "has been reset" : "could not be reset yet", why));
+}
+
 static Decision decide_reset(const Situation *situation) {
     const Record *record = &situation->records->held;
     if (!situation->provisioning)
@@ -140,13 +153,12 @@ static Decision decide_reset(const Situation *situation) {
         decision.action = situation->runner_alive ? ACTION_NONE : ACTION_RELEASE;
         return decision;
     }
-    if (record->stage != RECORD_CLEANED)
-        return attempt(situation, ACTION_RELEASE, ASSIGNMENT_RELEASE_FAILED,
-                       say(ASSIGNMENT_RELEASING, REASON(CleaningUp), "the host is being reset"));
-    if (situation->assignment->release->cleanup == CLEANUP_REBOOT && !has_rebooted(situation))
-        return attempt(situation, ACTION_REBOOT, ASSIGNMENT_RELEASE_FAILED,
-                       say(ASSIGNMENT_RELEASING, REASON(Rebooting), "the host has been reset, and is rebooting"));
-    return finish_release(situation);
+    if (record->stage == RECORD_VERIFIED)
+        return finish_release(situation);
+    if ((record->stage == RECORD_CLEANED || record->stage == RECORD_RELEASE_WANTS_REBOOT) && !has_rebooted(situation))
+        return decide_reboot(situation);
+    return attempt(situation, ACTION_RELEASE, ASSIGNMENT_RELEASE_FAILED,
+                   say(ASSIGNMENT_RELEASING, REASON(CleaningUp), "the host is being reset"));
 }
 
 static Decision decide_release(const Situation *situation) {

@@ -26,6 +26,7 @@ typedef struct Situation {
     const char *boot_id;
     bool runner_alive; /* or about to start */
     bool provisioning;
+    bool reboots_only_on_order;
     Obstacle obstacle;
 } Situation;
 

@@ -204,6 +204,7 @@ static bool look(Provisioner *provisioner) {
         .boot_id = provisioner->options.boot_id,
         .runner_alive = runner_alive,
         .provisioning = provisioner->options.settings->provisioning,
+        .reboots_only_on_order = !provisioner->options.settings->bootstrap.reboot_if_needed,
         .obstacle = provisioner->attempt.obstacle,
     });
     if (decision.stop_bootstrap)

@@ -14,7 +14,8 @@
 #define RELEASED_SUFFIX ".released"
 
 static const char *const stage_names[] = {
-    "", "Preparing", "WantsReboot", "Started", "Succeeded", "Failed", "Releasing", "ReleaseFailed", "Cleaned", NULL,
+    "",          "Preparing",     "WantsReboot",        "Started", "Succeeded", "Failed",
+    "Releasing", "ReleaseFailed", "ReleaseWantsReboot", "Cleaned", "Verified",  NULL,
 };
 
 /* clang-format off */

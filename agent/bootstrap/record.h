@@ -15,7 +15,9 @@ typedef enum RecordStage {
     RECORD_FAILED,
     RECORD_RELEASING,
     RECORD_RELEASE_FAILED,
-    RECORD_CLEANED,
+    RECORD_RELEASE_WANTS_REBOOT, /* a step has failed, and is tried again after it */
+    RECORD_CLEANED,              /* a reboot is due, and after it another look */
+    RECORD_VERIFIED,
 } RecordStage;
 
 typedef struct Record {
@@ -23,7 +25,7 @@ typedef struct Record {
     RecordStage stage;
     char *boot_id;            /* of the boot in which the stage was reached */
     bool untouched;           /* the data was refused, so there is nothing to reset */
-    StringList reboots;       /* for each reboot so far, the prepare hook that asked for it */
+    StringList reboots;       /* for each reboot so far, the hook or step that asked for it */
     AssignmentReport outcome; /* without its id and state */
 } Record;
 DECLARE_SCHEMA(record, Record)

@@ -3,11 +3,13 @@
 #include "lib/base/text.h"
 
 DEFINE_SCHEMA(bootstrap_settings_schema, BootstrapSettings, FIELD(BootstrapSettings, environment, "environment"),
-              FIELD(BootstrapSettings, report_output, "reportOutput"));
+              FIELD(BootstrapSettings, report_output, "reportOutput"),
+              FIELD(BootstrapSettings, reboot_if_needed, "rebootIfNeeded"));
 
 void provisioner_settings_set_defaults(ProvisionerSettings *settings) {
     settings->provisioning = true;
     settings->bootstrap.report_output = true;
+    settings->bootstrap.reboot_if_needed = true;
 }
 
 int provisioner_settings_validate(const YamlNode *file, Error *error) {

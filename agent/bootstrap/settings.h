@@ -7,6 +7,7 @@
 typedef struct BootstrapSettings {
     StringMap environment;
     bool report_output;
+    bool reboot_if_needed;
 } BootstrapSettings;
 DECLARE_SCHEMA(bootstrap_settings, BootstrapSettings)
 

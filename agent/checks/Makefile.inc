@@ -22,4 +22,5 @@ libhardware_a_SOURCES = \
 
 include agent/hooks/Makefile.inc
 include agent/inventory/Makefile.inc
+include agent/leftovers/Makefile.inc
 include agent/systemd/Makefile.inc

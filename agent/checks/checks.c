@@ -22,6 +22,7 @@ static const struct {
     {"swap", check_swap},
     {"cgroups", check_cgroups},
     {"kernel", check_kernel},
+    {"runtime", check_runtime},
     {"leftovers", check_leftovers},
     {"memory-errors", check_memory_errors, .hardware = true},
     /* Not a hardware fault: raising a minimum would otherwise have a whole fleet's Machines replaced. */

@@ -200,7 +200,8 @@ static void take_readings(Hardware *hardware) {
         scan(hardware, SCAN_NETWORK);
 
     readings_clear(&hardware->readings);
-    hardware->readings = readings_take(&hardware->settings.checks, hardware->drift.state_dir);
+    hardware->readings = readings_take(&hardware->settings.checks, hardware->drift.state_dir,
+                                       hardware->facts.assigned || hardware->facts.joined);
 }
 
 static void on_check_due(void *userdata) {

@@ -12,6 +12,8 @@
 #define VERSION_TIME_LIMIT SECONDS(20)
 #define MAX_VERSION_OUTPUT_BYTES 16384
 
+const char *const runtime_units[] = {"containerd.service", "crio.service", NULL};
+
 typedef struct VersionProbe {
     Prober *prober;
     char *(*find)(void);
@@ -119,6 +121,8 @@ void prober_start(Prober *prober, const StringList *required_units) {
         return;
     string_list_clear(&prober->units);
     FOR_EACH(unit, required_units)
+        string_list_add(&prober->units, *unit);
+    for (const char *const *unit = runtime_units; *unit; unit++)
         string_list_add(&prober->units, *unit);
     string_list_add(&prober->units, WAIT_READY_UNIT);
     prober->call = systemd_get_system_state(prober->systemd, on_system_state, prober);

@@ -6,6 +6,9 @@
 /* ferrule-ready.target waits for this unit, and the boot may wait for that target. */
 #define WAIT_READY_UNIT "ferrule-wait-ready.service"
 
+/* The container runtimes that a kubelet can talk to; ends with NULL. */
+extern const char *const runtime_units[];
+
 typedef struct ProgramVersion {
     char *file; /* what tells this build of the program from the next */
     char *version;
@@ -17,7 +20,7 @@ typedef struct Probed {
     char *systemd_failure;
     char *system_state;
     bool boot_waits_for_us;
-    StringMap unit_states; /* each required unit's active state, or "not-found" */
+    StringMap unit_states; /* the active state of each required unit and runtime, or "not-found" */
     ProgramVersion kubelet;
     ProgramVersion runtime;
 } Probed;

@@ -4,31 +4,12 @@
 #include <sys/timex.h>
 #include <sys/utsname.h>
 
+#include "agent/checks/probe.h"
 #include "agent/inventory/sysfs.h"
 #include "lib/base/text.h"
 
 #define MAX_MODULE_INDEX_BYTES (16 * 1024 * 1024)
 #define UNSYNCHRONIZED_ERROR_USEC 16000000 /* where the kernel's estimate stops growing */
-
-/* What stops kubeadm, k3s, RKE2 or k0s from joining, or would join the host to its last cluster. */
-static const char *const kubernetes_state[] = {
-    "/etc/kubernetes/kubelet.conf",
-    "/etc/kubernetes/bootstrap-kubelet.conf",
-    "/etc/kubernetes/admin.conf",
-    "/etc/kubernetes/pki/ca.crt",
-    "/etc/kubernetes/manifests/etcd.yaml",
-    "/etc/kubernetes/manifests/kube-apiserver.yaml",
-    "/etc/kubernetes/manifests/kube-controller-manager.yaml",
-    "/etc/kubernetes/manifests/kube-scheduler.yaml",
-    "/var/lib/kubelet/pki/kubelet-client-current.pem",
-    "/var/lib/etcd/member",
-    "/var/lib/rancher/k3s/server/db",
-    "/var/lib/rancher/k3s/agent/kubelet.kubeconfig",
-    "/var/lib/rancher/rke2/server/db",
-    "/var/lib/rancher/rke2/agent/kubelet.kubeconfig",
-    "/var/lib/k0s/kubelet.conf",
-    "/var/lib/k0s/pki",
-};
 
 /* clang-format off */
 DEFINE_SCHEMA(readings_schema, Readings,
@@ -42,7 +23,8 @@ DEFINE_SCHEMA(readings_schema, Readings,
     FIELD(Readings, cgroup_controllers, "cgroupControllers"),
     FIELD(Readings, missing_modules, "missingModules"),
     FIELD(Readings, sysctls, "sysctls"),
-    FIELD(Readings, leftovers, "leftovers"));
+    FIELD(Readings, enabled_runtimes, "enabledRuntimes"),
+    FIELD_STRUCT(Readings, traces, "traces", traces_schema));
 /* clang-format on */
 
 /* As timedatectl judges it: chrony can leave STA_UNSYNC set on a clock that it keeps right. */
@@ -131,15 +113,23 @@ static void read_sysctls(const StringMap *wanted, StringMap *found) {
     }
 }
 
-Readings readings_take(const CheckSettings *settings, const char *state_dir) {
+static void find_enabled_runtimes(StringList *units) {
+    for (const char *const *unit = runtime_units; *unit; unit++) {
+        AUTO(free) char *link = xasprintf("/etc/systemd/system/multi-user.target.wants/%s", *unit);
+        if (sysfs_exists(AT_FDCWD, link))
+            string_list_add(units, *unit);
+    }
+}
+
+Readings readings_take(const CheckSettings *settings, const char *state_dir, bool in_use) {
     Readings readings = {.clock_synchronized = read_clock(), .state_fault = find_state_fault(state_dir)};
     read_disk_space(&readings);
     read_swap(&readings.swap_devices);
     read_cgroups(&readings);
     find_missing_modules(&settings->kernel_modules, &readings.missing_modules);
     read_sysctls(&settings->sysctls, &readings.sysctls);
-    FOR_EACH_IN_ARRAY(path, kubernetes_state)
-        if (sysfs_exists(AT_FDCWD, *path))
-            string_list_add(&readings.leftovers, *path);
+    find_enabled_runtimes(&readings.enabled_runtimes);
+    if (!in_use)
+        readings.traces = traces_find();
     return readings;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/checks/settings.h"
+#include "agent/leftovers/traces.h"
 
 typedef struct Readings {
     OptionalBool clock_synchronized;
@@ -14,8 +15,9 @@ typedef struct Readings {
     StringList cgroup_controllers;
     StringList missing_modules; /* neither loaded, built in nor installed */
     StringMap sysctls;          /* those of the settings that exist */
-    StringList leftovers;       /* paths */
+    StringList enabled_runtimes;
+    Traces traces; /* not looked for on a host that is in use */
 } Readings;
 DECLARE_SCHEMA(readings, Readings)
 
-Readings readings_take(const CheckSettings *settings, const char *state_dir);
+Readings readings_take(const CheckSettings *settings, const char *state_dir, bool in_use);

@@ -21,6 +21,7 @@ void check_state_folder(const CheckInput *input, Check *check);
 void check_swap(const CheckInput *input, Check *check);
 void check_cgroups(const CheckInput *input, Check *check);
 void check_kernel(const CheckInput *input, Check *check);
+void check_runtime(const CheckInput *input, Check *check);
 void check_leftovers(const CheckInput *input, Check *check);
 
 void check_memory_errors(const CheckInput *input, Check *check);

@@ -121,13 +121,59 @@ void check_kernel(const CheckInput *input, Check *check) {
         check_set(check, CHECK_PASS, NULL, "modules and sysctls are as required");
 }
 
+/* One that is stopped and not enabled is for the bootstrap data to start. */
+void check_runtime(const CheckInput *input, Check *check) {
+    const char *active = NULL, *down = NULL;
+    for (const char *const *unit = runtime_units; *unit; unit++) {
+        const char *state = string_map_get(&input->probed->unit_states, *unit);
+        if (word_is_among(state, "active reloading refreshing"))
+            active = *unit;
+        else if (word_is_among(state, "failed activating") ||
+                 (streq(state, "inactive") && string_list_contains(&input->readings->enabled_runtimes, *unit)))
+            down = *unit;
+    }
+    /* A Node says so itself, and the other distributions bring their own runtime. */
+    bool blocks_bootstrap = !input->facts->assigned && !input->facts->joined &&
+                            !word_is_among(input->inventory->os.kubelet, "k3s rke2 k0s");
+    if (active)
+        check_set(check, CHECK_PASS, NULL, "%s is active", active);
+    else if (down)
+        check_set(check, blocks_bootstrap ? CHECK_FAIL : CHECK_WARN, "See why with systemctl status, and start it.",
+                  "the container runtime %s is not running", down);
+    else if (input->probed->has_systemd && input->probed->unit_states.count == 0)
+        check_set(check, CHECK_UNKNOWN, "See that D-Bus runs: systemctl status dbus.service",
+                  "systemd has not said whether the container runtime runs");
+    else
+        check_set(check, CHECK_PASS, NULL, "no container runtime is meant to run yet");
+}
+
+static void add_all(StringList *list, const StringList *more) {
+    FOR_EACH(item, more)
+        string_list_add(list, *item);
+}
+
+/* Pod logs beside a CNI plugin's state show that a Node was reset by halves, and its next Pods would not start. */
 void check_leftovers(const CheckInput *input, Check *check) {
-    AUTO(free) char *listed = check_list_some(&input->readings->leftovers, ", ");
+    const Traces *traces = &input->readings->traces;
+    AUTO(string_list_clear) StringList found = {0};
+    add_all(&found, &traces->blocking);
+    add_all(&found, &traces->network);
+    if (traces->pod_logs)
+        string_list_add(&found, "logs in " POD_LOG_FOLDER);
+    AUTO(free) char *listed = check_list_some(&found, ", "), *data = check_list_some(&traces->data, ", ");
     if (input->facts->assigned || input->facts->joined)
         check_set(check, CHECK_PASS, NULL, "the host is in use");
-    else if (input->readings->leftovers.count > 0)
-        check_set(check, CHECK_FAIL, "If that cluster is done with this host, run kubeadm reset or remove the files.",
-                  "a cluster has left %s", listed);
+    else if (traces->blocking.count > 0 || (traces->pod_logs && traces->network.count > 0))
+        check_set(
+            check, CHECK_FAIL,
+            "If that cluster is done with this host, reset it (as with kubeadm reset), remove the files and reboot.",
+            "a cluster has left %s", listed);
+    else if (found.count > 0)
+        check_set(check, CHECK_WARN, "Remove what is not the site's own.", "a cluster may have left %s%s%s", listed,
+                  traces->data.count > 0 ? ", and data in " : "", data);
+    else if (traces->data.count > 0)
+        check_set(check, CHECK_WARN, "Remove it once nobody wants it: the next cluster on this host can read it.",
+                  "a cluster's data is kept in %s", data);
     else
         check_set(check, CHECK_PASS, NULL, "no cluster has left anything behind");
 }

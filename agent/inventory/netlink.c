@@ -31,8 +31,8 @@ static void *start_request(Request *request, uint16_t type, uint16_t flags, size
 
 /* Not mnl_cb_run(), which gives up on a dump during which any interface came or went. Among busy pods none might
  * ever end, and an event follows for each change that matters. */
-static void ask(const Request *request, void (*on_answer)(const struct nlmsghdr *, void *), void *userdata) {
-    AUTO(mnl_socket_close) struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC | SOCK_NONBLOCK);
+static void ask(int bus, const Request *request, NetlinkAnswer on_answer, void *userdata) {
+    AUTO(mnl_socket_close) struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (!socket || mnl_socket_sendto(socket, request, request->header.nlmsg_len) < 0)
         return;
     AUTO(free) struct nlmsghdr *buffer = xmalloc(NETLINK_BUFFER_BYTES);
@@ -40,6 +40,12 @@ static void ask(const Request *request, void (*on_answer)(const struct nlmsghdr 
         for (const struct nlmsghdr *answer = buffer; mnl_nlmsg_ok(answer, size); answer = mnl_nlmsg_next(answer, &size))
             if (answer->nlmsg_type >= NLMSG_MIN_TYPE)
                 on_answer(answer, userdata);
+}
+
+void netlink_dump(int bus, uint16_t type, size_t fixed_bytes, NetlinkAnswer on_answer, void *userdata) {
+    Request request;
+    start_request(&request, type, NLM_F_DUMP, fixed_bytes);
+    ask(bus, &request, on_answer, userdata);
 }
 
 static bool format_address(const struct nlattr *attribute, KernelAddress *address) {
@@ -65,10 +71,8 @@ static void on_address(const struct nlmsghdr *message, void *userdata) {
 }
 
 KernelAddressList netlink_list_addresses(void) {
-    Request request;
-    start_request(&request, RTM_GETADDR, NLM_F_DUMP, sizeof(struct ifaddrmsg));
     KernelAddressList addresses = {0};
-    ask(&request, on_address, &addresses);
+    netlink_dump(NETLINK_ROUTE, RTM_GETADDR, sizeof(struct ifaddrmsg), on_address, &addresses);
     return addresses;
 }
 
@@ -92,7 +96,7 @@ KernelAddress netlink_find_default_source(int family) {
     route->rtm_dst_len = (unsigned char)(size * 8);
     mnl_attr_put(&request.header, RTA_DST, size, &destination);
     KernelAddress source = {.family = family};
-    ask(&request, on_route, &source);
+    ask(NETLINK_ROUTE, &request, on_route, &source);
     return source;
 }
 
@@ -109,6 +113,6 @@ char *netlink_get_permanent_mac(const char *interface) {
     start_request(&request, RTM_GETLINK, 0, sizeof(struct ifinfomsg));
     mnl_attr_put_strz(&request.header, IFLA_IFNAME, interface);
     AUTO(buffer_clear) Buffer mac = {0};
-    ask(&request, on_link, &mac);
+    ask(NETLINK_ROUTE, &request, on_link, &mac);
     return inventory_mac(mac.data);
 }

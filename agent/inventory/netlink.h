@@ -14,6 +14,10 @@ DEFINE_AUTO(struct mnl_socket *, mnl_socket_close)
 /* The attribute of that type after a message's fixed part, or NULL. */
 const struct nlattr *netlink_find(const struct nlmsghdr *message, size_t fixed_bytes, uint16_t type);
 
+typedef void (*NetlinkAnswer)(const struct nlmsghdr *message, void *userdata);
+/* Every entry of one of the kernel's tables, in all address families. */
+void netlink_dump(int bus, uint16_t type, size_t fixed_bytes, NetlinkAnswer on_answer, void *userdata);
+
 typedef struct KernelAddress {
     unsigned interface_index;
     int family;

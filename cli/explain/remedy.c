@@ -159,6 +159,7 @@ static const Row rows[] = {
     {&release_link, REASON(CleanedUp)},
     {&release_link, REASON(CleaningUp)},
     {&release_link, REASON(GivenUp)},
+    {&release_link, REASON(RebootRequired), "Reboot the host.", "systemctl reboot", ON_HOST},
     {&release_link, NULL, "Bring the host back, or mend what fails there. If it cannot be saved, give up on it.",
      "ferrulectl -n {namespace} release --force {host}"},
 };

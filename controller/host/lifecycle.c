@@ -200,8 +200,10 @@ static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, con
         finish_release(lifecycle, conditions, view);
     else if (!conditions_is_true(conditions, HOST_CONDITION_CONNECTED))
         conditions_add(conditions, type, CONDITION_FALSE, REASON(AwaitingHost),
-                       "The host cleans up when its agent is back. If it is gone for good, run: ferrulectl release "
-                       "--force -n %s %s",
+                       "The host %s. If it is gone for good, run: ferrulectl release --force -n %s %s",
+                       word->state == ASSIGNMENT_RELEASING && streq(word->reason, REASON(Rebooting))
+                           ? "is rebooting, as part of its cleanup"
+                           : "cleans up when its agent is back",
                        host->meta.namespace, host->meta.name);
     else
         conditions_add(conditions, type, CONDITION_FALSE, REASON(CleaningUp), "%s",

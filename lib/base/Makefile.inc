@@ -36,6 +36,8 @@ libferrule_a_SOURCES += \
 	lib/base/stored.h \
 	lib/base/text.c \
 	lib/base/text.h \
+	lib/base/tree.c \
+	lib/base/tree.h \
 	lib/base/yaml_schema.c \
 	lib/base/yaml_schema.h \
 	lib/base/yaml_tree.c \

@@ -6,7 +6,7 @@ import uuid
 GIB = 1 << 30
 CHECKS = [
     *("hostname", "boot", "units", "network", "clock", "cpu", "memory", "disk-space", "swap", "cgroups", "kernel"),
-    *("leftovers", "memory-errors", "firmware", "hardware-drift"),
+    *("runtime", "leftovers", "memory-errors", "firmware", "hardware-drift"),
 ]
 
 

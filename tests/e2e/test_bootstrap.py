@@ -196,11 +196,11 @@ def test_a_failure_shows_its_own_output_masked(assigner):
     assert host.run("grep", "-rl", TOKEN, RECORDS).stdout.split() == [f"{RECORDS}/log"]
 
     assigner.release()
+    assert host.run("grep", "-rl", TOKEN, RECORDS, check=False).stdout == ""
     host.configure(bootstrap={"reportOutput": False})
     host.restart_agent()
     report = assigner.bootstrap(data)
     assert (report["step"], report.get("output")) == ("runcmd[0]", None)
-    assert TOKEN in host.read(f"{RECORDS}/log.1")
 
 
 def test_the_time_limit_ends_the_commands(assigner):

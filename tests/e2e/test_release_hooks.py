@@ -1,5 +1,7 @@
 """The shipped release hooks, with stand-ins for the distributions' programs."""
 
+import time
+
 import pytest
 
 from harness.assignment import install_release_hooks
@@ -10,7 +12,7 @@ HOOKS = "/usr/lib/ferrule/hooks/release.d"
 @pytest.fixture
 def run_hook(host):
     install_release_hooks(host)
-    return lambda name: host.run(f"{HOOKS}/{name}", check=False)
+    return lambda name, **env: host.run(f"{HOOKS}/{name}", check=False, env=env)
 
 
 def stand_in(host, name, script=""):
@@ -19,7 +21,7 @@ def stand_in(host, name, script=""):
 
 def test_each_hook_does_not_apply_without_its_distribution(host, run_hook):
     host.write("/var/lib/kubelet/config.yaml", "")
-    assert [run_hook(name).returncode for name in ("50-kubeadm", "50-k3s-rke2", "50-k0s")] == [77, 77, 77]
+    assert {run_hook(hook.name).returncode for hook in host.path(HOOKS).iterdir()} == {77}
     assert host.exists("/var/lib/kubelet/config.yaml")
 
 
@@ -35,6 +37,41 @@ def test_the_kubeadm_hook_names_the_runtime_and_checks_the_result(host, run_hook
     assert host.read("/var/calls") == "kubeadm reset --force\nkubeadm reset --force --cri-socket=unix:///a.sock\n"
 
 
+def test_the_kubeadm_hook_names_the_runtime_again_after_the_reset_has_deleted_its_files(host, run_hook):
+    host.install("/opt/bin/kubeadm", 'echo "$3" >>/var/calls; rm -rf /var/lib/kubelet')
+    host.write("/var/lib/kubelet/instance-config.yaml", "containerRuntimeEndpoint: unix:///run/crio/crio.sock\n")
+    assert [run_hook("50-kubeadm").returncode for _ in range(2)] == [0, 0]
+    assert host.read("/var/calls") == "--cri-socket=unix:///run/crio/crio.sock\n" * 2
+
+    run_hook("50-kubeadm", FERRULE_BOOTSTRAP_TIME=str(int(time.time()) + 60))
+    assert host.read("/var/calls").endswith("sock\n\n"), "that was an earlier cluster's"
+
+
+def test_copies_of_the_admin_kubeconfig_go_and_other_kubeconfigs_stay(host, run_hook):
+    def kubeconfig(*authorities):
+        return "".join(f"- cluster:\n    certificate-authority-data: {each}\n    server: x\n" for each in authorities)
+
+    host.write("/etc/kubernetes/admin.conf", kubeconfig("ours"))
+    homes = {"copy": kubeconfig("ours"), "other": kubeconfig("theirs"), "merged": kubeconfig("ours", "theirs")}
+    homes["windows"] = kubeconfig("ours").replace("\n", "\r\n")
+    for user, content in homes.items():
+        host.write(f"/home/{user}/.kube/config", content)
+    assert run_hook("40-kubeconfig-copies").returncode == 0
+    assert [user for user in homes if host.exists(f"/home/{user}/.kube/config")] == ["other", "merged"]
+
+
+@pytest.mark.parametrize("is_the_images", [False, True])
+def test_the_rancher_hook_takes_back_only_the_clusters_mask_and_environment(host, run_hook, is_the_images):
+    for program in ("k3s", "rke2", "systemctl"):
+        stand_in(host, program)
+    host.write("/etc/systemd/system/k3s-agent.service.env", "K3S_TOKEN=secret")
+    host.symlink("/etc/systemd/system/rke2-agent.service", "/dev/null")
+    bootstrap_time = int(time.time()) + (60 if is_the_images else -60)
+    assert run_hook("50-k3s-rke2", FERRULE_BOOTSTRAP_TIME=str(bootstrap_time)).returncode == 0
+    assert host.exists("/etc/systemd/system/k3s-agent.service.env") == is_the_images
+    assert ("systemctl unmask rke2-agent.service" not in host.read("/var/calls")) == is_the_images
+
+
 @pytest.mark.parametrize("name", ["k3s", "rke2"])
 def test_the_rancher_hook_removes_state_but_not_the_image_or_a_volume(host, run_hook, name):
     state = f"/var/lib/rancher/{name}"
@@ -47,7 +84,7 @@ def test_the_rancher_hook_removes_state_but_not_the_image_or_a_volume(host, run_
     ]
     for path in removed + kept:
         host.write(path, "")
-    stand_in(host, f"{name}-killall.sh")
+    stand_in(host, f"{name}-killall.sh", "exit 127")  # as without iptables
     stand_in(host, "systemctl", f'[ "$1" != cat ] || [ "$2" = {name}-agent.service ]')
     host.run("sh", "-c", "mkdir -p /var/lib/kubelet/pods/v && mount --bind /opt/volume /var/lib/kubelet/pods/v")
 
@@ -65,3 +102,19 @@ def test_the_k0s_hook_resets_a_stopped_k0s(host, run_hook):
     stand_in(host, "k0s", '[ "$1" != stop ]')
     assert run_hook("50-k0s").returncode == 0
     assert host.read("/var/calls") == "k0s stop\nk0s reset\n"
+
+
+def test_the_k0s_hook_gives_each_try_the_flags_of_the_installation(host, run_hook):
+    unit = "/etc/systemd/system/k0sworker.service"
+    host.install("/opt/k0s/k0s", f'[ "$1" = stop ] || {{ printf "%s\\n" "$@" >/var/reset; rm -f {unit}; }}')
+    flags = [
+        "--cri-socket=remote:unix:///run/a.sock",
+        "--data-dir=/srv/k0s data",
+        "--kubelet-root-dir=/var/lib/kubelet",
+    ]
+    escaped = " ".join(flag.replace(" ", "\\x20") for flag in flags)
+    host.write(unit, f"[Service]\nExecStart=/opt/k0s/k0s worker {escaped} --token-file=/etc/k0s.token\n")
+    for _ in range(2):
+        assert run_hook("50-k0s").returncode == 0
+        assert host.read("/var/reset").splitlines() == ["reset", *flags]
+        host.path("/var/reset").unlink()

@@ -7,6 +7,7 @@
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/store.h"
 
+#define REBOOTS_NEEDED 50 /* percent of releases */
 #define LONGEST_STEP SECONDS(2)
 
 ServerList servers;
@@ -97,12 +98,16 @@ static void take_bootstrap_job(Server *server) {
 }
 
 static void end_release(Server *server) {
-    record_and_go_on(server, RECORD_CLEANED, NULL);
+    record_and_go_on(server, chance(REBOOTS_NEEDED) ? RECORD_CLEANED : RECORD_VERIFIED, NULL);
+}
+
+static void end_verification(Server *server) {
+    record_and_go_on(server, RECORD_VERIFIED, NULL);
 }
 
 static void run_release_hooks(Server *server) {
     if (chance(weather.bad_hooks)) {
-        record_and_go_on(server, RECORD_RELEASE_FAILED, NULL);
+        record_and_go_on(server, chance(REBOOTS_NEEDED) ? RECORD_RELEASE_WANTS_REBOOT : RECORD_RELEASE_FAILED, NULL);
         return;
     }
     invariants_check_reset(server, server->job_id);
@@ -111,7 +116,8 @@ static void run_release_hooks(Server *server) {
 }
 
 static void take_release_job(Server *server) {
-    record_and_go_on(server, RECORD_RELEASING, run_release_hooks);
+    record_and_go_on(server, RECORD_RELEASING,
+                     server->record.stage == RECORD_CLEANED ? end_verification : run_release_hooks);
 }
 
 static void run_runner(void *userdata) {

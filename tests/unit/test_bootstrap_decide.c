@@ -19,7 +19,8 @@ enum {
     UNREADABLE = 1 << 2,
     DISABLED = 1 << 3,
     NO_HOST = 1 << 4,
-    ALL_FLAGS = (1 << 5) - 1,
+    NO_REBOOTS = 1 << 5,
+    ALL_FLAGS = (1 << 6) - 1,
 };
 
 typedef struct Case {
@@ -46,6 +47,7 @@ static Decision decide(const Case *given) {
         .boot_id = "now",
         .runner_alive = given->flags & RUNNER,
         .provisioning = !(given->flags & DISABLED),
+        .reboots_only_on_order = given->flags & NO_REBOOTS,
         .obstacle = {given->hindered, given->hindered ? "Hindered" : NULL, (char *)"why"},
     });
 }
@@ -118,10 +120,16 @@ TEST(release_from_every_stage) {
         {RELEASE("Reset"), HELD_BEFORE_REBOOT("Releasing"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reset"), HELD("ReleaseFailed"), 0, ACTION_RELEASE, "a ReleaseFailed", ACTION_RELEASE},
         {RELEASE("Reset"), HELD("ReleaseFailed"), RUNNER, ACTION_NONE, "a ReleaseFailed"},
-        {RELEASE("Reset"), HELD("Cleaned"), 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp", ACTION_RELEASE},
+        {RELEASE("Reset"), HELD("Verified"), 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp", ACTION_RELEASE},
+        {RELEASE("Reset"), HELD("Cleaned"), 0, ACTION_REBOOT, "a Releasing Rebooting", ACTION_RELEASE},
+        {RELEASE("Reset"), HELD("Cleaned"), NO_REBOOTS, ACTION_NONE, "a ReleaseFailed RebootRequired"},
+        {RELEASE("Reset"), HELD_BEFORE_REBOOT("Cleaned"), NO_REBOOTS, ACTION_RELEASE, "a Releasing CleaningUp"},
+        {RELEASE("Reset"), HELD("ReleaseWantsReboot"), 0, ACTION_REBOOT, "a Releasing Rebooting"},
+        {RELEASE("Reset"), HELD_BEFORE_REBOOT("ReleaseWantsReboot"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
+        {RELEASE("Reboot"), HELD("Cleaned"), NO_REBOOTS, ACTION_REBOOT, "a Releasing Rebooting"},
         {RELEASE("Reboot"), HELD("Cleaned"), 0, ACTION_REBOOT, "a Releasing Rebooting"},
         {RELEASE("Reboot"), HELD("Cleaned"), 0, ACTION_REBOOT, "a ReleaseFailed Hindered", ACTION_REBOOT},
-        {RELEASE("Reboot"), HELD_BEFORE_REBOOT("Cleaned"), 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp"},
+        {RELEASE("Reboot"), HELD_BEFORE_REBOOT("Cleaned"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reset"), NULL, UNREADABLE, ACTION_NONE, "a ReleaseFailed StateUnreadable"},
         {RELEASE("Reset"), NULL, RELEASED, ACTION_NONE, "a Released Released"},
     };
@@ -172,7 +180,9 @@ TEST(nothing_runs_twice_and_only_an_order_destroys) {
         IN_BOTH_BOOTS("Failed"),
         IN_BOTH_BOOTS("Releasing"),
         IN_BOTH_BOOTS("ReleaseFailed"),
+        IN_BOTH_BOOTS("ReleaseWantsReboot"),
         IN_BOTH_BOOTS("Cleaned"),
+        IN_BOTH_BOOTS("Verified"),
     };
     FOR_EACH_IN_ARRAY(assignment, assignments)
         FOR_EACH_IN_ARRAY(record, records)

@@ -10,6 +10,8 @@
     "'inventory':{'os':{'hostname':'n01'},'cpu':{'threads':8},'memory':{'totalBytes':8000000000}," \
     "'addresses':[{'address':'192.0.2.10','interface':'bond0'}]},'systemState':'running','unitState':'active'}"
 
+#define NO_UNITS "'settings':{'checks':{'requiredUnits':[]}}"
+
 static void decode(const Schema *schema, const json_t *world, const char *key, void *object) {
     if (json_at(world, key))
         assert_int_equal(schema_decode(schema, json_at(world, key), object, NULL), 0);
@@ -76,9 +78,24 @@ TEST(each_state_gets_its_verdict) {
         {"{'inventory':{'memory':{'totalBytes':1000000000}}}", "memory", "Warn", true},
         {"{'readings':{'diskFreeBytes':9000000000}}", "disk-space", "Warn: /var/lib has less than 10% free", true},
         {"{'readings':{'cgroupVersion':1}}", "cgroups", "Warn", true},
-        {"{'readings':{'leftovers':['/etc/kubernetes/kubelet.conf']}}", "leftovers", "Fail"},
-        {"{'readings':{'leftovers':['/a']},'facts':{'joined':true}}", "leftovers", "Pass", true},
-        {"{'readings':{'leftovers':['/a']},'facts':{'assigned':true}}", "leftovers", "Pass", true},
+        {"{'readings':{'traces':{'blocking':['/etc/kubernetes/kubelet.conf']}}}", "leftovers", "Fail"},
+        {"{'readings':{'traces':{'blocking':['/a']}},'facts':{'joined':true}}", "leftovers", "Pass", true},
+        {"{'readings':{'traces':{'blocking':['/a']}},'facts':{'assigned':true}}", "leftovers", "Pass", true},
+        {"{'readings':{'traces':{'network':['cni0'],'podLogs':true}}}", "leftovers",
+         "Fail: a cluster has left cni0, logs in /var/log/pods"},
+        {"{'readings':{'traces':{'network':['cni0']}}}", "leftovers", "Warn: a cluster may have left cni0", true},
+        {"{'readings':{'traces':{'podLogs':true,'data':['/d']}}}", "leftovers",
+         "Warn: a cluster may have left logs in /var/log/pods, and data in /d", true},
+        {"{'readings':{'traces':{'data':['/d']}}}", "leftovers", "Warn: a cluster's data is kept in /d", true},
+        {"{}", "runtime", "Pass: containerd.service is active", true},
+        {"{" NO_UNITS ",'unitState':'failed'}", "runtime", "Fail: the container runtime containerd.service is not"},
+        {"{" NO_UNITS ",'unitState':'activating'}", "runtime", "Fail"},
+        {"{" NO_UNITS ",'unitState':'inactive'}", "runtime", "Pass: no container runtime is meant to run", true},
+        {"{" NO_UNITS ",'unitState':'inactive','readings':{'enabledRuntimes':['containerd.service']}}", "runtime",
+         "Fail"},
+        {"{" NO_UNITS ",'unitState':'failed','facts':{'joined':true}}", "runtime", "Warn", true},
+        {"{" NO_UNITS ",'unitState':'failed','inventory':{'os':{'kubelet':'k3s'}}}", "runtime", "Warn", true},
+        {"{" NO_UNITS ",'unitState':null}", "runtime", "Unknown", true},
         {"{'inventory':{'memory':{'errors':{'correctable':1001}}}}", "memory-errors", "Warn", true},
         {"{'settings':{'checks':{'firmware':[{'component':'BMC','minVersion':'5'}]}}}", "firmware",
          "Unknown: no version is known for BMC", true},

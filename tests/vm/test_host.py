@@ -186,7 +186,7 @@ class TestMachines:
     def test_deleting_the_machine_resets_the_host(self, guest, api):
         boot_id = guest.boot_id()
         release(api, guest, "first")
-        assert guest.boot_id() == boot_id
+        assert guest.boot_id() != boot_id, "the kubelet's packet filter rules take a reboot"
 
     def test_a_prepare_hook_reboots_the_host_before_a_second_join(self, guest, api):
         guest.write("/etc/ferrule/hooks/prepare.d/10-reboot-once", REBOOT_HOOK, "755")

@@ -3,12 +3,12 @@
 #include "agent/bootstrap/runner/ntp.h"
 #include "agent/bootstrap/runner/run.h"
 #include "agent/bootstrap/runner/shell.h"
+#include "agent/bootstrap/runner/units.h"
 #include "agent/bootstrap/runner/users.h"
 #include "lib/base/encoding.h"
 #include "lib/base/file.h"
 #include "lib/kube/condition.h"
 
-#define DEFAULT_TIME_LIMIT_SECONDS 1800
 #define LONGEST_TIME_LIMIT_SECONDS (30 * 24 * 3600)
 
 static int run_step(const Run *run, Journal *journal, const Step *step, RunSummary *summary, Error *error) {
@@ -46,7 +46,7 @@ static RunSummary run_steps(const Run *run, const BootstrapData *data) {
 
 static int64_t time_limit_seconds(const BootstrapOrder *order) {
     if (!order || order->timeout_seconds <= 0)
-        return DEFAULT_TIME_LIMIT_SECONDS;
+        return DEFAULT_BOOTSTRAP_SECONDS;
     return order->timeout_seconds < LONGEST_TIME_LIMIT_SECONDS ? order->timeout_seconds : LONGEST_TIME_LIMIT_SECONDS;
 }
 
@@ -56,11 +56,16 @@ static int run_data(const Run *run, const BootstrapData *data, Error *error) {
     int r = run_save(run, RECORD_STARTED, (AssignmentReport){0}, error);
     if (r < 0)
         return r;
-    if (file_make_folders(run->workplace->folder, 0700, error) < 0)
-        return run_save_error(run, REASON(BootstrapFailed), NULL, error);
 
     workplace_set_time_limit(run->workplace, time_limit_seconds(run->job->variables.assignment.bootstrap));
+    AUTO(snapshot_clear) Snapshot snapshot = {0};
+    if (snapshot_take(run->workplace, &snapshot, error) < 0)
+        return run_save_error(run, REASON(BootstrapFailed), NULL, error);
+    units_start_installed_services(run->workplace);
     AUTO(run_summary_clear) RunSummary summary = run_steps(run, data);
+    if (snapshot_finish(run->workplace, &snapshot, error) < 0) /* the release tries again */
+        workplace_log(run->workplace, "%s", error->message);
+
     Verdict verdict = verdict_reach(&summary, &run->workplace->warnings);
     if (!verdict.succeeded)
         return run_save_failure(run, verdict.outcome, verdict.log_size, error);

@@ -91,6 +91,14 @@ static int enter_in_journal(const Workplace *workplace, Journal *journal, char *
     return r ?: journal_add(workplace, journal, &change, error);
 }
 
+int files_protect(const Workplace *workplace, Journal *journal, const char *path, Error *error) {
+    AUTO(free) char *real = files_resolve(path);
+    AUTO(buffer_clear) Buffer contents = {0};
+    struct stat present = {0};
+    int r = enter_folder_of(real, error) ?: read_present(real, &present, &contents, error);
+    return r ?: enter_in_journal(workplace, journal, real, &present, &contents, error);
+}
+
 static int put_in_place(const Workplace *workplace, const char *path, const Buffer *contents, mode_t mode, int64_t uid,
                         int64_t gid, Error *error) {
     int r = file_write_durably_as(basename(path), contents->data, contents->size, mode, (uid_t)uid, (gid_t)gid, NULL);

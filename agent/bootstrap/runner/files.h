@@ -19,6 +19,8 @@ typedef struct FileWrite {
 
 MUST_USE int files_write(const Workplace *workplace, Journal *journal, const FileWrite *write, Error *error);
 MUST_USE int files_apply_step(const Workplace *workplace, Journal *journal, const Step *step, Error *error);
+/* Enters the file in the journal as it is now, so that undoing brings it back. */
+MUST_USE int files_protect(const Workplace *workplace, Journal *journal, const char *path, Error *error);
 
 MUST_USE int files_undo_added_file(const Workplace *workplace, const Change *change, Error *error);
 MUST_USE int files_undo_replaced_file(const Workplace *workplace, const Change *change, Error *error);

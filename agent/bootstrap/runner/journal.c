@@ -1,5 +1,6 @@
 #include "agent/bootstrap/runner/journal.h"
 
+#include "lib/base/file.h"
 #include "lib/base/stored.h"
 #include "lib/base/text.h"
 
@@ -37,6 +38,11 @@ bool journal_has(const Journal *journal, ChangeKind kind, const char *name) {
         if (change->kind == kind && streq(change->name, name))
             return true;
     return false;
+}
+
+int journal_remove(const Workplace *workplace, Error *error) {
+    AUTO(free) char *path = journal_path(workplace);
+    return file_remove_durably(path, error);
 }
 
 int journal_load(const Workplace *workplace, Journal *ret, Error *error) {

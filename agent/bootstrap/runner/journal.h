@@ -36,5 +36,7 @@ DECLARE_SCHEMA(journal, Journal)
 /* Copies the change. */
 MUST_USE int journal_add(const Workplace *workplace, Journal *journal, const Change *change, Error *error);
 bool journal_has(const Journal *journal, ChangeKind kind, const char *name);
+/* Once all is undone, so that a later try does not undo it over what has been done since. */
+MUST_USE int journal_remove(const Workplace *workplace, Error *error);
 /* A missing journal is an empty one. */
 MUST_USE int journal_load(const Workplace *workplace, Journal *ret, Error *error);

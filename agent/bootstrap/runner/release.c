@@ -1,13 +1,29 @@
-/* The release job: the hooks, which may need the files that bootstrap wrote, and then the journal, backwards. */
+/* The release job. It ends well only once nothing of the cluster has been seen to run or to be left; where that takes
+ * a reboot, the agent starts it again afterwards. docs/bootstrap.md lists the steps. */
+#include <mntent.h>
+#include <signal.h>
+
+#include "agent/bootstrap/runner/cluster_files.h"
 #include "agent/bootstrap/runner/files.h"
 #include "agent/bootstrap/runner/ntp.h"
 #include "agent/bootstrap/runner/run.h"
+#include "agent/bootstrap/runner/units.h"
 #include "agent/bootstrap/runner/users.h"
+#include "agent/leftovers/network.h"
+#include "agent/leftovers/processes.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
+#include "lib/base/text.h"
 #include "lib/kube/condition.h"
 
 #define UNDO_TIME_LIMIT_SECONDS 300
+#define BOOT_TIME_LIMIT_SECONDS 120
+#define TIME_TO_END SECONDS(3)
+#define LOOK_INTERVAL MILLISECONDS(50)
+
+#define STEP_UNDO "undo"
+#define STEP_VERIFY "verify"
+#define REBOOT_AFTER_CLEANING "cleanup" /* in the record's `reboots` */
 
 static int (*const undoers[])(const Workplace *workplace, const Change *change, Error *error) = {
     [CHANGE_FILE_ADDED] = files_undo_added_file,
@@ -21,7 +37,63 @@ static int (*const undoers[])(const Workplace *workplace, const Change *change, 
     [CHANGE_SERVICE_RECONFIGURED] = ntp_undo_reconfigured_service,
 };
 
-static int undo(const Workplace *workplace, Error *error) {
+static bool reboot_is_ordered(const Run *run) {
+    const ReleaseOrder *order = run->job->variables.assignment.release;
+    return order && order->cleanup == CLEANUP_REBOOT;
+}
+
+static bool pod_volumes_are_mounted(void) {
+    FILE *mounts = setmntent("/proc/self/mounts", "re");
+    bool found = false;
+    for (const struct mntent *mount; mounts && !found && (mount = getmntent(mounts));)
+        found = strstr(mount->mnt_dir, "/volumes/kubernetes.io~");
+    if (mounts)
+        endmntent(mounts);
+    return found;
+}
+
+/* A reboot ends a hung container and frees a busy mount, so each step that fails gets one. Unless it is ordered, it
+ * must promise something: while the kubelet runs, the hooks have not got as far as what a reboot cures. */
+static RecordStage choose_stage_after_failure(const Run *run, const char *step) {
+    ProcessKinds running = processes_find(&(ProcessSearch){0}, NULL);
+    bool may_cure =
+        streq(step, STEP_VERIFY) || (!(running & PROCESS_KUBELET) && (running || pod_volumes_are_mounted()));
+    bool reboot = reboot_is_ordered(run) || (may_cure && run->job->settings.reboot_if_needed);
+    if (!reboot || !step || string_list_contains(&run->record->reboots, step))
+        return RECORD_RELEASE_FAILED;
+    string_list_add(&run->record->reboots, step);
+    return RECORD_RELEASE_WANTS_REBOOT;
+}
+
+/* Until then the container runtime may be down, and a daemon that is about to start would be missed. */
+static void await_boot(Workplace *workplace) {
+    workplace_set_time_limit(workplace, BOOT_TIME_LIMIT_SECONDS);
+    if (systemd_is_present())
+        workplace_succeeds(workplace, ARGV("systemctl", "is-system-running", "--wait"), NULL);
+    workplace_clear_time_limit(workplace);
+}
+
+static void protect_site_files(const Workplace *workplace, const Snapshot *snapshot) {
+    AUTO(journal_clear) Journal journal = {0};
+    Error error;
+    if (journal_load(workplace, &journal, &error) < 0 ||
+        cluster_files_protect(workplace, snapshot, &journal, &error) < 0)
+        workplace_log(workplace, "the site's files may not outlast the hooks: %s", error.message);
+}
+
+static ProcessSearch search_for(const Run *run, const Snapshot *snapshot) {
+    return (ProcessSearch){0, run->record->id, snapshot->runner_unit, &snapshot->started_units};
+}
+
+static void end_processes_of_data(const ProcessSearch *search) {
+    Usec deadline = clock_monotonic() + TIME_TO_END;
+    for (int signal = SIGTERM; processes_signal_those_of_data(search, signal) && signal != SIGKILL;) {
+        usleep(LOOK_INTERVAL);
+        signal = clock_monotonic() < deadline ? 0 : SIGKILL;
+    }
+}
+
+static int undo_journal(const Workplace *workplace, Error *error) {
     AUTO(journal_clear) Journal journal = {0};
     int r = file_remove_durably(BOOTSTRAP_SENTINEL, error) ?: journal_load(workplace, &journal, error);
     for (size_t i = journal.changes.count; r >= 0 && i > 0; i--) {
@@ -29,21 +101,85 @@ static int undo(const Workplace *workplace, Error *error) {
         workplace_log(workplace, "undoing %s %s", change_kind_names[change->kind], change->name);
         r = undoers[change->kind](workplace, change, error);
     }
-    return r;
+    return r ?: journal_remove(workplace, error);
 }
 
-int run_release(const Run *run, Error *error) {
-    /* An earlier failure stands until this try ends. A full disk does not stop it, as it may well make room. */
-    if (run->record->stage != RECORD_RELEASE_FAILED &&
-        run_save(run, RECORD_RELEASING, (AssignmentReport){0}, error) < 0)
-        log_warning("%s", error->message);
+/* The hooks come first, as they may need the files that bootstrap wrote. Returns 1 to go on. */
+static int reset(const Run *run, const Snapshot *snapshot, Error *error) {
+    protect_site_files(run->workplace, snapshot);
+    AUTO(free) char *start = xasprintf("%lld", (long long)snapshot->start_time);
+    setenv("FERRULE_BOOTSTRAP_TIME", start, true);
     int r = run_hooks(run, error);
     if (r <= 0)
         return r;
 
     workplace_set_time_limit(run->workplace, UNDO_TIME_LIMIT_SECONDS);
-    if (undo(run->workplace, error) < 0)
-        return run_save_error(run, REASON(UndoFailed), "undo", error);
-    workplace_log(run->workplace, "the host is reset");
-    return run_save(run, RECORD_CLEANED, (AssignmentReport){0}, error);
+    const ProcessSearch search = search_for(run, snapshot);
+    r = units_undo(run->workplace, snapshot, error);
+    end_processes_of_data(&search);
+    r = r ?: undo_journal(run->workplace, error);
+    return r < 0 ? run_save_error(run, REASON(UndoFailed), STEP_UNDO, error) : 1;
+}
+
+static int verify_nothing_runs(const Run *run, const Snapshot *snapshot, Error *error) {
+    const ProcessSearch search = search_for(run, snapshot);
+    Usec deadline = clock_monotonic() + TIME_TO_END;
+    while (processes_find(&search, NULL) && clock_monotonic() < deadline)
+        usleep(LOOK_INTERVAL);
+
+    AUTO(string_list_clear) StringList found = {0};
+    processes_find(&search, &found);
+    if (pod_volumes_are_mounted())
+        string_list_add(&found, "Pods' volumes mounted");
+    AUTO(free) char *listed = string_list_join(&found, ", ");
+    return found.count > 0 ? error_set(error, EBUSY, "after the release hooks the host still has %s", listed) : 0;
+}
+
+/* Nothing but a reboot surely takes back what a CNI plugin has put into the kernel. NULL if none is needed. */
+static char *find_reason_to_reboot(const Run *run, const Snapshot *snapshot) {
+    if (string_list_contains(&run->record->reboots, REBOOT_AFTER_CLEANING))
+        return NULL;
+    if (reboot_is_ordered(run))
+        return xstrdup("the cleanup is Reboot");
+    if (snapshot->network.count == 0)
+        return cluster_files_exist(snapshot) ? xstrdup("Pods have run here") : NULL;
+
+    AUTO(string_map_clear) StringMap now = network_digests();
+    AUTO(string_list_clear) StringList changed = {0};
+    FOR_EACH(aspect, &snapshot->network)
+        if (!streq(aspect->value, string_map_get(&now, aspect->key)))
+            string_list_add(&changed, aspect->key);
+    AUTO(free) char *listed = string_list_join(&changed, ", ");
+    return changed.count > 0 ? xasprintf("its %s are not as before bootstrap", listed) : NULL;
+}
+
+static int verify(const Run *run, const Snapshot *snapshot, Error *error) {
+    workplace_set_time_limit(run->workplace, UNDO_TIME_LIMIT_SECONDS);
+    if (verify_nothing_runs(run, snapshot, error) < 0)
+        return run_save_error(run, REASON(ClusterStillRunning), STEP_VERIFY, error);
+    AUTO(free) char *reason = find_reason_to_reboot(run, snapshot);
+    if (cluster_files_remove(run->workplace, snapshot, error) < 0)
+        return run_save_error(run, REASON(UndoFailed), STEP_UNDO, error);
+    workplace_log(run->workplace, "the host is reset%s%s", reason ? ", and needs a reboot: " : "", reason ?: "");
+    sync(); /* or a power cut could bring a credential back to a host that is on record as clean */
+    return run_save(run, reason ? RECORD_CLEANED : RECORD_VERIFIED, (AssignmentReport){.message = TAKE(reason)}, error);
+}
+
+int run_release(const Run *given, Error *error) {
+    Run run = *given;
+    run.choose_stage_after_failure = choose_stage_after_failure;
+    bool is_reset = run.record->stage == RECORD_CLEANED; /* and rebooted, or the agent would not have started this */
+    if (is_reset)
+        string_list_add(&run.record->reboots, REBOOT_AFTER_CLEANING);
+    /* An earlier failure stands until this try ends. A full disk does not stop it, as it may well make room. */
+    if (run.record->stage != RECORD_RELEASE_FAILED &&
+        run_save(&run, RECORD_RELEASING, (AssignmentReport){0}, error) < 0)
+        log_warning("%s", error->message);
+
+    await_boot(run.workplace);
+    AUTO(snapshot_clear) Snapshot snapshot = {0};
+    if (snapshot_recall(run.workplace, DEFAULT_BOOTSTRAP_SECONDS, &snapshot, error) < 0)
+        return run_save_error(&run, REASON(UndoFailed), STEP_UNDO, error);
+    int r = is_reset ? 1 : reset(&run, &snapshot, error);
+    return r <= 0 ? r : verify(&run, &snapshot, error);
 }

@@ -22,7 +22,9 @@ int run_save_failure(const Run *run, AssignmentReport outcome, off_t log_size, E
     if (run->job->settings.report_output)
         outcome.output = workplace_log_tail(run->workplace, log_size);
     workplace_log(run->workplace, "failed%s%s: %s", outcome.step ? " at " : "", outcome.step ?: "", outcome.message);
-    return run_save(run, run->job->kind == JOB_RELEASE ? RECORD_RELEASE_FAILED : RECORD_FAILED, outcome, error);
+    RecordStage stage =
+        run->choose_stage_after_failure ? run->choose_stage_after_failure(run, outcome.step) : RECORD_FAILED;
+    return run_save(run, stage, outcome, error);
 }
 
 int run_save_error(const Run *run, const char *reason, const char *step, Error *error) {

@@ -5,13 +5,17 @@
 #include "agent/bootstrap/record.h"
 #include "agent/bootstrap/runner/workplace.h"
 
-typedef struct Run {
+#define DEFAULT_BOOTSTRAP_SECONDS 1800
+
+typedef struct Run Run;
+struct Run {
     const char *records_folder;
     const Job *job;
     sd_event *loop;
     Record *record;
     Workplace *workplace;
-} Run;
+    RecordStage (*choose_stage_after_failure)(const Run *run, const char *step); /* NULL for RECORD_FAILED */
+};
 
 /* These two take the outcome. The second adds the end of the log, or of its first `log_size` bytes if that is not 0. */
 MUST_USE int run_save(const Run *run, RecordStage stage, AssignmentReport outcome, Error *error);

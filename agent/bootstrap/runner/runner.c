@@ -6,6 +6,7 @@
 
 #include "agent/bootstrap/decide.h"
 #include "agent/bootstrap/runner/run.h"
+#include "agent/leftovers/processes.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -13,9 +14,15 @@
 static void set_environment(const Job *job) {
     umask(022);
     setenv("HOME", "/root", false);
-    setenv("INSTANCE_ID", job->variables.assignment.id, true);
+    setenv(ASSIGNMENT_VARIABLE, job->variables.assignment.id, true);
     FOR_EACH(variable, &job->settings.environment)
         setenv(variable->key, variable->value, true);
+}
+
+static LogUse choose_log(const Job *job, const Record *held) {
+    if (job->kind == JOB_RELEASE)
+        return held->stage < RECORD_RELEASING ? LOG_START_RELEASE : LOG_CONTINUE;
+    return held->id ? LOG_CONTINUE : LOG_START_BOOTSTRAP;
 }
 
 static int do_job(const char *folder, const Job *job, Error *error) {
@@ -31,7 +38,7 @@ static int do_job(const char *folder, const Job *job, Error *error) {
     if (r < 0)
         return r;
     set_environment(job);
-    AUTO(workplace_close) Workplace workplace = workplace_open(folder, id, !records.held.id);
+    AUTO(workplace_close) Workplace workplace = workplace_open(folder, id, choose_log(job, &records.held));
     workplace_log(&workplace, "%s of the assignment %s", kind, id);
     string_set(&records.held.id, id);
     Run run = {folder, job, loop, &records.held, &workplace};

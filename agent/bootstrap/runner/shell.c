@@ -3,8 +3,6 @@
  * notes it is added wherever the shell itself agrees that a command ends. */
 #include "agent/bootstrap/runner/shell.h"
 
-#include <fcntl.h>
-
 #include "agent/bootstrap/mask.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
@@ -21,10 +19,7 @@ typedef struct Group {
 typedef LIST_OF(Group) GroupList;
 
 static bool parses(const Workplace *workplace, const char *text) {
-    Workplace quiet = *workplace;
-    AUTO(close) int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    quiet.log_fd = nowhere;
-    return workplace_run(&quiet, ARGV(SHELL, "-n"), text, NULL) == 0;
+    return workplace_succeeds(workplace, ARGV(SHELL, "-n"), text);
 }
 
 /* An open here-document or a continued line parses too, but would swallow a stray "fi". */

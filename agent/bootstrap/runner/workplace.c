@@ -13,18 +13,20 @@
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 
-#define OLD_LOGS_KEPT 4
+#define LOGS_KEPT_BY_0_1 4
 #define TAIL_BYTES 2048
 #define TAIL_WINDOW_BYTES (16 * 1024) /* wide enough to see where a key starts */
 #define TIME_TO_STOP SECONDS(5)
 #define HANG_GRACE_SECONDS 30
 #define EXIT_CANNOT_RUN 127
 
-static void rotate_logs(const char *path) {
-    for (int number = OLD_LOGS_KEPT; number > 0; number--) {
-        AUTO(free) char *from = number > 1 ? xasprintf("%s.%d", path, number - 1) : xstrdup(path);
-        AUTO(free) char *to = xasprintf("%s.%d", path, number);
-        rename(from, to);
+static void start_new_log(const Workplace *workplace, LogUse use) {
+    AUTO(free) char *kept = xasprintf("%s/bootstrap.log", workplace->folder);
+    if (use != LOG_START_RELEASE || rename(workplace->log_path, kept) < 0)
+        unlink(workplace->log_path);
+    for (int number = 1; number <= LOGS_KEPT_BY_0_1; number++) {
+        AUTO(free) char *rotated = xasprintf("%s.%d", workplace->log_path, number);
+        unlink(rotated);
     }
 }
 
@@ -33,13 +35,14 @@ static off_t log_size(const Workplace *workplace) {
     return fstat(workplace->log_fd, &status) == 0 ? status.st_size : 0;
 }
 
-Workplace workplace_open(const char *records_folder, const char *id, bool new_log) {
+Workplace workplace_open(const char *records_folder, const char *id, LogUse use) {
     Workplace workplace = {
+        .records_folder = records_folder,
         .folder = record_work_folder(records_folder, id),
         .log_path = xasprintf("%s/log", records_folder),
     };
-    if (new_log)
-        rotate_logs(workplace.log_path);
+    if (use != LOG_CONTINUE)
+        start_new_log(&workplace, use);
     workplace.log_fd = open(workplace.log_path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (workplace.log_fd < 0) {
         log_warning("cannot open %s: %s", workplace.log_path, strerror(errno));
@@ -59,6 +62,11 @@ void workplace_close(Workplace *workplace) {
 void workplace_set_time_limit(Workplace *workplace, int64_t seconds) {
     workplace->deadline = clock_monotonic() + SECONDS(seconds);
     alarm((unsigned)seconds + HANG_GRACE_SECONDS);
+}
+
+void workplace_clear_time_limit(Workplace *workplace) {
+    workplace->deadline = 0;
+    alarm(0);
 }
 
 void workplace_log(const Workplace *workplace, const char *format, ...) {
@@ -157,4 +165,11 @@ int workplace_run(const Workplace *workplace, const char *const *argv, const cha
 int workplace_run_checked(const Workplace *workplace, const char *const *argv, const char *input, Error *error) {
     int r = workplace_run(workplace, argv, input, error);
     return r > 0 ? error_set(error, EIO, "%s exited with status %d", argv[0], r) : r;
+}
+
+bool workplace_succeeds(const Workplace *workplace, const char *const *argv, const char *input) {
+    Workplace quiet = *workplace;
+    AUTO(close) int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    quiet.log_fd = nowhere;
+    return workplace_run(&quiet, argv, input, NULL) == 0;
 }

@@ -10,7 +10,14 @@
 
 #define LOG_MAX_BYTES (256 * 1024 * 1024) /* from one program */
 
+typedef enum LogUse {
+    LOG_CONTINUE,
+    LOG_START_BOOTSTRAP,
+    LOG_START_RELEASE, /* the bootstrap's log can have join tokens in it, so it goes with the work folder */
+} LogUse;
+
 typedef struct Workplace {
+    const char *records_folder;
     char *folder; /* the assignment's own */
     char *log_path;
     int log_fd;
@@ -19,13 +26,14 @@ typedef struct Workplace {
     StringList warnings;
 } Workplace;
 
-/* With `new_log`, the earlier logs are moved aside. Without a log, as on a full disk, output goes to standard error. */
-Workplace workplace_open(const char *records_folder, const char *id, bool new_log);
+/* Without a log, as on a full disk, output goes to standard error. */
+Workplace workplace_open(const char *records_folder, const char *id, LogUse use);
 void workplace_close(Workplace *workplace);
 DEFINE_AUTO_CLEAR(Workplace, workplace_close)
 
 /* Programs are killed at the limit. Soon after it an alarm ends the runner itself, should it hang on a file. */
 void workplace_set_time_limit(Workplace *workplace, int64_t seconds);
+void workplace_clear_time_limit(Workplace *workplace);
 
 void workplace_log(const Workplace *workplace, const char *format, ...) PRINTF(2, 3);
 /* The masked end of this job's part of the log, up to `size` if that is not 0; allocated. */
@@ -41,4 +49,6 @@ MUST_USE int workplace_run(const Workplace *workplace, const char *const *argv, 
 /* The same, but an exit status other than 0 is an error. */
 MUST_USE int workplace_run_checked(const Workplace *workplace, const char *const *argv, const char *input,
                                    Error *error);
+/* For a question to a program: its output is dropped, and one that is not installed says no. */
+bool workplace_succeeds(const Workplace *workplace, const char *const *argv, const char *input);
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -528,10 +528,11 @@ spec:
                     description: The order to release the host. It is added for good.
                     properties:
                       cleanup:
-                        description: Reset undoes the bootstrap; Reboot does that
-                          and then reboots; None leaves the host and its Node as they
-                          are. GiveUp drops the assignment without the host's answer,
-                          and the host is not ready until it has been released again.
+                        description: Reset undoes the bootstrap, and reboots if nothing
+                          less makes the host clean; Reboot always reboots; None leaves
+                          the host and its Node as they are. GiveUp drops the assignment
+                          without the host's answer, and the host is not ready until
+                          it has been released again.
                         enum:
                         - Reset
                         - Reboot
@@ -896,9 +897,10 @@ spec:
                 type: integer
               cleanup:
                 description: What the host does at release, which is when this is
-                  read. Reset undoes the bootstrap; Reboot does that and reboots;
-                  None leaves host and Node running. The default is None for an adopted
-                  Node, Reboot for a control plane, and otherwise Reset.
+                  read. Reset undoes the bootstrap, and reboots if nothing less makes
+                  the host clean; Reboot always reboots; None leaves host and Node
+                  running. The default is None for an adopted Node, Reboot for a control
+                  plane, and otherwise Reset.
                 enum:
                 - Reset
                 - Reboot
@@ -1288,10 +1290,11 @@ spec:
                         type: integer
                       cleanup:
                         description: What the host does at release, which is when
-                          this is read. Reset undoes the bootstrap; Reboot does that
-                          and reboots; None leaves host and Node running. The default
-                          is None for an adopted Node, Reboot for a control plane,
-                          and otherwise Reset.
+                          this is read. Reset undoes the bootstrap, and reboots if
+                          nothing less makes the host clean; Reboot always reboots;
+                          None leaves host and Node running. The default is None for
+                          an adopted Node, Reboot for a control plane, and otherwise
+                          Reset.
                         enum:
                         - Reset
                         - Reboot

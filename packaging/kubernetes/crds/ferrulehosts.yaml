@@ -196,7 +196,8 @@ spec:
                       properties:
                         cleanup:
                           description: >-
-                            Reset undoes the bootstrap; Reboot does that and then reboots; None leaves the host and its
+                            Reset undoes the bootstrap, and reboots if nothing less makes the host clean; Reboot always
+                            reboots; None leaves the host and its
                             Node as they are. GiveUp drops the assignment without the host's answer, and the host is
                             not ready until it has been released again.
                           type: string

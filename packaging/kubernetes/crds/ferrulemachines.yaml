@@ -184,8 +184,9 @@ items:
                               type: boolean
                             cleanup:
                               description: >-
-                                What the host does at release, which is when this is read. Reset undoes the bootstrap;
-                                Reboot does that and reboots; None leaves host and Node running. The default is None
+                                What the host does at release, which is when this is read. Reset undoes the bootstrap,
+                                and reboots if nothing less makes the host clean; Reboot always reboots; None leaves
+                                host and Node running. The default is None
                                 for an adopted Node, Reboot for a control plane, and otherwise Reset.
                               type: string
                               enum: [Reset, Reboot, None]
