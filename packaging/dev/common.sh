@@ -17,9 +17,11 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
+release_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
 # Runs a command as root with our PATH and FERRULE_ variables, leaving no root-owned files in the tree.
 as_root() {
-    local name environment=("PATH=$PATH" PYTHONDONTWRITEBYTECODE=1 "PYTHONPATH=$PWD/tests")
+    local name environment=("PATH=$PATH" PYTHONDONTWRITEBYTECODE=1 "PYTHONPATH=$PWD/tests" "CI=${CI-}")
     for name in "${!FERRULE_@}"; do
         environment+=("$name=${!name}")
     done

@@ -6,23 +6,22 @@ import argparse
 import contextlib
 import os
 import shutil
-import signal
 import sys
 import tempfile
-import textwrap
-import time
 from pathlib import Path
 
 from harness import machines
 from harness.api import field
 from harness.control_plane import ControlPlane, write_kubeconfig
 from harness.controller import NAMESPACE, Controller
-from harness.host import KUBECONFIG, Host
+from harness.host import Host
+from harness.host_files import KUBECONFIG
 from harness.isolation import memory_folder
 from harness.node import register_node
 from harness.paths import FERRULECTL
 from harness.process import run
 from harness.sysfs import Hardware
+from show import Narrator, interrupt_on_signals
 
 HOST = "demo-host"
 MACHINE = "demo-machine"
@@ -30,23 +29,17 @@ GREETING = "/run/ferrule-demo"
 BOOTSTRAP_DATA = f'#!/bin/sh\necho "bootstrapped $(uname -n)" >{GREETING}\n'
 
 
-class Demo:
+class Demo(Narrator):
     """A method for each step. `cleanup` undoes them."""
 
     def __init__(self, folder: Path, cleanup: contextlib.ExitStack) -> None:
-        self.started = time.monotonic()
+        super().__init__()
         self.folder = folder
         self.cleanup = cleanup
         self.memory = cleanup.enter_context(memory_folder(folder / "memory"))
         self.plane = ControlPlane(self.memory / "control-plane")
         self.api = self.plane.api.within(NAMESPACE)
         self.kubeconfig = write_kubeconfig(folder / "kubeconfig", self.plane.admin_config(NAMESPACE))
-
-    def step(self, text: str) -> None:
-        print(f"\n[{time.monotonic() - self.started:4.1f} s] {text}", flush=True)
-
-    def show(self, command: str, output: str) -> None:
-        print(textwrap.indent(f"$ {command}\n{output.rstrip()}", "    "), flush=True)
 
     def kubectl(self, *arguments: str) -> None:
         self.show(f"kubectl {' '.join(arguments)}", self.plane.kubectl("-n", NAMESPACE, *arguments).stdout)
@@ -116,19 +109,15 @@ class Demo:
         # Whoever ran sudo must be able to read the kubeconfig.
         for path in (self.folder, self.kubeconfig):
             os.chown(path, int(os.environ.get("SUDO_UID", 0)), -1)
-        self.step("Everything stays up until you press Ctrl-C. In another terminal:")
         programs = f"{FERRULECTL.parent}:{Path(shutil.which('kubectl') or '').parent}"
-        print(f"    export KUBECONFIG={self.kubeconfig} PATH={programs}:$PATH", flush=True)
-        with contextlib.suppress(KeyboardInterrupt):
-            signal.pause()
+        self.wait_for_ctrl_c(f"export KUBECONFIG={self.kubeconfig} PATH={programs}:$PATH")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("./dev demo", description=__doc__)
     parser.add_argument("--keep", action="store_true", help="leave it up until Ctrl-C, and print the kubeconfig")
     arguments = parser.parse_args()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    interrupt_on_signals()
 
     with tempfile.TemporaryDirectory(prefix="ferrule-demo-") as folder, contextlib.ExitStack() as cleanup:
         demo = Demo(Path(folder), cleanup)

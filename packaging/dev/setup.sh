@@ -8,12 +8,13 @@ declare -A DEBIAN_PACKAGES=(
     [build]="gcc libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
              libudev-dev libssl-dev libcmocka-dev libyaml-dev zlib1g-dev libmnl-dev libmicrohttpd-dev"
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
-            ca-certificates curl groff-base iproute2 jq procps openssl udev zsh"
+            ca-certificates curl groff-base iproute2 iptables jq procps openssl udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
     [bench]="hwloc-nox"
     [simulate]="libjemalloc2"
     [fuzz]="clang libclang-rt-dev llvm"
     [package]="build-essential debhelper fakeroot lintian rpm rpmlint systemd"
+    [cluster]="buildah git mmdebstrap"
     [vm]="e2fsprogs mmdebstrap qemu-system-x86 qemu-utils socat swtpm"
 )
 
@@ -21,7 +22,7 @@ declare -A FEDORA_PACKAGES=(
     [build]="gcc libasan libubsan make autoconf automake pkgconf-pkg-config libcurl-devel jansson-devel
              systemd-devel openssl-devel libcmocka-devel libyaml-devel zlib-devel libmnl-devel libmicrohttpd-devel"
     [test]="python3-pytest python3-pytest-xdist python3-pyyaml python3-cryptography python3-requests
-            groff-base iproute jq procps-ng openssl systemd-udev zsh"
+            groff-base iproute iptables-legacy iptables-nft jq procps-ng openssl systemd-udev zsh"
     [lint]="clang-tools-extra git-core ShellCheck"
     [bench]="hwloc"
     [simulate]="jemalloc"
@@ -73,7 +74,7 @@ download_kubernetes() {
     local architecture program url etcd
     architecture=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
     mkdir -p "$1/bin"
-    for program in kube-apiserver kube-controller-manager kubectl kubeadm kubelet; do
+    for program in kube-{apiserver,controller-manager,scheduler,proxy} kubectl kubeadm kubelet; do
         url=https://dl.k8s.io/release/v$KUBERNETES_VERSION/bin/linux/$architecture/$program
         download "$url" "$1/bin/$program" "$(curl -fsSL "$url.sha256")"
         chmod +x "$1/bin/$program"

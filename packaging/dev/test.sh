@@ -30,6 +30,11 @@ command_chaos() {
 }
 
 command_demo() {
+    if [[ " $* " == *" --cluster "* ]]; then
+        need_lab
+        as_root "$PYTHON" packaging/dev/cluster_demo.py "$@"
+        return
+    fi
     need_harness
     say "Building"
     build release

@@ -8,8 +8,6 @@ GUEST_PACKAGES=(
 )
 
 # The guest is this machine's release of Debian, so that the DEB built here fits it.
-release_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
-
 build_guest_base() {
     say "Building the guest's base system in $1; the first time, this takes a few minutes"
     mkdir -p "$1"

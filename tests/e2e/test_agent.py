@@ -9,7 +9,8 @@ import sys
 import pytest
 import yaml
 
-from harness.host import CONFIGURATION, KUBECONFIG, SOCKET
+from harness.host import SOCKET
+from harness.host_files import CONFIGURATION, KUBECONFIG
 from harness.paths import AGENT
 from harness.process import run
 from harness.wait import wait_for

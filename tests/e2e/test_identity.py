@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives import serialization
 from harness.api import ApiError, field
 from harness.control_plane import write_kubeconfig
 from harness.enrollment import CSR, IDENTITY, api_of, stored_identity, user_of
-from harness.host import KUBECONFIG
+from harness.host_files import KUBECONFIG
 from harness.node import KUBELET_CERTIFICATE, kubelet_credential
 from harness.paths import SOURCE
 from harness.process import run

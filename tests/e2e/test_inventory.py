@@ -59,6 +59,9 @@ def test_a_recorded_machine(name, new_host, scratch):
     assert_matches({key: value for key, value in expected.items() if key not in ("oracle", "notes")}, found, name)
 
 
+test_a_recorded_machine.__test__ = bool(RECORDINGS)  # the project ships none, and with none it would be a skip
+
+
 def test_the_platform(host):
     hardware = host.hardware
     hardware.set_dmi(sys_vendor="To Be Filled By O.E.M.", product_serial=" ", product_uuid=UUID.upper())

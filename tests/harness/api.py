@@ -54,10 +54,11 @@ def condition(value: Object, condition_type: str) -> Object:
 class Api:
     """Speaks as the user of a kubeconfig that has its data inline, by default in that kubeconfig's namespace."""
 
-    def __init__(self, kubeconfig: Object) -> None:
+    def __init__(self, kubeconfig: Object, timeout: float = TIMEOUT) -> None:
         cluster, user = kubeconfig["clusters"][0]["cluster"], kubeconfig["users"][0]["user"]
         self.server: str = cluster["server"]
         self.namespace: str = kubeconfig["contexts"][0]["context"].get("namespace", "default")
+        self._timeout = timeout
         self._kinds: dict[str, tuple[str, str, bool]] = {}
         self._files = tempfile.TemporaryDirectory(prefix="ferrule-api-")
         self._session = requests.Session()
@@ -90,7 +91,7 @@ class Api:
             params=query,
             data=None if body is None else json.dumps(body),
             headers={"Accept" if method == "GET" else "Content-Type": media_type},
-            timeout=TIMEOUT,
+            timeout=self._timeout,
         )
         result = reply.json() if "json" in reply.headers.get("Content-Type", "") else reply.text
         if not reply.ok:
@@ -200,9 +201,10 @@ class Api:
         __tracebackhide__ = True
         wait_for(lambda: self.find(kind, name), lambda value: not value, what=f"{kind} {name} to go", timeout=timeout)
 
-    def watch(self, kind: str) -> Iterator[Object]:
-        """Each object as it is now, and then every later version, until the stream ends."""
-        with self._session.get(self.server + self.path(kind), params={"watch": "true"}, stream=True) as reply:
+    def watch(self, kind: str, name: str = "") -> Iterator[Object]:
+        """Each object as it is now, and then every later version, for ten minutes or until the stream ends."""
+        query = {"watch": "true", "timeoutSeconds": "600", "fieldSelector": name and f"metadata.name={name}"}
+        with self._session.get(self.server + self.path(kind), params=query, stream=True) as reply:
             for line in reply.iter_lines():
                 event = json.loads(line)
                 if event.get("type") in ("ADDED", "MODIFIED", "DELETED"):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
 import secrets
 import shutil
 import subprocess
@@ -42,8 +41,6 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
 def worker_folder() -> Iterator[Path]:
     """Gives this pytest worker a network of its own, and a folder in memory."""
     enter_private_network()
-    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name == "KUBECONFIG"]:
-        del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="ferrule-") as folder, memory_folder(Path(folder)):
         yield Path(folder)
 

@@ -67,7 +67,7 @@ cd /
 # The machine may itself be a Node, or run Ferrule. This is after the pivot, where only our copies can be reached.
 if [ ! -e /.booted ]; then
     rm -rf /{etc,var/lib,usr/lib}/ferrule /{etc,var/lib}/{kubernetes,kubelet,rancher,k0s,etcd,cni} /etc/machine-id \
-        /{usr,usr/local}/bin/{kubeadm,kubelet,k3s,rke2,k0s} /etc/hostname
+        /{usr,usr/local}/bin/{kubeadm,kubelet,k3s,rke2,k0s} /etc/hostname /var/log/pods
     : >/.booted
 fi
 

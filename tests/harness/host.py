@@ -14,18 +14,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from harness.api import Object, field
-from harness.isolation import children_beside, in_private_network, resolve_under
+from harness.host_files import HostFiles
+from harness.isolation import children_beside, in_private_network
 from harness.paths import AGENT, BUILD, FERRULECTL, SOURCE
 from harness.process import Argument, Process, run
 from harness.sysfs import Hardware
 from harness.wait import wait_for
 
 SOCKET = "/run/ferrule/status.sock"
-KUBECONFIG = "/etc/ferrule/kubeconfig"
-CONFIGURATION = "/etc/ferrule/agent.yaml"
 STATE = "/var/lib/ferrule"
 
 _ENVIRONMENT = {
@@ -38,7 +35,7 @@ _ENVIRONMENT = {
 _DROPPED_CAPABILITIES = "-sys_time,-sys_module,-sys_rawio,-mknod"
 
 
-class Host:
+class Host(HostFiles):
     """Boots at once, with no agent running yet.
 
     `folder`, on a tmpfs, holds its disk and made-up hardware. The `shared` folders are writable from inside at
@@ -81,7 +78,7 @@ class Host:
         self.boot_id = str(uuid.uuid4())
         self.hardware.write("proc/sys/kernel/random", boot_id=self.boot_id)
         shares = [f"ro:{SOURCE}", f"ro:{BUILD}", *(f"rw:{folder}" for folder in self._shared)]
-        namespaces = ["unshare", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
+        namespaces = ["unshare", "--mount", "--uts", "--ipc", "--pid", "--cgroup", "--fork", "--kill-child"]
         script = [Path(__file__).with_name("host-init.sh"), self._folder / "disk", self.hardware.root]
         self._init = subprocess.Popen(
             [*namespaces, *map(str, script), *shares],
@@ -127,51 +124,16 @@ class Host:
         self.write("/etc/hostname", f"{hostname}\n")
         run("nsenter", "--target", self.pid, "--uts", "tee", "/proc/sys/kernel/hostname", input=hostname)
 
-    # Files
-
-    def path(self, path: str) -> Path:
-        """Where a file of the host can be reached from outside. Pass the whole path: links in it are resolved here."""
+    @property
+    def root(self) -> Path:
         assert self._init, f"host {self.name} is off"
-        return resolve_under(Path(f"/proc/{self.pid}/root"), path)
-
-    def read(self, path: str) -> str:
-        return self.path(path).read_text()
-
-    def exists(self, path: str) -> bool:
-        return self.path(path).exists()
-
-    def write(self, path: str, content: str | bytes, mode: int = 0o644) -> None:
-        """Replaces the file in one step, and makes its folders."""
-        target = self.path(path)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f".{target.name}.new")
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
-        temporary.chmod(mode)
-        temporary.replace(target)
-
-    def install(self, path: str, script: str, mode: int = 0o755) -> None:
-        """A shell script, without its #! line."""
-        self.write(path, f"#!/bin/sh\n{script}\n", mode)
-
-    def symlink(self, path: str, target: str) -> None:
-        folder, _, name = path.rpartition("/")
-        self.path(folder).mkdir(parents=True, exist_ok=True)
-        (self.path(folder) / name).unlink(missing_ok=True)
-        (self.path(folder) / name).symlink_to(target)
-
-    def configure(self, **settings: Any) -> None:
-        """Sets top-level keys of agent.yaml: host.configure(heartbeat={"intervalSeconds": 1})."""
-        present = yaml.safe_load(self.read(CONFIGURATION)) if self.exists(CONFIGURATION) else {}
-        self.write(CONFIGURATION, yaml.safe_dump({**present, **settings}))
-
-    def set_kubeconfig(self, config: Object) -> None:
-        self.write(KUBECONFIG, yaml.safe_dump(config), 0o600)
+        return Path(f"/proc/{self.pid}/root")
 
     # Programs
 
     def _inside(self, command: Sequence[Argument], env: Mapping[str, str] | None) -> list[Argument]:
         assert self._init, f"host {self.name} is off"
-        enter: list[Argument] = ["nsenter", "--target", self.pid, "--mount", "--uts", "--ipc"]
+        enter: list[Argument] = ["nsenter", "--target", self.pid, "--mount", "--uts", "--ipc", "--cgroup"]
         variables = [f"{name}={value}" for name, value in {**_ENVIRONMENT, **(env or {})}.items()]
         dropped = _DROPPED_CAPABILITIES + ("" if in_private_network() else ",-net_admin")
         confine = ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"]

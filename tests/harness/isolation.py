@@ -42,6 +42,8 @@ def enter_private_network() -> None:
     """
     run("ip", "-batch", "-", input=commands)
     Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
+    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name == "KUBECONFIG"]:
+        del os.environ[name]
 
 
 def in_private_network() -> bool:

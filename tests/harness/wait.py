@@ -27,6 +27,7 @@ def wait_for(
     """
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
+    longest_pause = 0.25 if timeout <= 2 * TIMEOUT else 1  # asking must not slow down what takes long already
     pause = 0.02
     while True:
         seen: object = None
@@ -41,7 +42,7 @@ def wait_for(
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {timeout:g} s for {what or 'a condition'}{problem}; last saw {_show(seen)}")
         time.sleep(pause)
-        pause = min(pause * 1.3, 0.25)
+        pause = min(pause * 1.3, longest_pause)
 
 
 def wait_output(process: Process, text: str) -> None:

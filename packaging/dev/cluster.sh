@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Gathers what tests/harness/lab needs in build/lab, as links into the cache.
+
+LAB=$PWD/build/lab
+EARLIER_KUBERNETES_VERSION=1.33.4
+SERVER_PACKAGES=(
+    systemd-sysv udev dbus iproute2 procps mount curl ca-certificates jq
+    containerd runc containernetworking-plugins iptables nftables conntrack
+    libcurl4 libjansson4 libmicrohttpd12 libmnl0 libyaml-0-2
+)
+
+# bootstrap_debian TARGET [MMDEBSTRAP-OPTION...]: this machine's release, so that the DEB built here fits it.
+bootstrap_debian() {
+    # shellcheck disable=SC2016
+    logged "$1.log" as_root mmdebstrap --mode=root --variant=apt --dpkgopt=force-unsafe-io \
+        --dpkgopt='path-exclude=/usr/share/'{doc,locale,man}'/*' "${@:2}" "$(release_codename)" "$1"
+}
+
+build_server_root() {
+    say "Building the servers' Debian in $1"
+    mkdir -p "$1"
+    bootstrap_debian "$1/root" --include="${SERVER_PACKAGES[*]}"
+}
+
+build_lab_programs() {
+    say "Building etcd, CoreDNS, kube-vip and Cluster API's test specs into $1"
+    go_build "$1/etcd" "" build go.etcd.io/etcd/server/v3
+    go_build "$1/coredns" "" build ./coredns
+    go_build "$1/kube-vip" "-X main.Version=$(module_version github.com/kube-vip/kube-vip)" \
+        build github.com/kube-vip/kube-vip
+    go_build "$1/specs" "" test -c -vet=off
+}
+
+build_lab_images() {
+    say "Making the servers' container images in $1"
+    mkdir -p "$1"
+    as_root "$PYTHON" -m harness.lab.images "$1"
+}
+
+lab_buildah() { as_root buildah --root "$CONTAINER_STORE/storage" --runroot "$CONTAINER_STORE/run" "$@"; }
+
+# Stands in for Docker Hub's image of Debian, so that no registry is needed.
+build_container_base() {
+    local container
+    mkdir -p "$1"
+    bootstrap_debian "$1/debian.tar"
+    container=$(lab_buildah from scratch)
+    lab_buildah add --quiet "$container" "$1/debian.tar"
+    lab_buildah config --env PATH=/usr/sbin:/usr/bin:/sbin:/bin "$container"
+    lab_buildah commit --quiet --rm "$container" localhost/debian >/dev/null
+    as_root rm "$1/debian.tar"
+}
+
+build_controller_image() {
+    local context=$1/source
+    say "Building the controller's image from its Containerfile"
+    mkdir -p "$context"
+    git ls-files -z --cached --others --exclude-standard | tar --null --files-from - --ignore-failed-read -c |
+        tar -x -C "$context"
+    logged "$1/log" lab_buildah build --isolation chroot --layers --pull-never --build-arg BASE=localhost/debian \
+        --file packaging/container/Containerfile --tag localhost/ferrule-controller "$context"
+    lab_buildah push --quiet --disable-compression localhost/ferrule-controller "oci-archive:$1/image.tar:latest"
+    rm -rf "$context"
+}
+
+build_lab_deb() {
+    build_tarball
+    build_debs
+    mkdir -p "$1"
+    cp "$PACKAGES"/deb/ferrule-agent_*.deb "$1/ferrule-agent.deb"
+    dpkg-deb --extract "$1/ferrule-agent.deb" "$1/files"
+}
+
+# sources PATH...: the contents of the files there that Git does not ignore, for `digest`.
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@" | xargs -0 sha256sum 2>/dev/null || true; }
+
+# lab_part NAME DIGEST FUNCTION: makes build/lab/NAME, unless it is in the cache. Builds of it that have not been used
+# for a week are dropped.
+lab_part() {
+    cached "lab-$1-$2" "$3"
+    touch "$CACHE/lab-$1-$2"
+    as_root find "$CACHE" -maxdepth 1 -name "lab-$1-*" -mtime +7 -exec rm -rf {} +
+    ln -sfn "$CACHE/lab-$1-$2" "$LAB/$1"
+}
+
+need_lab() {
+    local version root programs
+    grep -qx ID=debian /etc/os-release || die "real clusters run on Debian only"
+    need_packages build test cluster
+    need_cluster_api
+    need_go
+    mkdir -p "$LAB/kubernetes"
+    for version in "$EARLIER_KUBERNETES_VERSION" "$KUBERNETES_VERSION"; do
+        KUBERNETES_VERSION=$version cached "kubernetes-$version" fetch_kubernetes
+        ln -sfn "$CACHE/kubernetes-$version/bin" "$LAB/kubernetes/v$version"
+    done
+    PATH=$LAB/kubernetes/v$KUBERNETES_VERSION:$PATH
+    export FERRULE_LAB=$LAB FERRULE_BUILD=$LAB/package/files/usr/bin
+
+    root=$(digest <<<"${SERVER_PACKAGES[*]} $(release_codename)")
+    programs=$(sources "$UPSTREAM" | digest)
+    CONTAINER_STORE=$CACHE/lab-containers-$(release_codename)
+    lab_part debian "$root" build_server_root
+    lab_part programs "$programs" build_lab_programs
+    lab_part containers "$(release_codename)" build_container_base
+    lab_part controller "$(sources configure.ac controller lib packaging/container | digest)" build_controller_image
+    lab_part package "$(sources configure.ac Makefile.am agent cli lib firmware-hooks systemd udev packaging/debian |
+        digest)" build_lab_deb
+    lab_part images "$({ sources tests/harness/lab/images.py && ls "$LAB/kubernetes" && echo "$root $programs"; } |
+        digest)" build_lab_images
+}
+
+command_cluster() {
+    local marks="not long"
+    [ "${1-}" != --all ] || { marks= && shift; }
+    need_lab
+    run_pytest tests/cluster -m "$marks" --verbose --durations=0 --durations-min=1 "$@"
+}

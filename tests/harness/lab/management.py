@@ -1,0 +1,114 @@
+"""The management cluster: kubeadm on one lab server, with Cluster API and Ferrule as Pods from `clusterctl init`."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from harness import upstream
+from harness.api import Api, ApiError, Object
+from harness.host_files import KUBECONFIG
+from harness.lab import parts, providers
+from harness.lab.lab import Lab
+from harness.lab.server import Server
+from harness.paths import FERRULECTL, VERSION
+from harness.process import Argument, run
+from harness.wait import wait_for
+
+# Only a failing test waits this long.
+SLOW = 600
+
+_CONTROLLER_IMAGE = f"{parts.REGISTRY}/ferrule-controller"
+_NO_ELECTION = {"extraArgs": [{"name": "leader-elect", "value": "false"}]}
+_KUBEADM_CONFIGURATION = {
+    "apiVersion": "kubeadm.k8s.io/v1beta4",
+    "kind": "ClusterConfiguration",
+    "kubernetesVersion": parts.KUBERNETES_VERSION,
+    "networking": {"podSubnet": "10.200.0.0/16", "serviceSubnet": "10.201.0.0/16"},
+    "controllerManager": _NO_ELECTION,
+    "scheduler": _NO_ELECTION,
+}
+_WEBHOOK_PROBES: dict[str, Object] = {
+    "MachineDrainRule": {"drain": {"behavior": "Skip"}},
+    "KubeadmConfigTemplate": {"template": {"spec": {"verbosity": 1}}},
+    "KubeadmControlPlaneTemplate": {"template": {"spec": {"kubeadmConfigSpec": {"verbosity": 1}}}},
+}
+NETWORK_PLUGIN = parts.HERE / "network-plugin.yaml"
+
+
+class Management:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.folder = lab.folder / "operator"
+        self.kubeconfig = self.folder / "management.kubeconfig"
+        self.server = lab.new_server("management")
+        self.clusterctl_settings = providers.write_repository(self.folder)
+
+    def start(self) -> None:
+        server = self.server
+        server.wait_booted()
+        shutil.copy(parts.CONTROLLER_IMAGE, server.path("/var/tmp/controller.tar"))
+        server.run(
+            "ctr", "-n", "k8s.io", "images", "import", "--base-name", _CONTROLLER_IMAGE, "/var/tmp/controller.tar"
+        )
+        server.run(
+            "ctr", "-n", "k8s.io", "images", "tag", f"{_CONTROLLER_IMAGE}:latest", f"{_CONTROLLER_IMAGE}:{VERSION}"
+        )
+        server.write("/root/kubeadm.yaml", yaml.safe_dump(_KUBEADM_CONFIGURATION))
+        server.run("kubeadm", "init", "--config=/root/kubeadm.yaml", "--skip-phases=addon/coredns", timeout=SLOW)
+        self.kubeconfig.write_text(server.read("/etc/kubernetes/admin.conf"))
+        self.api = Api(yaml.safe_load(self.kubeconfig.read_text()))
+        self.kubectl("apply", "-f", NETWORK_PLUGIN)
+
+    def install_providers(self) -> None:
+        for crd in providers.cert_manager_crds():
+            self.api.create(crd)
+            self.api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
+        variables = {"CLUSTER_TOPOLOGY": "true", "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}"}
+        self.clusterctl("init", "--infrastructure=ferrule", "--wait-providers", env=variables, timeout=SLOW)
+        for kind, spec in _WEBHOOK_PROBES.items():
+            self._await_webhook(kind, spec)
+
+    def _await_webhook(self, kind: str, spec: Object) -> None:
+        """A Pod is ready a moment before its Service leads to it."""
+
+        def is_admitted() -> bool:
+            with contextlib.suppress(ApiError):
+                return bool(self.api.create({"kind": kind, "metadata": {"name": "probe"}, "spec": spec}, dryRun="All"))
+            return False
+
+        wait_for(is_admitted, what=f"the webhook for a {kind}")
+
+    # The operator's commands. `options` are those of `harness.process.run`.
+
+    def kubectl(self, *arguments: Argument, **options: Any) -> subprocess.CompletedProcess[str]:
+        __tracebackhide__ = True
+        return run("kubectl", "--kubeconfig", self.kubeconfig, "--cache-dir", self.folder, *arguments, **options)
+
+    def ferrulectl(self, *arguments: Argument, **options: Any) -> subprocess.CompletedProcess[str]:
+        __tracebackhide__ = True
+        return run(FERRULECTL, *arguments, env={"KUBECONFIG": str(self.kubeconfig)}, **options)
+
+    def clusterctl(self, *arguments: Argument, **options: Any) -> subprocess.CompletedProcess[str]:
+        __tracebackhide__ = True
+        options["env"] = {"KUBECONFIG": str(self.kubeconfig), **options.get("env", {})}
+        return upstream.clusterctl(self.folder, *arguments, "--config", self.clusterctl_settings, **options)
+
+    # Hosts
+
+    def enroll(self, namespace: str, servers: Sequence[Server]) -> None:
+        """As docs/enroll.md says. Returns once they are Available."""
+        api = self.api.within(namespace)
+        token = self.ferrulectl("token", "create", "-n", namespace).stdout
+        for server in servers:
+            server.write(KUBECONFIG, token, 0o600)
+        for server in servers:
+            api.wait("FerruleHost", server.name)
+            self.ferrulectl("approve", "-n", namespace, server.name)
+        for server in servers:
+            api.wait_field("FerruleHost", server.name, "status.phase", "Available", SLOW)
