@@ -94,7 +94,7 @@ TEST(each_state_gets_its_verdict) {
         {"{" NO_UNITS ",'unitState':'inactive','readings':{'enabledRuntimes':['containerd.service']}}", "runtime",
          "Fail"},
         {"{" NO_UNITS ",'unitState':'failed','facts':{'joined':true}}", "runtime", "Warn", true},
-        {"{" NO_UNITS ",'unitState':'failed','inventory':{'os':{'kubelet':'k3s'}}}", "runtime", "Warn", true},
+        {"{" NO_UNITS ",'unitState':'failed','inventory':{'os':{'kubelet':{'name':'k3s'}}}}", "runtime", "Warn", true},
         {"{" NO_UNITS ",'unitState':null}", "runtime", "Unknown", true},
         {"{'inventory':{'memory':{'errors':{'correctable':1001}}}}", "memory-errors", "Warn", true},
         {"{'settings':{'checks':{'firmware':[{'component':'BMC','minVersion':'5'}]}}}", "firmware",

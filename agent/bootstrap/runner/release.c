@@ -162,7 +162,8 @@ static int verify(const Run *run, const Snapshot *snapshot, Error *error) {
         return run_save_error(run, REASON(UndoFailed), STEP_UNDO, error);
     workplace_log(run->workplace, "the host is reset%s%s", reason ? ", and needs a reboot: " : "", reason ?: "");
     sync(); /* or a power cut could bring a credential back to a host that is on record as clean */
-    return run_save(run, reason ? RECORD_CLEANED : RECORD_VERIFIED, (AssignmentReport){.message = TAKE(reason)}, error);
+    return run_save(run, reason ? RECORD_CLEANED : RECORD_VERIFIED, (AssignmentReport){.message = xstrdup(reason)},
+                    error);
 }
 
 int run_release(const Run *given, Error *error) {
