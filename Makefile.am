@@ -7,7 +7,7 @@ CLEANFILES =
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(LIBS_COMMON_CFLAGS) $(LIBS_HOST_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(FERRULE_CFLAGS)
-AM_LDFLAGS = $(FERRULE_LDFLAGS)
+AM_LDFLAGS = -pthread $(FERRULE_LDFLAGS)
 ARFLAGS = cr
 
 # What every program and unit test links last.

@@ -15,9 +15,11 @@
 #include "agent/node_name.h"
 #include "agent/state.h"
 #include "agent/status_socket.h"
+#include "lib/base/errand.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/program.h"
+#include "lib/base/stored.h"
 #include "lib/base/text.h"
 
 #define MAX_ID_BYTES 128
@@ -151,9 +153,17 @@ static void on_host(const Host *host, KubeClient *client, void *userdata) {
 }
 
 static void read_local_files(Daemon *daemon) {
-    kubelet_evidence_clear(&daemon->kubelet);
-    daemon->kubelet = kubelet_evidence_read();
+    if (!file_watch_can_read(daemon->kubelet_watch))
+        return;
+    int r = file_check_resources();
+    KubeletEvidence kubelet = kubelet_evidence_read();
     AUTO(free) char *machine_id = file_read_trimmed("/etc/machine-id");
+    if (r < 0 || file_check_resources() < 0) { /* a Node must not look like a free host for that */
+        kubelet_evidence_clear(&kubelet);
+        return;
+    }
+    kubelet_evidence_clear(&daemon->kubelet);
+    daemon->kubelet = kubelet;
     string_take(&daemon->machine_id, text_clean_line(machine_id, MAX_ID_BYTES));
 }
 
@@ -211,8 +221,14 @@ static int on_reload_signal(UNUSED sd_event_source *source, UNUSED const struct 
 static void watch_files(Daemon *daemon) {
     AUTO(string_list_clear) StringList kubelet = kubelet_evidence_paths(), kubeconfig = {0};
     string_list_take(&kubeconfig, kubeconfig_path(daemon->options.kubeconfig));
-    daemon->kubelet_watch = file_watch_new(daemon->loop, &kubelet, on_kubelet_files, daemon);
-    daemon->kubeconfig_watch = file_watch_new(daemon->loop, &kubeconfig, reload_kubeconfig, daemon);
+    daemon->kubelet_watch =
+        file_watch_new(daemon->loop, "reading the kubelet's files", &kubelet, on_kubelet_files, daemon);
+    daemon->kubeconfig_watch =
+        file_watch_new(daemon->loop, "reading the kubeconfig", &kubeconfig, reload_kubeconfig, daemon);
+}
+
+static void scan_disks(void *inventory) {
+    inventory_scan(inventory, SCAN_DISKS, NULL);
 }
 
 /* Before any other part reads the folder, which may turn out to be another machine's. */
@@ -225,6 +241,9 @@ static int open_state(Daemon *daemon, Error *error) {
         return daemon->state_lock;
     AUTO(inventory_clear) Inventory inventory = {0};
     inventory_scan(&inventory, SCAN_PLATFORM | SCAN_NETWORK, &daemon->config.hardware.inventory);
+    static Inventory disks; /* a dying one must not keep the agent from starting */
+    if (!errand_run("reading the disks in sysfs", scan_disks, &disks, ERRAND_PATIENCE))
+        inventory_exchange(&inventory, &disks, SCAN_DISKS);
     return identity_store_open(&daemon->identity, daemon->options.state_dir, &inventory, error);
 }
 
@@ -290,6 +309,7 @@ static int run(Daemon *daemon, Error *error) {
     if (r < 0)
         return error_set_errno(error, r, "cannot listen for signals");
 
+    stored_stop_waiting_for_disk();
     log_info("version %s", PACKAGE_VERSION);
     start_parts(daemon, &kubeconfig);
     refresh(daemon);
@@ -340,6 +360,7 @@ int daemon_main(int argc, char **argv) {
     if (argc == 3 && streq(argv[1], "--" RUNNER_OPTION))
         return runner_main(argv[2]);
 
+    mallopt(M_ARENA_MAX, 1); /* or errands would keep a heap of their own */
     Error error;
     AUTO(daemon_clear) Daemon daemon = {.state_lock = -1};
     int r = agent_options_parse(&daemon.options, argc, argv, &error);

@@ -1,5 +1,6 @@
 #include "agent/file_watch.h"
 
+#include "lib/base/errand.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -20,6 +21,9 @@ typedef struct Target {
 struct FileWatch {
     sd_event *loop;
     LIST_OF(Target) targets;
+    char *what;
+    StringList *paths; /* the errand's, if that never ends */
+    Errand *errand;
     Timer timer;
     TimerCallback changed;
     void *userdata;
@@ -59,20 +63,47 @@ static void arm_all(FileWatch *watch) {
         arm(target);
 }
 
-static void on_timer(void *userdata) {
-    FileWatch *watch = userdata;
-    arm_all(watch);
-    watch->changed(watch->userdata);
+static void try_reading(void *userdata) {
+    const StringList *paths = userdata;
+    FOR_EACH(path, paths)
+        free(file_read_trimmed(*path));
 }
 
-FileWatch *file_watch_new(sd_event *loop, const StringList *paths, TimerCallback changed, void *userdata) {
+static bool arm_if_readable(FileWatch *watch) {
+    if (!file_watch_can_read(watch))
+        return false;
+    arm_all(watch);
+    return true;
+}
+
+static void on_timer(void *userdata) {
+    FileWatch *watch = userdata;
+    if (arm_if_readable(watch))
+        watch->changed(watch->userdata);
+}
+
+FileWatch *file_watch_new(sd_event *loop, const char *what, const StringList *paths, TimerCallback changed,
+                          void *userdata) {
     FileWatch *watch = NEW(FileWatch);
     *watch = (FileWatch){.loop = loop, .changed = changed, .userdata = userdata};
     timer_init(&watch->timer, loop, on_timer, watch);
-    FOR_EACH(path, paths)
+    watch->what = xstrdup(what);
+    watch->paths = NEW(StringList);
+    FOR_EACH(path, paths) {
         *LIST_APPEND(&watch->targets) = (Target){watch, xstrdup(*path)};
-    arm_all(watch);
+        string_list_add(watch->paths, *path);
+    }
+    arm_if_readable(watch);
     return watch;
+}
+
+bool file_watch_can_read(FileWatch *watch) {
+    if (!watch->errand)
+        watch->errand = errand_run(watch->what, try_reading, watch->paths, ERRAND_PATIENCE);
+    if (errand_has_ended(&watch->errand))
+        return true;
+    timer_start(&watch->timer, ERRAND_POLL);
+    return false;
 }
 
 void file_watch_free(FileWatch *watch) {
@@ -83,6 +114,11 @@ void file_watch_free(FileWatch *watch) {
         free(target->path);
         free(target->awaited);
     }
+    if (errand_has_ended(&watch->errand)) {
+        string_list_clear(watch->paths);
+        free(watch->paths);
+    }
+    free(watch->what);
     free(watch->targets.items);
     timer_clear(&watch->timer);
     free(watch);

@@ -8,5 +8,10 @@
 typedef struct FileWatch FileWatch;
 
 /* Copies the paths. */
-FileWatch *file_watch_new(sd_event *loop, const StringList *paths, TimerCallback changed, void *userdata);
+FileWatch *file_watch_new(sd_event *loop, const char *what, const StringList *paths, TimerCallback changed,
+                          void *userdata);
 void file_watch_free(FileWatch *watch);
+
+/* Reads the files as an errand, which `what` names, so that the caller then finds them in the kernel's cache. If that
+ * hangs, the result is false, and `changed` is called once it has ended. */
+bool file_watch_can_read(FileWatch *watch);

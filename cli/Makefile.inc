@@ -23,12 +23,15 @@ libcli_a_SOURCES = \
 	cli/inventory_view.h \
 	cli/local.c \
 	cli/local.h \
+	cli/logs.c \
 	cli/hosts.c \
 	cli/hosts_view.c \
 	cli/hosts_view.h \
 	cli/output.c \
 	cli/output.h \
 	cli/release.c \
+	cli/release_order.c \
+	cli/release_order.h \
 	cli/reset_identity.c \
 	cli/status.c \
 	cli/status.h \

@@ -113,6 +113,8 @@ static int approve_selected(Approval *approval, const char *selector, Error *err
             log_warning("passed over %s: another key speaks for it; if it was reimaged, add --replace", host.meta.name);
         else if (host.spec.expect && !host.spec.user)
             log_warning("passed over %s: its spec.expect did not approve this key; approve it by name", host.meta.name);
+        else if (host.enrollment->without_token)
+            log_warning("passed over %s: its key asks with an old certificate; approve it by name", host.meta.name);
         else
             note_result(approval, host.meta.name, approve(approval, &host, error), error);
     }

@@ -21,6 +21,7 @@
     X(accept) \
     X(hosts) \
     X(explain) \
+    X(logs) \
     X(adopt) \
     X(release) \
     /* Others */ \

@@ -220,7 +220,8 @@ static void describe_disk(const Disk *disk, Buffer *line) {
         add(line, " ", disk->rotational.value ? "HDD" : "SSD");
     add(line, ", ", disk->model);
     add_count(line, disk->paths, "path");
-    add(line, ", ", disk->in_use ? "in use" : NULL);
+    add(line, ", ", disk->in_use ? "in use" : disk->contents);
+    add(line, ", ", disk->read_only ? "read-only" : NULL);
 }
 
 static void describe_nic(const Nic *nic, Buffer *line) {

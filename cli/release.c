@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/release_order.h"
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/base/text.h"
@@ -43,6 +44,14 @@ static int conclude(const Release *release, const char *result, Cleanup cleanup,
     return 0;
 }
 
+static int refuse_if_machine_names(const Release *release, const char *assignment_id, Error *error) {
+    const Host *host = &release->host;
+    json_auto_t *machines = NULL;
+    int r =
+        kube_list(release->cli->client, &(KubeScope){&ferrule_machine_kind, host->meta.namespace}, &machines, error);
+    return r < 0 && r != -ENOENT ? r : release_order_check_machines(host, assignment_id, machines, error);
+}
+
 /* A host that was given up on, or whose FerruleHost was made anew, still holds its old assignment. */
 static int release_free_host(Release *release, Error *error) {
     const Host *host = &release->host;
@@ -54,35 +63,14 @@ static int release_free_host(Release *release, Error *error) {
     if (!held || command_line_has(&release->cli->line, "force"))
         return conclude(release, "AlreadyFree", CLEANUP_UNSET, "has no assignment, so there is nothing to do.");
 
-    char unknown[] = "unknown";
-    AUTO(free) char *provider_id = host_provider_id(&host->meta);
-    ReleaseOrder order = {release->cleanup ?: CLEANUP_RESET, .keep_node = true};
-    const Assignment assignment = {
-        .id = held->id,
-        .machine = unknown,
-        .cluster = unknown,
-        .provider_id = provider_id,
-        .release = &order,
-    };
-    return write_assignment(release, "add", "/spec/assignment", schema_encode(&assignment_schema, &assignment), error)
-               ?: conclude(release, "Ordered", order.cleanup, "is ordered to release its old assignment");
-}
-
-static int refuse_if_machine_exists(const Release *release, Error *error) {
-    const Host *host = &release->host;
-    const char *name = host->spec.assignment->machine;
-    AUTO(ferrule_machine_clear) FerruleMachine machine = {0};
-    int r = cli_read(release->cli, &ferrule_machine_kind, name, &machine, error);
+    json_auto_t *assignment = NULL;
+    r = refuse_if_machine_names(release, held->id, error)
+            ?: release_order_for_free_host(host, held, release->cleanup, &assignment, error);
+    r = r ?: write_assignment(release, "add", "/spec/assignment", json_incref(assignment), error);
     if (r < 0)
-        return r == -ENOENT ? 0 : r;
-    AUTO(free) char *key = host_assignment_key(host);
-    if (!streq(meta_annotation(&machine.meta, ANNOTATION_ASSIGNMENT), key))
-        return 0;
-    const OwnerReference *owner = meta_find_owner(&machine.meta, CAPI_GROUP, machine_kind.name);
-    return error_set(
-        error, EBUSY,
-        "%s is held by FerruleMachine %s. To drain its Node and release it, run: kubectl delete -n %s %s %s",
-        host->meta.name, name, host->meta.namespace, owner ? "machine" : "ferrulemachine", owner ? owner->name : name);
+        return r;
+    int cleanup = enum_from_name(cleanup_names, json_text_at(assignment, "release.cleanup"));
+    return conclude(release, "Ordered", (Cleanup)cleanup, "is ordered to release its old assignment");
 }
 
 /* The controller removes an assignment that is given up, or cleaned up, too, and may be the quicker. */
@@ -105,7 +93,7 @@ static int give_up(Release *release, Error *error) {
 
 static int release_assigned_host(Release *release, Error *error) {
     const Assignment *assignment = release->host.spec.assignment;
-    int r = assignment->release ? 0 : refuse_if_machine_exists(release, error);
+    int r = assignment->release ? 0 : refuse_if_machine_names(release, assignment->id, error);
     if (r < 0)
         return r;
     if (command_line_has(&release->cli->line, "force"))
@@ -119,7 +107,7 @@ static int release_assigned_host(Release *release, Error *error) {
     if (assignment->release)
         return conclude(release, "AlreadyOrdered", assignment->release->cleanup, "is being released already");
 
-    const ReleaseOrder order = {release->cleanup ?: assignment->adopt ? CLEANUP_NONE : CLEANUP_RESET};
+    const ReleaseOrder order = {release->cleanup ?: cleanup_by_default(assignment->adopt, assignment->control_plane)};
     return write_order(release, &order, error) ?: conclude(release, "Ordered", order.cleanup, "is ordered to release");
 }
 
@@ -149,7 +137,8 @@ const Command release_command = {
         "A host that a machine still holds is refused: delete the Machine instead. The host's Node is not drained.",
     .flags =
         (const Flag[]){
-            {"cleanup", 0, "KIND", "Reset, Reboot or None (default: Reset; None for an adopted Node)"},
+            {"cleanup", 0, "KIND",
+             "Reset, Reboot or None (default: None for an adopted Node, Reboot for a control plane, else Reset)"},
             {"force", 0, NULL, "give up on a quarantined or dead host: drop its assignment without cleanup"},
             {0},
         },

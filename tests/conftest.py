@@ -3,7 +3,7 @@ import os
 import pytest
 
 pytest.register_assert_rewrite("harness")
-pytest_plugins = ["harness.fixtures", "harness.enrollment", "harness.standalone"]
+pytest_plugins = ["harness.fixtures", "harness.enrollment", "harness.provider_site", "harness.standalone"]
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -16,17 +16,25 @@ libbootstrap_a_SOURCES = \
 	agent/bootstrap/job.h \
 	agent/bootstrap/launcher.c \
 	agent/bootstrap/launcher.h \
+	agent/bootstrap/log_sender.c \
+	agent/bootstrap/log_sender.h \
 	agent/bootstrap/mask.c \
 	agent/bootstrap/mask.h \
 	agent/bootstrap/provisioner.c \
 	agent/bootstrap/provisioner.h \
 	agent/bootstrap/record.c \
 	agent/bootstrap/record.h \
+	agent/bootstrap/runner/appended.c \
+	agent/bootstrap/runner/appended.h \
 	agent/bootstrap/runner/bootstrap.c \
 	agent/bootstrap/runner/cluster_files.c \
 	agent/bootstrap/runner/cluster_files.h \
+	agent/bootstrap/runner/disks.c \
+	agent/bootstrap/runner/disks.h \
 	agent/bootstrap/runner/files.c \
 	agent/bootstrap/runner/files.h \
+	agent/bootstrap/runner/files_undo.c \
+	agent/bootstrap/runner/files_undo.h \
 	agent/bootstrap/runner/journal.c \
 	agent/bootstrap/runner/journal.h \
 	agent/bootstrap/runner/ntp.c \
@@ -40,10 +48,14 @@ libbootstrap_a_SOURCES = \
 	agent/bootstrap/runner/shell.h \
 	agent/bootstrap/runner/snapshot.c \
 	agent/bootstrap/runner/snapshot.h \
+	agent/bootstrap/runner/undo.c \
+	agent/bootstrap/runner/undo.h \
 	agent/bootstrap/runner/units.c \
 	agent/bootstrap/runner/units.h \
 	agent/bootstrap/runner/users.c \
 	agent/bootstrap/runner/users.h \
+	agent/bootstrap/runner/users_undo.c \
+	agent/bootstrap/runner/users_undo.h \
 	agent/bootstrap/runner/verdict.c \
 	agent/bootstrap/runner/verdict.h \
 	agent/bootstrap/runner/workplace.c \

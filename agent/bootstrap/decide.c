@@ -190,7 +190,9 @@ static Decision decide_assigned(const Situation *situation) {
     bool valid = record_id_is_valid(assignment->id);
 
     if (release && (records->released || !valid))
-        return (Decision){.report = {.state = ASSIGNMENT_RELEASED, .reason = xstrdup(REASON(Released))}};
+        return (Decision){.report = {.state = ASSIGNMENT_RELEASED,
+                                     .reason = xstrdup(REASON(Released)),
+                                     .message = xstrdup(records->left)}};
     if (!valid)
         return say(ASSIGNMENT_FAILED, REASON(InvalidAssignment),
                    "an assignment's id may hold only letters, digits, dots, hyphens and underscores");
@@ -209,6 +211,9 @@ static Decision decide_assigned(const Situation *situation) {
 /* With no order, nothing is started, stopped or reset. */
 static Decision decide_unassigned(const Situation *situation) {
     Decision decision = describe_record(situation);
+    const Record *held = &situation->records->held;
+    decision.report.adopted =
+        (OptionalBool){held->stage != RECORD_DAMAGED, streq(held->outcome.reason, REASON(Adopted))};
     if (situation->host_known) {
         string_set(&decision.report.reason, REASON(AssignmentWithdrawn));
         string_set(&decision.report.message, "the assignment was removed before the host had released it, so the host "

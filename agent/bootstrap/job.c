@@ -43,7 +43,8 @@ bool job_is_offered(const char *folder) {
 
 void job_withdraw(const char *folder) {
     AUTO(free) char *path = job_path(folder);
-    unlink(path);
+    if (access(path, F_OK) == 0) /* on a frozen file system even a removal of nothing waits */
+        unlink(path);
 }
 
 /* A POSIX lock, because it names its holder, and because what the runner starts does not inherit it. */

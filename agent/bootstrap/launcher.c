@@ -21,6 +21,7 @@ struct Launcher {
     void *userdata;
 
     JobKind latest_job;
+    bool has_stray_job;
     Timer start_deadline;
     SystemdCall *start_call;
     SystemdCall *reboot_call;
@@ -99,10 +100,13 @@ static void start_child(Launcher *launcher, const char *const *argv) {
 
 int launcher_start(Launcher *launcher, const Job *job, Error *error) {
     int r = job_offer(launcher->folder, job, error);
+    if (r == -ETIMEDOUT) /* the job may yet appear, with no runner to take it */
+        launcher->has_stray_job = true;
     if (r < 0) {
         job_withdraw(launcher->folder);
         return r;
     }
+    launcher->has_stray_job = false;
     launcher->latest_job = job->kind;
     string_set(&launcher->start_problem, NULL);
     timer_start(&launcher->start_deadline, START_TIME_LIMIT);
@@ -119,6 +123,8 @@ int launcher_start(Launcher *launcher, const Job *job, Error *error) {
 
 bool launcher_has_runner(const Launcher *launcher) {
     pid_t pid;
+    if (launcher->has_stray_job)
+        job_withdraw(launcher->folder);
     return job_is_offered(launcher->folder) || job_find_runner(launcher->folder, &pid);
 }
 

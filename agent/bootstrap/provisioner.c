@@ -4,6 +4,7 @@
 #include "agent/bootstrap/data/data.h"
 #include "agent/bootstrap/decide.h"
 #include "agent/bootstrap/launcher.h"
+#include "agent/bootstrap/log_sender.h"
 #include "lib/api/core.h"
 #include "lib/base/log.h"
 #include "lib/base/random.h"
@@ -31,6 +32,7 @@ struct Provisioner {
     ProvisionerOptions options;
     char *folder;
     Launcher *launcher;
+    LogSender *log_sender;
     Timer look_timer;
 
     KubeClient *client;
@@ -164,7 +166,13 @@ static void reboot_host(Provisioner *provisioner) {
     launcher_reboot(provisioner->launcher);
 }
 
+static void remove_unfinished_writes(const Provisioner *provisioner) {
+    if (!launcher_has_runner(provisioner->launcher))
+        records_remove_unfinished(provisioner->folder);
+}
+
 static void mark_released(Provisioner *provisioner) {
+    remove_unfinished_writes(provisioner);
     Error error;
     after_write(provisioner, record_mark_released(provisioner->folder, provisioner->assignment->id, &error), &error);
 }
@@ -216,7 +224,10 @@ static bool look(Provisioner *provisioner) {
 
     AUTO(assignment_report_clear) AssignmentReport before = provisioner->report;
     provisioner->report = decision.report;
-    return !schema_equal(&assignment_report_schema, &before, &provisioner->report);
+    if (schema_equal(&assignment_report_schema, &before, &provisioner->report))
+        return false;
+    log_sender_note(provisioner->log_sender, &provisioner->report);
+    return true;
 }
 
 static void on_look(void *userdata) {
@@ -237,7 +248,9 @@ Provisioner *provisioner_new(sd_event *loop, const ProvisionerOptions *options) 
     AUTO(free) char *state_dir = realpath(options->state_dir, NULL); /* the runner has another working directory */
     provisioner->folder = records_folder(state_dir ?: options->state_dir);
     provisioner->launcher = launcher_new(loop, options->systemd, provisioner->folder, fail_attempt, provisioner);
+    provisioner->log_sender = log_sender_new(loop, provisioner->folder);
     timer_init(&provisioner->look_timer, loop, on_look, provisioner);
+    remove_unfinished_writes(provisioner);
     look(provisioner);
     return provisioner;
 }
@@ -248,6 +261,7 @@ void provisioner_free(Provisioner *provisioner) {
     begin_attempt(provisioner, ACTION_NONE);
     timer_clear(&provisioner->look_timer);
     launcher_free(provisioner->launcher);
+    log_sender_free(provisioner->log_sender);
     schema_free(&assignment_schema, provisioner->assignment);
     assignment_report_clear(&provisioner->report);
     free(provisioner->host_name);
@@ -274,6 +288,7 @@ void provisioner_set_host(Provisioner *provisioner, const Host *host, KubeClient
     if (client != provisioner->client || !provisioner->options.settings->provisioning)
         kube_cancel(&provisioner->secret_call);
     provisioner->client = client;
+    log_sender_set_host(provisioner->log_sender, host, client);
     string_set(&provisioner->host_name, host ? host->meta.name : NULL);
     string_set(&provisioner->namespace, host ? host->meta.namespace : NULL);
     timer_start(&provisioner->look_timer, 0);

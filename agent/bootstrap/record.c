@@ -5,6 +5,7 @@
 #include "lib/base/file.h"
 #include "lib/base/stored.h"
 #include "lib/base/text.h"
+#include "lib/base/tree.h"
 
 #define RECORD_VERSION 1
 #define MAX_ID_BYTES 128
@@ -49,8 +50,12 @@ char *record_work_folder(const char *folder, const char *id) {
     return path_of(folder, id, WORK_SUFFIX);
 }
 
+char *record_path(const char *folder, const char *id) {
+    return path_of(folder, id, RECORD_SUFFIX);
+}
+
 static Record load_record(const char *folder, const char *id) {
-    AUTO(free) char *path = path_of(folder, id, RECORD_SUFFIX);
+    AUTO(free) char *path = record_path(folder, id);
     AUTO(record_clear) Record record = {0};
     Error error;
     int r = stored_read(path, RECORD_VERSION, &record_schema, &record, &error);
@@ -68,6 +73,13 @@ static bool is_released(const StringList *names, const char *id) {
     return string_list_contains(names, marker);
 }
 
+/* Of a record or a work folder, or else NULL; allocated. */
+static char *id_in_name(const char *name) {
+    if (!text_has_suffix(name, RECORD_SUFFIX) && !text_has_suffix(name, WORK_SUFFIX))
+        return NULL;
+    return xstrndup(name, (size_t)(strrchr(name, '.') - name));
+}
+
 /* The ID comes from the names in the folder, so that it is known however little is left in the files. */
 Records records_load(const char *folder, const char *id) {
     AUTO(string_list_clear) StringList names = {0};
@@ -77,42 +89,62 @@ Records records_load(const char *folder, const char *id) {
 
     AUTO(free) char *held = NULL;
     FOR_EACH(name, &names) {
-        if (!text_has_suffix(*name, RECORD_SUFFIX) && !text_has_suffix(*name, WORK_SUFFIX))
-            continue;
-        AUTO(free) char *found = xstrndup(*name, (size_t)(strrchr(*name, '.') - *name));
+        AUTO(free) char *found = id_in_name(*name);
         if (record_id_is_valid(found) && !is_released(&names, found) && (!held || streq(found, id)))
             string_take(&held, TAKE(found));
     }
-    return (Records){.held = held ? load_record(folder, held) : (Record){0}, .released = id && is_released(&names, id)};
+    Records records = {.held = held ? load_record(folder, held) : (Record){0},
+                       .released = id && is_released(&names, id)};
+    AUTO(free) char *marker = records.released ? path_of(folder, id, RELEASED_SUFFIX) : NULL;
+    AUTO(free) char *left = marker ? file_read_trimmed(marker) : NULL;
+    records.left = left ? text_clean_line(left, OUTCOME_MAX_MESSAGE_BYTES) : NULL;
+    return records;
 }
 
 void records_clear(Records *records) {
     record_clear(&records->held);
+    free(TAKE(records->left));
     free(TAKE(records->problem));
 }
 
 int record_save(const char *folder, const Record *record, Error *error) {
-    AUTO(free) char *path = path_of(folder, record->id, RECORD_SUFFIX);
+    AUTO(free) char *path = record_path(folder, record->id);
     return stored_write(path, RECORD_VERSION, &record_schema, record, error);
+}
+
+static int remove_entry(const TreeEntry *entry, UNUSED void *userdata, Error *error) {
+    return tree_entry_remove(entry, error);
+}
+
+/* The marker overrules whatever of this stays behind. */
+static void remove_leavings(const char *folder, const char *id) {
+    AUTO(free) char *work = record_work_folder(folder, id);
+    if (tree_walk(work, remove_entry, NULL, NULL) >= 0)
+        rmdir(work);
+    AUTO(free) char *record = record_path(folder, id);
+    unlink(record);
+}
+
+void records_remove_unfinished(const char *folder) {
+    AUTO(free) char *copies = xasprintf("%s/removed", folder);
+    file_remove_unfinished(folder);
+    file_remove_unfinished(copies);
+    AUTO(string_list_clear) StringList names = {0};
+    if (file_list_folder(folder, &names, NULL) < 0)
+        return;
+    FOR_EACH(name, &names) {
+        AUTO(free) char *id = id_in_name(*name);
+        if (id && is_released(&names, id))
+            remove_leavings(folder, id);
+    }
 }
 
 int record_mark_released(const char *folder, const char *id, Error *error) {
     AUTO(free) char *marker = path_of(folder, id, RELEASED_SUFFIX);
-    int r = file_make_folders(folder, 0700, error) ?: file_write_durably(marker, "", 0, 0600, error);
-    if (r < 0)
-        return r;
-
-    /* The marker overrules whatever of this stays behind. */
-    AUTO(free) char *work = record_work_folder(folder, id);
-    AUTO(string_list_clear) StringList names = {0};
-    if (file_list_folder(work, &names, NULL) >= 0) {
-        FOR_EACH(name, &names) {
-            AUTO(free) char *file = path_of(work, *name, "");
-            unlink(file);
-        }
-    }
-    rmdir(work);
-    AUTO(free) char *record = path_of(folder, id, RECORD_SUFFIX);
-    unlink(record);
-    return 0;
+    AUTO(free) char *notes = path_of(folder, id, WORK_SUFFIX "/" RECORD_LEFT_FILE);
+    AUTO(free) char *left = file_read_trimmed(notes) ?: xstrdup("");
+    int r = stored_write_text(marker, left, error);
+    if (r >= 0)
+        remove_leavings(folder, id);
+    return r;
 }

@@ -6,6 +6,10 @@
 
 #define OUTCOME_MAX_MESSAGE_BYTES 2048
 
+/* In the work folder. */
+#define RECORD_LEFT_FILE "left"           /* what the release has left, because someone had changed it */
+#define RECORD_FAILURE_FILE "failure.log" /* the end of the log at the latest failure */
+
 typedef enum RecordStage {
     RECORD_DAMAGED, /* there is a record, so anything may have happened */
     RECORD_PREPARING,
@@ -34,6 +38,7 @@ DECLARE_SCHEMA(record, Record)
 typedef struct Records {
     Record held;   /* its own, or else any other that is not released; `id` is NULL if there is none */
     bool released; /* this one has been released */
+    char *left;    /* by that release; may be NULL */
     char *problem; /* set if the folder cannot be read, in which case nothing is known */
 } Records;
 
@@ -42,6 +47,7 @@ bool record_id_is_valid(const char *id);
 /* The folder of the records, and in it the folder for what one assignment needs until its release; allocated. */
 char *records_folder(const char *state_dir);
 char *record_work_folder(const char *folder, const char *id);
+char *record_path(const char *folder, const char *id);
 
 /* `id` may be NULL. */
 Records records_load(const char *folder, const char *id);
@@ -49,5 +55,7 @@ void records_clear(Records *records);
 DEFINE_AUTO_CLEAR(Records, records_clear)
 
 MUST_USE int record_save(const char *folder, const Record *record, Error *error);
-/* Leaves nothing of the assignment but the fact that it is over. */
+/* What a killed writer has left can hold bootstrap data. Only while nobody else writes. */
+void records_remove_unfinished(const char *folder);
+/* Leaves nothing of the assignment but the fact that it is over, and what its release has left. */
 MUST_USE int record_mark_released(const char *folder, const char *id, Error *error);

@@ -8,7 +8,6 @@ DEFINE_SCHEMA(bootstrap_settings_schema, BootstrapSettings, FIELD(BootstrapSetti
 
 void provisioner_settings_set_defaults(ProvisionerSettings *settings) {
     settings->provisioning = true;
-    settings->bootstrap.report_output = true;
     settings->bootstrap.reboot_if_needed = true;
 }
 

@@ -18,7 +18,9 @@ libhardware_a_SOURCES = \
 	agent/checks/rules_kubelet.c \
 	agent/checks/rules_system.c \
 	agent/checks/settings.c \
-	agent/checks/settings.h
+	agent/checks/settings.h \
+	agent/checks/survey.c \
+	agent/checks/survey.h
 
 include agent/hooks/Makefile.inc
 include agent/inventory/Makefile.inc

@@ -17,7 +17,8 @@
 static DEFINE_SCHEMA(part_schema, Part,
     FIELD(Part, id, "id"),
     FIELD(Part, description, "description"),
-    FIELD(Part, pci_address, "pciAddress"));
+    FIELD(Part, pci_address, "pciAddress"),
+    FIELD(Part, spare, "spare"));
 
 DEFINE_SCHEMA(baseline_schema, Baseline,
     FIELD(Baseline, machine, "machine"),
@@ -50,6 +51,8 @@ static void add_disk(const Disk *disk, PartList *parts) {
     const char *identity = disk->serial ?: disk->wwn;
     add(parts, xasprintf("disk/%s", identity ?: "unnamed"),
         xasprintf("disk %s, %s%s%s,", disk->name, size, identity ? ", " : "", identity ?: ""), disk->pci_address);
+    parts->items[parts->count - 1].spare =
+        (OptionalBool){disk->in_use || disk->contents, identity && !disk->in_use && streq(disk->contents, DISK_BLANK)};
 }
 
 static void add_nic(const Nic *nic, PartList *parts) {
@@ -87,6 +90,17 @@ Baseline baseline_from_inventory(const Inventory *inventory) {
         add_gpu(gpu, &baseline.parts);
     LIST_SORT(&baseline.parts, compare_parts);
     return baseline;
+}
+
+void baseline_note_assigned_disks(Baseline *baseline, const Assignment *assignment) {
+    if (!assignment)
+        return;
+    FOR_EACH(disk, &assignment->disks) {
+        const char *identity = disk->serial ?: disk->wwn; /* without one, it may be any of them */
+        FOR_EACH(part, &baseline->parts)
+            if (!identity || streq(text_after_prefix(part->id, "disk/"), identity))
+                part->spare.value = false;
+    }
 }
 
 char *baseline_hash(const Baseline *baseline) {
@@ -137,8 +151,30 @@ static PartList take_run(const PartList *parts, size_t *next, const char *id) {
     return *next > first ? (PartList){&parts->items[first], *next - first} : (PartList){0};
 }
 
+bool baseline_update_spares(Baseline *stored, const Baseline *present) {
+    bool changed = false;
+    size_t next = 0;
+    FOR_EACH(part, &stored->parts) {
+        while (next < present->parts.count && strcmp(present->parts.items[next].id, part->id) < 0)
+            next++;
+        PartList same = take_run(&present->parts, &(size_t){next}, part->id);
+        /* The namespaces of one drive share its serial number. */
+        bool known = false, spare = true;
+        FOR_EACH(now, &same) {
+            known |= now->spare.known;
+            spare &= now->spare.value;
+        }
+        if (known && spare != part->spare.value) {
+            part->spare = (OptionalBool){true, spare};
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 /* Of parts that share an ID, those to name are the ones with no equal description on the other side. */
-static void add_surplus(PartList more, PartList fewer, const Inventory *lender, StringList *descriptions) {
+static void add_surplus(PartList more, PartList fewer, const Inventory *lender, StringList *descriptions,
+                        StringList *spares) {
     size_t surplus = more.count > fewer.count ? more.count - fewer.count : 0;
     for (size_t i = 0, j = 0; surplus > 0 && i < more.count; i++) {
         while (j < fewer.count && compare_parts(&fewer.items[j], &more.items[i]) < 0)
@@ -149,7 +185,7 @@ static void add_surplus(PartList more, PartList fewer, const Inventory *lender, 
         }
         surplus--;
         if (!lender || !is_lent_out(&more.items[i], lender))
-            string_list_add(descriptions, more.items[i].description);
+            string_list_add(more.items[i].spare.value ? spares : descriptions, more.items[i].description);
     }
 }
 
@@ -161,14 +197,15 @@ Drift baseline_compare(const Baseline *stored, const Baseline *present, const In
         const char *id = stored_first ? was->items[i].id : is->items[j].id;
         PartList before = take_run(was, &i, id);
         PartList now = take_run(is, &j, id);
-        add_surplus(before, now, inventory, &drift.missing);
-        add_surplus(now, before, NULL, &drift.added);
+        add_surplus(before, now, inventory, &drift.missing, &drift.missing_spares);
+        add_surplus(now, before, NULL, &drift.added, &drift.added);
     }
     return drift;
 }
 
 void drift_clear(Drift *drift) {
     string_list_clear(&drift->missing);
+    string_list_clear(&drift->missing_spares);
     string_list_clear(&drift->added);
 }
 

@@ -5,11 +5,26 @@
 
 #define MAX_LISTED 5
 
+static void check_inspection(const CheckInput *input, Check *check) {
+    const Sight *sight = &input->sight;
+    CheckResult result = sight->serious ? CHECK_FAIL : CHECK_UNKNOWN;
+    if (sight->overdue)
+        check_set(check, result, "Look for a dying device or a dead mount in the kernel's log (journalctl -k).",
+                  "%s hangs", sight->overdue);
+    else if (sight->failure)
+        check_set(check, result, "See the limits of ferrule-agent.service, and fs.file-max.", "%s", sight->failure);
+    else if (sight->serious)
+        check_set(check, result, NULL, "the agent is looking at the host again");
+    else
+        check_set(check, CHECK_PASS, NULL, "the agent can read the host");
+}
+
 static const struct {
     const char *name;
     void (*evaluate)(const CheckInput *input, Check *check);
     bool hardware;
 } rules[] = {
+    {"inspection", check_inspection},
     {"hostname", check_hostname},
     {"boot", check_boot},
     {"units", check_units},
@@ -92,7 +107,13 @@ CheckList checks_evaluate(const CheckInput *input) {
     CheckList checks = {0};
     FOR_EACH_IN_ARRAY(rule, rules) {
         AUTO(check_clear) Check check = {xstrdup(rule->name), .hardware = rule->hardware};
-        rule->evaluate(input, &check);
+        const Sight *sight = &input->sight;
+        bool needs_sight = rule->evaluate != check_inspection;
+        if (!needs_sight || !sight->never_looked)
+            rule->evaluate(input, &check);
+        /* A fault that was seen stands, but what could not be read again is not called sound. */
+        if (needs_sight && (sight->never_looked || (sight->failure && rule->hardware && check.result == CHECK_PASS)))
+            check_set(&check, CHECK_UNKNOWN, "See the check inspection.", "the host could not be read");
         add(input, &check, &checks);
     }
     FOR_EACH(hook, input->hooks) {

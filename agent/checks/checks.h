@@ -7,6 +7,14 @@
 #include "agent/checks/readings.h"
 #include "agent/hooks/inspector.h"
 
+/* What keeps the agent from knowing the host as it is now. All zero if nothing does. */
+typedef struct Sight {
+    const char *overdue; /* a call that has not returned */
+    const char *failure;
+    bool never_looked;
+    bool serious; /* what is known is too old to give the host to a machine */
+} Sight;
+
 typedef struct CheckInput {
     const CheckSettings *settings;
     const HostFacts *facts;
@@ -17,6 +25,7 @@ typedef struct CheckInput {
     const char *baseline_note; /* then: why there is none */
     bool awaiting_devices;     /* early in the boot, when a part that is missing may yet appear */
     const HookReportList *hooks;
+    Sight sight;
 } CheckInput;
 
 /* Ours, then the hooks', with the settings' severities and the host's ignoreChecks applied. */

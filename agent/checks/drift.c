@@ -33,15 +33,20 @@ static bool needs_new_baseline(const DriftKeeper *keeper, const Baseline *presen
     return !streq(hash, stored_hash) && (accepted || (complete && baseline_is_foreign(&keeper->baseline, present)));
 }
 
-DriftFinding drift_keeper_compare(DriftKeeper *keeper, const Inventory *inventory, const char *accepted_hash,
+DriftFinding drift_keeper_compare(DriftKeeper *keeper, const Inventory *inventory, const HostFacts *facts,
                                   bool complete) {
     if (!keeper->loaded)
         load(keeper);
     AUTO(baseline_clear) Baseline present = baseline_from_inventory(inventory);
+    baseline_note_assigned_disks(&present, facts->assignment);
     DriftFinding finding = {baseline_hash(&present)};
     if (!keeper->read_only &&
-        needs_new_baseline(keeper, &present, finding.hash, streq(finding.hash, accepted_hash), complete))
+        needs_new_baseline(keeper, &present, finding.hash, streq(finding.hash, facts->accepted_hardware), complete))
         adopt(keeper, &present);
+    Error error;
+    if (keeper->has_baseline && baseline_update_spares(&keeper->baseline, &present) && !keeper->read_only &&
+        baseline_write(keeper->state_dir, &keeper->baseline, &error) < 0)
+        log_warning("%s", error.message);
     if (keeper->has_baseline)
         finding.drift = baseline_compare(&keeper->baseline, &present, inventory);
     else

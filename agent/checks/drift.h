@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/checks/baseline.h"
+#include "agent/checks/hardware.h"
 
 /* Set the first two, and leave the rest zero. */
 typedef struct DriftKeeper {
@@ -20,6 +21,6 @@ typedef struct DriftFinding {
 } DriftFinding;
 
 /* `complete` says that the host's devices have all had time to appear. */
-DriftFinding drift_keeper_compare(DriftKeeper *keeper, const Inventory *inventory, const char *accepted_hash,
+DriftFinding drift_keeper_compare(DriftKeeper *keeper, const Inventory *inventory, const HostFacts *facts,
                                   bool complete);
 void drift_keeper_clear(DriftKeeper *keeper);

@@ -1,12 +1,12 @@
 #include "agent/checks/hardware.h"
 
 #include <sys/inotify.h>
-#include <time.h>
 
 #include "agent/checks/checks.h"
 #include "agent/checks/drift.h"
-#include "agent/inventory/disk_use.h"
+#include "agent/checks/survey.h"
 #include "agent/inventory/events.h"
+#include "lib/base/errand.h"
 #include "lib/base/file.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
@@ -14,6 +14,7 @@
 #define MERGE_DELAY MILLISECONDS(30)
 #define REST_PER_SCAN_TIME 5 /* in a storm of events, scans take a sixth of a CPU at most */
 #define UNREADY_INTERVAL SECONDS(5)
+#define LONGEST_SLOW_CALL SECONDS(30) /* after that it hangs */
 #define DEVICES_QUIET_TIME SECONDS(30)
 #define LATEST_DEVICE_UPTIME SECONDS(600)
 
@@ -41,7 +42,11 @@ struct Hardware {
     bool whole_is_newer; /* than the state's inventory */
     char *busy_disks;
     Readings readings;
+    Programs programs;
     Probed probed;
+    bool has_looked;
+    bool outdated; /* the host is known to have changed since the last look that ended */
+    char *read_failure;
     DriftKeeper drift;
     HardwareState state;
 
@@ -50,6 +55,10 @@ struct Hardware {
     Inspector *inspector;
     sd_event_source *baseline_watch;
     ScanParts stale;
+    bool readings_due;
+    Survey *survey; /* while the errand hangs */
+    Errand *errand;
+    Timer errand_timer;
     Usec rest_until;
     Usec devices_due_until;
     Timer scan_timer;
@@ -104,8 +113,13 @@ static bool update_checks(Hardware *hardware) {
     HardwareState *state = &hardware->state;
     bool awaiting_devices =
         devices_are_due(hardware) || (probed_is_booting(&hardware->probed) && !hardware->probed.boot_waits_for_us);
-    DriftFinding found =
-        drift_keeper_compare(&hardware->drift, &hardware->whole, hardware->facts.accepted_hardware, !awaiting_devices);
+    DriftFinding found = {0};
+    if (hardware->has_looked)
+        found = drift_keeper_compare(&hardware->drift, &hardware->whole, &hardware->facts, !awaiting_devices);
+    Usec overdue_for = 0;
+    const char *overdue = errands_find_overdue(&overdue_for);
+    if (overdue)
+        timer_start_within(&hardware->check_timer, UNREADY_INTERVAL);
     CheckList checks = checks_evaluate(&(CheckInput){
         &hardware->settings.checks,
         &hardware->facts,
@@ -116,6 +130,8 @@ static bool update_checks(Hardware *hardware) {
         .baseline_note = found.note,
         .awaiting_devices = awaiting_devices,
         .hooks = inspector_reports(hardware->inspector),
+        .sight = {overdue, hardware->read_failure, !hardware->has_looked,
+                  hardware->outdated || overdue_for > LONGEST_SLOW_CALL},
     });
     bool changed = !checks_equal(&checks, &state->checks) || !streq(found.hash, state->hash);
     drift_clear(&found.drift);
@@ -156,18 +172,61 @@ static void update(Hardware *hardware) {
         timer_start_within(&hardware->check_timer, UNREADY_INTERVAL);
 }
 
-static Usec cpu_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return SECONDS(now.tv_sec) + (Usec)now.tv_nsec / 1000;
+static void adopt_survey(Hardware *hardware) {
+    AUTO(survey_free) Survey *survey = TAKE(hardware->survey);
+    hardware->rest_until = clock_monotonic() + survey->cpu_time * REST_PER_SCAN_TIME;
+    string_set(&hardware->read_failure, survey->failure);
+    if (survey->failure) {
+        hardware->stale |= survey->parts;
+        hardware->readings_due |= survey->with_readings;
+        timer_start_within(&hardware->check_timer, UNREADY_INTERVAL);
+        return;
+    }
+    inventory_exchange(&hardware->whole, &survey->inventory, survey->parts);
+    hardware->whole_is_newer |= (survey->parts & ~(SCAN_OS | SCAN_MEMORY_ERRORS)) != 0;
+    if (!survey->with_readings)
+        return;
+    string_take(&hardware->busy_disks, TAKE(survey->busy_disks));
+    readings_clear(&hardware->readings);
+    hardware->readings = TAKE(survey->readings);
+    programs_clear(&hardware->programs);
+    hardware->programs = TAKE(survey->programs);
+    hardware->has_looked = true;
+    hardware->outdated = hardware->outdated && hardware->readings_due;
 }
 
-static void scan(Hardware *hardware, ScanParts parts) {
-    Usec start = cpu_time();
-    inventory_scan(&hardware->whole, parts, &hardware->settings.inventory);
-    hardware->stale &= ~parts;
-    hardware->whole_is_newer = true;
-    hardware->rest_until = clock_monotonic() + (cpu_time() - start) * REST_PER_SCAN_TIME;
+/* Reads what is due. While an earlier look hangs, that stays due. */
+static void look(Hardware *hardware) {
+    if (hardware->errand)
+        return;
+    Survey *survey = hardware->survey = NEW(Survey);
+    *survey = (Survey){
+        .state_dir = xstrdup(hardware->drift.state_dir),
+        .parts = TAKE(hardware->stale),
+        .with_readings = TAKE(hardware->readings_due),
+        .in_use = hardware->facts.assigned || hardware->facts.joined,
+        .lacks_addresses = hardware->whole.addresses.count == 0,
+        .busy_disks = xstrdup(hardware->busy_disks),
+    };
+    schema_copy(&hardware_settings_schema, &hardware->settings, &survey->settings);
+    hardware->errand = errand_run("reading the host", survey_take, survey, ERRAND_PATIENCE);
+    if (hardware->errand)
+        timer_start(&hardware->errand_timer, ERRAND_POLL);
+    else
+        adopt_survey(hardware);
+}
+
+static void on_errand_poll(void *userdata) {
+    Hardware *hardware = userdata;
+    if (!errand_has_ended(&hardware->errand)) {
+        timer_start(&hardware->errand_timer, ERRAND_POLL);
+        return;
+    }
+    adopt_survey(hardware);
+    if (hardware->stale || hardware->readings_due)
+        timer_start_within(&hardware->scan_timer, hardware->read_failure ? UNREADY_INTERVAL : MERGE_DELAY);
+    prober_start(hardware->prober, &hardware->programs, &hardware->settings.checks.required_units);
+    update(hardware);
 }
 
 static void on_stale(ScanParts parts, void *userdata) {
@@ -181,45 +240,33 @@ static void on_stale(ScanParts parts, void *userdata) {
 }
 
 static void on_scan_due(void *userdata) {
-    Hardware *hardware = userdata;
-    scan(hardware, hardware->stale);
-    update(hardware);
-}
-
-/* Mounts and installed programs send no event that is worth listening to, so they are looked at with the checks. */
-static void take_readings(Hardware *hardware) {
-    AUTO(string_list_clear) StringList busy = disk_use_list_busy();
-    AUTO(free) char *busy_disks = string_list_join(&busy, " ");
-    if (hardware->busy_disks && !streq(busy_disks, hardware->busy_disks))
-        scan(hardware, SCAN_DISKS);
-    string_take(&hardware->busy_disks, TAKE(busy_disks));
-
-    inventory_scan(&hardware->whole, SCAN_OS | SCAN_MEMORY_ERRORS, &hardware->settings.inventory);
-    /* A default route can come after its address. */
-    if (hardware->whole.addresses.count == 0)
-        scan(hardware, SCAN_NETWORK);
-
-    readings_clear(&hardware->readings);
-    hardware->readings = readings_take(&hardware->settings.checks, hardware->drift.state_dir,
-                                       hardware->facts.assigned || hardware->facts.joined);
+    look(userdata);
+    update(userdata);
 }
 
 static void on_check_due(void *userdata) {
     Hardware *hardware = userdata;
     timer_start(&hardware->check_timer, SECONDS(hardware->settings.checks.interval_seconds));
-    take_readings(hardware);
-    prober_start(hardware->prober, &hardware->settings.checks.required_units);
+    hardware->readings_due = true;
+    look(hardware);
+    prober_start(hardware->prober, &hardware->programs, &hardware->settings.checks.required_units);
     update(hardware);
 }
 
-void hardware_refresh(Hardware *hardware) {
+static void start_rescan_timer(Hardware *hardware) {
     timer_start(&hardware->rescan_timer, random_jitter(SECONDS(hardware->settings.inventory.rescan_seconds)));
-    scan(hardware, SCAN_EVERYTHING);
-    on_check_due(hardware);
 }
 
 static void on_rescan_due(void *userdata) {
-    hardware_refresh(userdata);
+    Hardware *hardware = userdata;
+    start_rescan_timer(hardware);
+    hardware->stale = SCAN_EVERYTHING;
+    on_check_due(hardware);
+}
+
+void hardware_refresh(Hardware *hardware) {
+    hardware->outdated = true;
+    on_rescan_due(hardware);
 }
 
 static void on_hooks_due(void *userdata) {
@@ -278,6 +325,7 @@ Hardware *hardware_new(sd_event *loop, const HardwareOptions *options) {
     timer_init(&hardware->scan_timer, loop, on_scan_due, hardware);
     timer_init(&hardware->rescan_timer, loop, on_rescan_due, hardware);
     timer_init(&hardware->check_timer, loop, on_check_due, hardware);
+    timer_init(&hardware->errand_timer, loop, on_errand_poll, hardware);
     timer_init(&hardware->hook_timer, loop, on_hooks_due, hardware);
     timer_init(&hardware->notice_timer, loop, on_notice_due, hardware);
 
@@ -292,8 +340,14 @@ Hardware *hardware_new(sd_event *loop, const HardwareOptions *options) {
         inspector_new(loop, &(InspectorOptions){options->hooks_dir, options->read_only ? NULL : options->state_dir,
                                                 prepare_hook, on_findings, hardware});
     hardware->prober = prober_new(loop, options->systemd, &hardware->probed, on_probed, hardware);
-    probe_and_wait(loop, &hardware->probed, &hardware->settings.checks.required_units);
-    hardware_refresh(hardware);
+    hardware->stale = SCAN_EVERYTHING;
+    hardware->readings_due = hardware->outdated = true;
+    look(hardware);
+    probe_and_wait(loop, &hardware->probed, &hardware->programs, &hardware->settings.checks.required_units);
+    prober_start(hardware->prober, &hardware->programs, &hardware->settings.checks.required_units);
+    start_rescan_timer(hardware);
+    timer_start(&hardware->check_timer, SECONDS(hardware->settings.checks.interval_seconds));
+    update(hardware);
     on_hooks_due(hardware);
     return hardware;
 }
@@ -304,6 +358,7 @@ void hardware_free(Hardware *hardware) {
     timer_clear(&hardware->scan_timer);
     timer_clear(&hardware->rescan_timer);
     timer_clear(&hardware->check_timer);
+    timer_clear(&hardware->errand_timer);
     timer_clear(&hardware->hook_timer);
     timer_clear(&hardware->notice_timer);
     sd_event_source_disable_unref(hardware->baseline_watch);
@@ -317,6 +372,10 @@ void hardware_free(Hardware *hardware) {
     drift_keeper_clear(&hardware->drift);
     probed_clear(&hardware->probed);
     readings_clear(&hardware->readings);
+    programs_clear(&hardware->programs);
+    free(hardware->read_failure);
+    if (errand_has_ended(&hardware->errand))
+        survey_free(hardware->survey);
     free(hardware->busy_disks);
     inventory_clear(&hardware->whole);
     host_facts_clear(&hardware->facts);
@@ -331,9 +390,12 @@ const HardwareState *hardware_state(const Hardware *hardware) {
 void hardware_set_facts(Hardware *hardware, const HostFacts *facts) {
     if (schema_equal(&host_facts_schema, facts, &hardware->facts))
         return;
+    bool was_in_use = hardware->facts.assigned || hardware->facts.joined;
     host_facts_clear(&hardware->facts);
     schema_copy(&host_facts_schema, facts, &hardware->facts);
-    take_readings(hardware); /* a host that has just been freed is not judged by the files that it had before */
+    hardware->outdated |= was_in_use != (facts->assigned || facts->joined);
+    hardware->readings_due = true; /* a host that has just been freed is not judged by the files that it had before */
+    look(hardware);
     update(hardware);
 }
 
@@ -345,5 +407,7 @@ void hardware_set_settings(Hardware *hardware, const HardwareSettings *settings)
 }
 
 bool hardware_is_busy(const Hardware *hardware) {
-    return inspector_is_busy(hardware->inspector);
+    Usec overdue_for = 0;
+    return inspector_is_busy(hardware->inspector) ||
+           (hardware->errand && (!errands_find_overdue(&overdue_for) || overdue_for <= LONGEST_SLOW_CALL));
 }

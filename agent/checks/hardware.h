@@ -46,12 +46,12 @@ DEFINE_AUTO(Hardware *, hardware_free)
 /* The address stays the same; what it holds is valid until the next call below or turn of the loop. */
 const HardwareState *hardware_state(const Hardware *hardware);
 
-/* These copy their argument, and bring the state up to date before they return. The first does nothing if the facts
- * are as before; the second also rescans and runs the hooks again. */
+/* These copy their argument, and bring the state up to date before they return, unless a read hangs. The first does
+ * nothing if the facts are as before; the second also rescans and runs the hooks again. */
 void hardware_set_facts(Hardware *hardware, const HostFacts *facts);
 void hardware_set_settings(Hardware *hardware, const HardwareSettings *settings);
 /* Looks again now, as after a release: no report should pair its end with checks from before it. */
 void hardware_refresh(Hardware *hardware);
 
-/* Whether hooks are running, or about to. */
+/* Whether hooks are running, or about to, or a slow look may yet end. */
 bool hardware_is_busy(const Hardware *hardware);

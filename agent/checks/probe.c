@@ -16,7 +16,6 @@ const char *const runtime_units[] = {"containerd.service", "crio.service", NULL}
 
 typedef struct VersionProbe {
     Prober *prober;
-    char *(*find)(void);
     ProgramVersion *known;
     char *file; /* while it runs */
     Child *child;
@@ -93,29 +92,48 @@ static void on_version(const ChildResult *result, void *userdata) {
     announce(probe->prober);
 }
 
-/* A program is asked once, and again only when its file has changed. */
-static void probe_version(VersionProbe *probe) {
-    AUTO(free) char *path = probe->find();
+static Program describe_program(char *found) {
+    AUTO(free) char *path = found;
     struct stat status;
-    if (!path || stat(path, &status) < 0 || trust_check_program(path, NULL) < 0) {
+    if (!path || stat(path, &status) < 0 || trust_check_program(path, NULL) < 0)
+        return (Program){0};
+    char *file = xasprintf("%s %ju %jd.%ld", path, (uintmax_t)status.st_ino, (intmax_t)status.st_ctim.tv_sec,
+                           status.st_ctim.tv_nsec);
+    return (Program){TAKE(path), file};
+}
+
+Programs programs_find(void) {
+    return (Programs){describe_program(os_find_kubelet()), describe_program(os_find_runtime())};
+}
+
+void programs_clear(Programs *programs) {
+    free(programs->kubelet.path);
+    free(programs->kubelet.file);
+    free(programs->runtime.path);
+    free(programs->runtime.file);
+    *programs = (Programs){0};
+}
+
+/* A program is asked once, and again only when its file has changed. */
+static void probe_version(VersionProbe *probe, const Program *program) {
+    const char *path = program->path, *file = program->file;
+    if (!path) {
         string_set(&probe->known->file, NULL);
         string_set(&probe->known->version, NULL);
         return;
     }
-    AUTO(free) char *file = xasprintf("%s %ju %jd.%ld", path, (uintmax_t)status.st_ino, (intmax_t)status.st_ctim.tv_sec,
-                                      status.st_ctim.tv_nsec);
     if (streq(file, probe->known->file) || probe->file || child_is_alive(probe->child))
         return;
     child_free(TAKE(probe->child));
     const char *const argv[] = {path, text_has_suffix(path, "/k0s") ? "version" : "--version", NULL};
     ChildCommand command = {argv, .time_limit = VERSION_TIME_LIMIT, .max_output_bytes = MAX_VERSION_OUTPUT_BYTES};
     if (child_start(probe->prober->loop, &command, on_version, probe, &probe->child, NULL) >= 0)
-        probe->file = TAKE(file);
+        probe->file = xstrdup(file);
 }
 
-void prober_start(Prober *prober, const StringList *required_units) {
-    FOR_EACH_IN_ARRAY(probe, prober->versions)
-        probe_version(probe);
+void prober_start(Prober *prober, const Programs *programs, const StringList *required_units) {
+    probe_version(&prober->versions[0], &programs->kubelet);
+    probe_version(&prober->versions[1], &programs->runtime);
     prober->probed->has_systemd = systemd_is_present();
     if (!prober->probed->has_systemd || prober->call)
         return;
@@ -131,12 +149,7 @@ void prober_start(Prober *prober, const StringList *required_units) {
 Prober *prober_new(sd_event *loop, Systemd *systemd, Probed *probed, void (*answered)(void *), void *userdata) {
     Prober *prober = NEW(Prober);
     *prober = (Prober){
-        loop,
-        systemd,
-        probed,
-        answered,
-        userdata,
-        .versions = {{prober, os_find_kubelet, &probed->kubelet}, {prober, os_find_runtime, &probed->runtime}},
+        loop, systemd, probed, answered, userdata, .versions = {{prober, &probed->kubelet}, {prober, &probed->runtime}},
     };
     return prober;
 }
@@ -154,13 +167,13 @@ void prober_free(Prober *prober) {
     free(prober);
 }
 
-void probe_and_wait(sd_event *main_loop, Probed *probed, const StringList *required_units) {
+void probe_and_wait(sd_event *main_loop, Probed *probed, const Programs *programs, const StringList *required_units) {
     AUTO(sd_event_unref) sd_event *loop = NULL;
     if (sd_event_new(&loop) < 0)
         return;
     AUTO(systemd_free) Systemd *systemd = systemd_new(loop);
     AUTO(prober_free) Prober *prober = prober_new(loop, systemd, probed, NULL, NULL);
-    prober_start(prober, required_units);
+    prober_start(prober, programs, required_units);
     Usec deadline = clock_monotonic() + START_UP_WAIT;
     for (Usec now; (prober->call || prober->versions[0].file || prober->versions[1].file) &&
                    (now = clock_monotonic()) < deadline;)

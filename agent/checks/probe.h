@@ -28,14 +28,27 @@ void probed_clear(Probed *probed);
 
 bool probed_is_booting(const Probed *probed);
 
+typedef struct Program {
+    char *path; /* NULL unless it is installed, and safe to run */
+    char *file; /* as in ProgramVersion */
+} Program;
+
+typedef struct Programs {
+    Program kubelet;
+    Program runtime;
+} Programs;
+/* It reads the disk, so it is not for the loop. */
+Programs programs_find(void);
+void programs_clear(Programs *programs);
+
 typedef struct Prober Prober;
 
 /* Keeps `probed` up to date, and calls `answered` after each answer. */
 Prober *prober_new(sd_event *loop, Systemd *systemd, Probed *probed, void (*answered)(void *), void *userdata);
 void prober_free(Prober *prober);
 DEFINE_AUTO(Prober *, prober_free)
-void prober_start(Prober *prober, const StringList *required_units);
+void prober_start(Prober *prober, const Programs *programs, const StringList *required_units);
 
 /* For start-up, so that the first report is already right. It waits for three seconds at most, on a loop of its own.
  * `main_loop` reaps the programs that have not answered by then. */
-void probe_and_wait(sd_event *main_loop, Probed *probed, const StringList *required_units);
+void probe_and_wait(sd_event *main_loop, Probed *probed, const Programs *programs, const StringList *required_units);

@@ -6,6 +6,7 @@
 
 #include "agent/checks/probe.h"
 #include "agent/inventory/sysfs.h"
+#include "lib/base/errand.h"
 #include "lib/base/text.h"
 
 #define MAX_MODULE_INDEX_BYTES (16 * 1024 * 1024)
@@ -122,13 +123,17 @@ static void find_enabled_runtimes(StringList *units) {
 }
 
 Readings readings_take(const CheckSettings *settings, const char *state_dir, bool in_use) {
+    errand_describe("measuring the free space of the state folder");
     Readings readings = {.clock_synchronized = read_clock(), .state_fault = find_state_fault(state_dir)};
+    errand_describe("measuring the free space of /var/lib/kubelet");
     read_disk_space(&readings);
+    errand_describe("reading swap, cgroups, kernel modules and sysctls");
     read_swap(&readings.swap_devices);
     read_cgroups(&readings);
     find_missing_modules(&settings->kernel_modules, &readings.missing_modules);
     read_sysctls(&settings->sysctls, &readings.sysctls);
     find_enabled_runtimes(&readings.enabled_runtimes);
+    errand_describe("looking for what a cluster has left");
     if (!in_use)
         readings.traces = traces_find();
     return readings;

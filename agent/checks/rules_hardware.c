@@ -102,6 +102,8 @@ void check_hardware_drift(const CheckInput *input, Check *check) {
     AUTO(string_list_clear) StringList changes = {0};
     FOR_EACH(part, &drift->missing)
         string_list_take(&changes, xasprintf("%s is missing", *part));
+    FOR_EACH(part, &drift->missing_spares)
+        string_list_take(&changes, xasprintf("%s which was blank and unused, is missing", *part));
     FOR_EACH(part, &drift->added)
         string_list_take(&changes, xasprintf("%s is new", *part));
     AUTO(free) char *listed = check_list_some(&changes, "; ");

@@ -19,6 +19,7 @@ struct Enroller {
     sd_event *loop;
     EnrollerOptions options;
     bool has_token;
+    bool token_was_rejected;
     unsigned spread;
 
     /* From the stored identity. The credential has no server while there is no certificate for this namespace. */
@@ -84,6 +85,12 @@ static void pause_after_failure(Enroller *enroller, const char *reason, const ch
     timer_start(&enroller->pause, random_backoff(enroller->attempts, FIRST_PAUSE, LONGEST_PAUSE));
 }
 
+/* A host whose FerruleHost was made anew still has its certificate, and by then seldom a token that works. */
+static bool asks_with_certificate(const Enroller *enroller) {
+    return enroller->need == NEED_RENEWAL ||
+           (enroller->need == NEED_APPROVAL_AGAIN && (!enroller->has_token || enroller->token_was_rejected));
+}
+
 /* Makes the key if need be, and names the request. */
 static int record_request(Enroller *enroller, const char *name, Error *error) {
     const KubeConfig *kubeconfig = enroller->options.kubeconfig;
@@ -91,8 +98,8 @@ static int record_request(Enroller *enroller, const char *name, Error *error) {
     int r = identity.key_pem ? 0 : host_key_generate(&identity.key_pem, error);
     if (r < 0)
         return r;
-    AUTO(free) char *purpose = xasprintf("%s %s/%s at %s", enroller->need == NEED_RENEWAL ? "renew" : "enroll",
-                                         kubeconfig->namespace, name, kubeconfig->server);
+    const char *verb = enroller->need == NEED_RENEWAL ? "renew" : asks_with_certificate(enroller) ? "return" : "enroll";
+    AUTO(free) char *purpose = xasprintf("%s %s/%s at %s", verb, kubeconfig->namespace, name, kubeconfig->server);
     if (!identity.request_name || !streq(purpose, identity.request_purpose)) {
         AUTO(free) char *id = random_id();
         string_take(&identity.request_name, xasprintf("ferrule-%s", id));
@@ -120,7 +127,7 @@ static HostClaim make_claim(const Enroller *enroller, const char *name) {
 static void start_petition(Enroller *enroller) {
     const Identity *identity = &enroller->options.identity->stored;
     const AgentConfig *config = enroller->options.config;
-    bool by_token = enroller->need != NEED_RENEWAL;
+    bool by_token = !asks_with_certificate(enroller);
     AUTO(free) char *name = xstrdup(by_token ? enroller->name : identity->name);
     AUTO(free) char *request = NULL;
     Error error;
@@ -163,6 +170,7 @@ static void conclude_petition(Enroller *enroller) {
     const PetitionState *state = petition_state(enroller->petition);
     const char *key_pem = enroller->options.identity->stored.key_pem;
     bool issued = state->certificate_pem && pem_key_matches(state->certificate_pem, key_pem);
+    enroller->token_was_rejected |= streq(state->reason, REASON(TokenRejected));
     Error error;
     if (state->answered && record_answer(enroller, issued ? state : NULL, &error) < 0) {
         pause_after_failure(enroller, REASON(StateNotWritable), error.message);
@@ -239,7 +247,7 @@ void enroller_update(Enroller *enroller, const EnrollerInput *input) {
     if (need != NEED_UNDECIDED && need != enroller->need)
         change_need(enroller, need);
 
-    bool can_ask = enroller->need == NEED_RENEWAL || (enroller->need > NEED_RENEWAL && enroller->has_token);
+    bool can_ask = asks_with_certificate(enroller) || (enroller->need > NEED_RENEWAL && enroller->has_token);
     if (can_ask && !enroller->petition && !timer_is_running(&enroller->pause))
         start_petition(enroller);
 }
@@ -305,7 +313,7 @@ void enroller_describe(const Enroller *enroller, ConnectionStatus *connection, I
     if (!connection->clock_skew_seconds.known)
         connection->clock_skew_seconds = enroller->clock_skew_seconds;
     const char *preamble = preambles[enroller->need];
-    if (enroller->has_token)
+    if (enroller->has_token || asks_with_certificate(enroller))
         connection_status_set(connection, CONNECTION_ENROLLING, enroller->reason ?: REASON(Connecting), "%s%s",
                               preamble, enroller->message ?: "Asking for a certificate.");
     else

@@ -10,7 +10,8 @@
 DEFINE_SCHEMA(machine_marks_schema, MachineMarks,
     FIELD(MachineMarks, serial, "serial"),
     FIELD(MachineMarks, uuid, "uuid"),
-    FIELD(MachineMarks, macs, "macs"));
+    FIELD(MachineMarks, macs, "macs"),
+    FIELD(MachineMarks, disks, "disks"));
 /* clang-format on */
 
 MachineMarks machine_marks_of(const Inventory *inventory) {
@@ -22,7 +23,25 @@ MachineMarks machine_marks_of(const Inventory *inventory) {
         if (nic->mac && !string_list_contains(&marks.macs, nic->mac))
             string_list_add(&marks.macs, nic->mac);
     string_list_sort(&marks.macs);
+    FOR_EACH(disk, &inventory->disks)
+        if ((disk->serial || disk->wwn) && !disk->removable && !disk_is_remote(disk->transport))
+            string_list_add(&marks.disks, disk->serial ?: disk->wwn);
+    string_list_sort(&marks.disks);
     return marks;
+}
+
+static void update_list(StringList *stored, const StringList *present) {
+    if (present->count > 0)
+        string_list_clear(stored);
+    FOR_EACH(mark, present)
+        string_list_add(stored, *mark);
+}
+
+static bool have_one_in_common(const StringList *stored, const StringList *present) {
+    FOR_EACH(mark, present)
+        if (string_list_contains(stored, *mark))
+            return true;
+    return false;
 }
 
 void machine_marks_update(MachineMarks *marks, const MachineMarks *present) {
@@ -30,10 +49,8 @@ void machine_marks_update(MachineMarks *marks, const MachineMarks *present) {
         string_set(&marks->serial, present->serial);
     if (present->uuid)
         string_set(&marks->uuid, present->uuid);
-    if (present->macs.count > 0)
-        string_list_clear(&marks->macs);
-    FOR_EACH(mac, &present->macs)
-        string_list_add(&marks->macs, *mac);
+    update_list(&marks->macs, &present->macs);
+    update_list(&marks->disks, &present->disks);
 }
 
 /* Each vote is 1 for "the same", -1 for "another", and 0 if either side lacks the mark. */
@@ -49,9 +66,8 @@ static int vote_on_text(const char *what, const char *stored, const char *presen
 static int vote_on_macs(const StringList *stored, const StringList *present, StringList *differences) {
     if (stored->count == 0 || present->count == 0)
         return 0;
-    FOR_EACH(mac, present)
-        if (string_list_contains(stored, *mac))
-            return 1;
+    if (have_one_in_common(stored, present))
+        return 1;
     string_list_add(differences, "every MAC address is new");
     return -1;
 }
@@ -62,5 +78,7 @@ bool machine_marks_match(const MachineMarks *stored, const MachineMarks *present
     score += UUID_WEIGHT * vote_on_text("UUID", stored->uuid, present->uuid, &differences);
     score += MAC_WEIGHT * vote_on_macs(&stored->macs, &present->macs, &differences);
     *ret_difference = differences.count > 0 ? string_list_join(&differences, "; ") : NULL;
-    return score >= 0;
+    /* That is a new mainboard. A disk alone proves nothing: virtual ones share their serial numbers. */
+    return score >= 0 ||
+           (have_one_in_common(&stored->macs, &present->macs) && have_one_in_common(&stored->disks, &present->disks));
 }

@@ -9,6 +9,7 @@ typedef struct MachineMarks {
     char *serial; /* the system's, else the board's */
     char *uuid;
     StringList macs;
+    StringList disks; /* the serial numbers or WWNs of those that are built in */
 } MachineMarks;
 DECLARE_SCHEMA(machine_marks, MachineMarks)
 

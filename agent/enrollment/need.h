@@ -8,7 +8,7 @@
 typedef enum Need {
     NEED_NOTHING,
     NEED_UNDECIDED, /* the API server has not spoken */
-    NEED_RENEWAL,   /* this one is asked for with the certificate, and the rest with the token */
+    NEED_RENEWAL,   /* this one is asked for with the certificate, and the rest with the token, if there is one */
     NEED_FIRST_CERTIFICATE,
     NEED_AFTER_EXPIRY,
     NEED_AFTER_REJECTION, /* another cluster, or another authority */

@@ -5,6 +5,7 @@
 #include "lib/api/inventory.h"
 
 #define HOOK_MAX_OUTPUT_BYTES (256 * 1024)
+#define HOOK_MAX_LOGGED_BYTES (64 * 1024 * 1024)
 #define HOOK_MAX_REBOOTS 3 /* for the caller to count */
 
 typedef enum HookStage {
@@ -31,10 +32,11 @@ typedef struct HookRequest {
     const char *path;
     HookStage stage;
     const HookSettings *settings;
-    const char *host_name; /* may be NULL, as may the next three */
+    const char *host_name; /* may be NULL, as may the rest */
     const json_t *inventory;
     const Assignment *assignment;
-    Systemd *systemd; /* runs it in a transient unit, outside our sandbox; without, it is our own child */
+    Systemd *systemd;  /* runs it in a transient unit, outside our sandbox; without, it is our own child */
+    const int *log_fd; /* takes the output of a child, which is then never killed for printing */
 } HookRequest;
 
 typedef enum HookOutcome {

@@ -138,7 +138,8 @@ static int start(HookRun *run, sd_event *loop, const HookRequest *request, Error
         &environment,
         input,
         SECONDS(run->limit_seconds),
-        HOOK_MAX_OUTPUT_BYTES,
+        request->log_fd ? HOOK_MAX_LOGGED_BYTES : HOOK_MAX_OUTPUT_BYTES,
+        request->log_fd,
     };
     if (!request->systemd)
         return child_start(loop, &command, on_child_done, run, &run->child, error);

@@ -67,7 +67,13 @@ static bool is_plain(const char *path) {
     return strlen(path) <= INVENTORY_MAX_PATH_BYTES && !path[strspn(path, PLAIN_CHARACTERS)];
 }
 
-char *disk_choose_path(const char *name, struct udev_device *device) {
+void disk_claim_links(struct udev_device *device, Map *claims) {
+    struct udev_list_entry *entry;
+    udev_list_entry_foreach(entry, device ? udev_device_get_devlinks_list_entry(device) : NULL)
+        map_find_or_add(claims, udev_list_entry_get_name(entry))->count++;
+}
+
+char *disk_choose_path(const char *name, struct udev_device *device, Map *claims) {
     struct udev_list_entry *links = device ? udev_device_get_devlinks_list_entry(device) : NULL;
     FOR_EACH_IN_ARRAY(prefix, lasting_paths) {
         /* Of nvme-MODEL_SERIAL and nvme-MODEL_SERIAL_1, the later names the namespace. */
@@ -75,7 +81,8 @@ char *disk_choose_path(const char *name, struct udev_device *device) {
         struct udev_list_entry *entry;
         udev_list_entry_foreach(entry, links) {
             const char *link = udev_list_entry_get_name(entry);
-            if (text_after_prefix(link, *prefix) && is_plain(link) && (!best || strcmp(link, best) > 0))
+            if (text_after_prefix(link, *prefix) && is_plain(link) && map_find_or_add(claims, link)->count <= 1 &&
+                (!best || strcmp(link, best) > 0))
                 best = link;
         }
         if (best)

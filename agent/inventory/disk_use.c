@@ -7,7 +7,10 @@
 
 #define MAX_MOUNT_TABLE_BYTES (32 * 1024 * 1024)
 /* Their owners open a disk without the kernel listing a holder, or have not assembled it yet. */
-#define MEMBER_SIGNATURES "LVM2_member bcache ceph_bluestore crypto_LUKS drbd linux_raid_member zfs_member"
+#define MEMBER_SIGNATURES \
+    "BitLocker DM_integrity DM_snapshot_cow DM_verity_hash bcache bcachefs ceph_bluestore crypto_LUKS drbd " \
+    "drbdmanage_control_volume drbdproxy_datalog gfs gfs2 jbd mpool ocfs2 oracleasm stratis swsuspend " \
+    "VMFS vdo xfs_external_log"
 
 static void add_once(StringList *list, const char *text) {
     if (text && !string_list_contains(list, text))
@@ -62,7 +65,9 @@ static bool is_busy_itself(int folder, const char *name, const StringList *busy)
     if (string_list_contains(busy, name) || (number && string_list_contains(busy, number)))
         return true;
     AUTO(udev_device_unref) struct udev_device *device = device_from_udev("block", name);
-    return word_is_among(device_property(device, "ID_FS_TYPE"), MEMBER_SIGNATURES);
+    const char *type = device_property(device, "ID_FS_TYPE") ?: "";
+    /* Each path to a multipath disk is an mpath_member, whatever is on it. */
+    return word_is_among(type, MEMBER_SIGNATURES) || (text_has_suffix(type, "_member") && !streq(type, "mpath_member"));
 }
 
 static bool is_used(int folder, const char *name, const StringList *busy, bool whole) {
@@ -92,4 +97,40 @@ bool disk_is_in_use(const char *name, const StringList *busy) {
             return true;
     }
     return false;
+}
+
+/* udev's rules pass over some devices, whose want of a signature then says nothing. */
+static bool was_probed(const char *name, struct udev_device *device) {
+    static const char *const prefixes[] = {"sd", "nvme", "vd", "xvd", "mmcblk", "cciss", "dasd", "dm-"};
+    static const char *const vetoes[] = {"UDEV_DISABLE_PERSISTENT_STORAGE_RULES_FLAG",
+                                         "UDEV_DISABLE_PERSISTENT_STORAGE_BLKID_FLAG",
+                                         "DM_UDEV_DISABLE_DISK_RULES_FLAG",
+                                         "DM_NOSCAN",
+                                         "DM_SUSPENDED",
+                                         "ID_PROCESSING"};
+    if (!device || udev_device_get_is_initialized(device) <= 0 || device_property(device, "UDEV_WORKER_FAILED"))
+        return false;
+    FOR_EACH_IN_ARRAY(veto, vetoes)
+        if (streq(device_property(device, *veto), "1"))
+            return false;
+    FOR_EACH_IN_ARRAY(prefix, prefixes)
+        if (text_after_prefix(name, *prefix))
+            return true;
+    return false;
+}
+
+void disk_read_contents(const char *name, struct udev_device *device, Disk *disk) {
+    AUTO(free) char *path = xasprintf("/sys/block/%s", name);
+    AUTO(string_list_clear) StringList partitions = sysfs_list(AT_FDCWD, path, name);
+    const char *const findings[] = {
+        device_property(device, "ID_FS_TYPE"),
+        device_property(device, "ID_PART_TABLE_TYPE"),
+        device_property(device, "ID_FS_AMBIVALENT") ? "ambivalent" : NULL,
+        partitions.count > 0 ? "partitions" : NULL,
+        !disk->in_use && was_probed(name, device) ? DISK_BLANK : NULL, /* blkid does not know every user of a disk */
+    };
+    FOR_EACH_IN_ARRAY(finding, findings)
+        if (!disk->contents && !text_is_empty(*finding))
+            disk->contents = inventory_text(*finding);
+    disk->label = inventory_text(device_property(device, "ID_FS_LABEL"));
 }

@@ -1,10 +1,13 @@
 /* Whether a disk is in use, as far as that shows without opening it. */
 #pragma once
 
-#include "lib/base/list.h"
+#include "agent/inventory/udev.h"
+#include "lib/api/inventory.h"
 
 /* The block devices that are mounted or are swap, each as "8:1", "sda1" or both; sorted. */
 StringList disk_use_list_busy(void);
 
 /* `name` is a whole disk's, in /sys/block. */
 bool disk_is_in_use(const char *name, const StringList *busy);
+/* Its contents and label, once `in_use` is set. `device` may be NULL. */
+void disk_read_contents(const char *name, struct udev_device *device, Disk *disk);

@@ -34,12 +34,10 @@ typedef struct Sighting {
     const char *transport;
     int64_t size_bytes;
     int64_t paths;
+    StringList twins; /* further devices of its WWN that no mapping holds: paths, or a cheap enclosure's other disks */
+    struct udev_device *device; /* of `name` */
 } Sighting;
 typedef LIST_OF(Sighting *) SightingList;
-
-bool disk_is_remote(const char *transport) {
-    return word_is_among(transport, "fc iscsi nvme-of");
-}
 
 static const char *find_transport(const char *route) {
     FOR_EACH_IN_ARRAY(row, transports)
@@ -103,6 +101,8 @@ static void sight(int block, const char *name, Map *known, SightingList *sightin
     Sighting *sighting = shared ? map_get(known, shared) : NULL;
     if (sighting) {
         sighting->paths++;
+        if (!mapping)
+            string_list_add(&sighting->twins, name);
     } else {
         sighting = NEW(Sighting);
         *sighting = (Sighting){xstrdup(name), xstrdup(name), TAKE(route), .size_bytes = size, .paths = 1};
@@ -129,18 +129,34 @@ static const char *refine_transport(int folder, const char *transport, const cha
     return volume && word_is_among(controller_driver, RAID_DRIVERS) ? "raid" : transport;
 }
 
-static bool describe(int block, const Sighting *sighting, const StringList *busy, Disk *disk) {
-    AUTO(udev_device_unref) struct udev_device *member = device_from_udev("block", sighting->member);
-    AUTO(udev_device_unref) struct udev_device *whole =
-        streq(sighting->name, sighting->member) ? udev_device_ref(member) : device_from_udev("block", sighting->name);
+/* What is known of all disks together. */
+typedef struct Overview {
+    int block;
+    StringList busy;
+    Map link_claims;
+} Overview;
+
+static void claim_links(Overview *overview, Sighting *sighting) {
+    sighting->device = device_from_udev("block", sighting->name);
+    disk_claim_links(sighting->device, &overview->link_claims);
+    FOR_EACH(name, &sighting->twins) {
+        AUTO(udev_device_unref) struct udev_device *twin = device_from_udev("block", *name);
+        disk_claim_links(twin, &overview->link_claims);
+    }
+}
+
+static bool describe(Overview *overview, const Sighting *sighting, Disk *disk) {
+    struct udev_device *whole = sighting->device;
+    AUTO(udev_device_unref) struct udev_device *member =
+        streq(sighting->name, sighting->member) ? udev_device_ref(whole) : device_from_udev("block", sighting->member);
     if (device_is_ignored(member) || device_is_ignored(whole))
         return false;
 
-    AUTO(close) int folder = sysfs_open(block, sighting->member);
+    AUTO(close) int folder = sysfs_open(overview->block, sighting->member);
     AUTO(pci_function_clear) PciFunction controller = pci_function_on_path(sighting->route);
     OptionalInt rotational = sysfs_number(folder, "queue/rotational", 0, 1);
     string_set(&disk->transport, refine_transport(folder, sighting->transport, controller.driver));
-    disk->path = disk_choose_path(sighting->name, whole);
+    disk->path = disk_choose_path(sighting->name, whole, &overview->link_claims);
     disk->rotational = (OptionalBool){rotational.known, rotational.value};
     disk->wwn = disk_read_wwn(folder, member);
     disk->sector_bytes = sysfs_number(folder, "queue/logical_block_size", 512, 1 << 20).value;
@@ -148,13 +164,16 @@ static bool describe(int block, const Sighting *sighting, const StringList *busy
     disk->numa_node = controller.numa_node;
     disk->paths = sighting->paths > 1 ? sighting->paths : 0;
     disk->removable = sysfs_number(folder, "removable", 0, 1).value;
-    disk->in_use = disk_is_in_use(sighting->name, busy);
+    disk->read_only = sysfs_number(folder, "ro", 0, 1).value;
+    disk->in_use = disk_is_in_use(sighting->name, &overview->busy);
+    FOR_EACH(twin, &sighting->twins)
+        disk->in_use = disk->in_use || disk_is_in_use(*twin, &overview->busy);
+    disk_read_contents(sighting->name, whole, disk);
     disk_read_labels(folder, member, disk);
     return true;
 }
 
-static void add_disks(int block, const SightingList *sightings, bool remote, const StringList *busy,
-                      Inventory *inventory) {
+static void add_disks(Overview *overview, const SightingList *sightings, bool remote, Inventory *inventory) {
     FOR_EACH(item, sightings) {
         const Sighting *sighting = *item;
         if (disk_is_remote(sighting->transport) != remote || sighting->paths == 0)
@@ -165,7 +184,7 @@ static void add_disks(int block, const SightingList *sightings, bool remote, con
             .transport = xstrdup(sighting->transport),
         };
         /* LUNs past the limit are only counted. Local disks are all described, for the baseline. */
-        if ((remote && inventory->disks.count >= INVENTORY_MAX_DISKS) || describe(block, sighting, busy, &disk))
+        if ((remote && inventory->disks.count >= INVENTORY_MAX_DISKS) || describe(overview, sighting, &disk))
             *LIST_APPEND(&inventory->disks) = TAKE(disk);
     }
 }
@@ -178,10 +197,16 @@ void disks_scan(Inventory *inventory) {
     FOR_EACH(name, &names)
         sight(block, *name, &known, &sightings);
 
-    AUTO(string_list_clear) StringList busy = disk_use_list_busy();
-    add_disks(block, &sightings, false, &busy, inventory);
-    add_disks(block, &sightings, true, &busy, inventory);
+    Overview overview = {block, disk_use_list_busy()};
+    FOR_EACH(sighting, &sightings)
+        claim_links(&overview, *sighting);
+    add_disks(&overview, &sightings, false, inventory);
+    add_disks(&overview, &sightings, true, inventory);
+    string_list_clear(&overview.busy);
+    map_clear(&overview.link_claims);
     FOR_EACH(sighting, &sightings) {
+        udev_device_unref((*sighting)->device);
+        string_list_clear(&(*sighting)->twins);
         free((*sighting)->name);
         free((*sighting)->member);
         free((*sighting)->route);

@@ -20,11 +20,9 @@ typedef enum ScanParts {
     SCAN_EVERYTHING = (1 << 6) - 1,
 } ScanParts;
 
-/* Replaces those parts of `inventory`, which starts zeroed. Its lists are whole. `settings` may be NULL. */
+/* Fills in those parts of `inventory`, which are empty. Its lists are whole. `settings` may be NULL. */
 void inventory_scan(Inventory *inventory, ScanParts parts, const InventorySettings *settings);
+void inventory_exchange(Inventory *inventory, Inventory *other, ScanParts parts);
 
 /* The document: a copy with its totals filled in, and its lists cut to the limits. */
 Inventory inventory_within_limits(const Inventory *whole);
-
-/* Whether a disk of that transport is reached over a storage network, and is thus no part of the host. */
-bool disk_is_remote(const char *transport);

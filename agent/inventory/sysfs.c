@@ -7,8 +7,15 @@
 
 #define MAX_ATTRIBUTE_BYTES 4096
 
+static int open_at(int folder, const char *path, int flags) {
+    int fd = openat(folder, path, flags | O_CLOEXEC);
+    if (fd < 0)
+        file_note_failure(errno);
+    return fd;
+}
+
 int sysfs_open(int folder, const char *path) {
-    return openat(folder, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return open_at(folder, path, O_PATH | O_DIRECTORY);
 }
 
 bool sysfs_exists(int folder, const char *path) {
@@ -21,7 +28,7 @@ static int compare_names(const void *a, const void *b) {
 
 StringList sysfs_list(int folder, const char *path, const char *prefix) {
     StringList names = {0};
-    AUTO(close) int fd = openat(folder, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO(close) int fd = open_at(folder, path, O_RDONLY | O_DIRECTORY);
     AUTO(closedir) DIR *listing = fd < 0 ? NULL : fdopendir(fd);
     if (!listing)
         return names;
@@ -34,7 +41,7 @@ StringList sysfs_list(int folder, const char *path, const char *prefix) {
 }
 
 static int open_file(int folder, const char *path) {
-    return openat(folder, path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return open_at(folder, path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
 }
 
 bool sysfs_read(int folder, const char *path, size_t max_bytes, Buffer *out) {

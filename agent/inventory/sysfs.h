@@ -1,6 +1,6 @@
 /* Reads the kernel's small files, relative to an open folder, which is several times faster than libudev for many
  * devices. Nothing here fails: what is missing or absurd is NULL, unknown or empty, also under a folder that could
- * not be opened. Strings are allocated. */
+ * not be opened; file_check_resources() tells whether that was our own fault. Strings are allocated. */
 #pragma once
 
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 
 #define MAX_MESSAGE_BYTES 8192
 #define MAX_VALUE_BYTES 512
+#define MAX_LOG_LINES 15
 
 const char *const link_state_names[] = {"", "OK", "Skipped", "Warning", "Waiting", "Broken", "NotReached", NULL};
 static const char *const place_names[] = {"ManagementCluster", "WorkloadCluster", "Host", NULL};
@@ -25,6 +26,7 @@ static DEFINE_SCHEMA(chain_link_schema, ChainLink,
     FIELD(ChainLink, message, "message"),
     FIELD(ChainLink, since, "since"),
     FIELD_LIST(ChainLink, values, "values", link_value_schema),
+    FIELD(ChainLink, log, "log"),
     FIELD_POINTER(ChainLink, remedy, "remedy", remedy_schema));
 
 static DEFINE_SCHEMA(stuck_machine_schema, StuckMachine,
@@ -76,4 +78,11 @@ void link_quote(ChainLink *link, const ConditionList *conditions, const char *ty
 
 void link_add_value(ChainLink *link, const char *name, const char *value) {
     *LIST_APPEND(&link->values) = (LinkValue){xstrdup(name), text_clean_line(value, MAX_VALUE_BYTES)};
+}
+
+void link_set_log(ChainLink *link, const char *log) {
+    AUTO(string_list_clear) StringList lines = string_list_split(log, "\n");
+    size_t skipped = lines.count > MAX_LOG_LINES ? lines.count - MAX_LOG_LINES : 0;
+    const StringList last = {.items = lines.items + skipped, .count = lines.count - skipped};
+    string_take(&link->log, string_list_join(&last, "\n"));
 }

@@ -39,6 +39,7 @@ typedef struct ChainLink {
     char *message;
     Timestamp since;
     LIST_OF(LinkValue) values;
+    char *log; /* its last lines */
     Remedy *remedy;
 } ChainLink;
 
@@ -71,3 +72,5 @@ void link_set(ChainLink *link, LinkState state, const char *reason, const char *
 /* Repeats a condition: LINK_OK if it is True, else `otherwise`. */
 void link_quote(ChainLink *link, const ConditionList *conditions, const char *type, LinkState otherwise);
 void link_add_value(ChainLink *link, const char *name, const char *value);
+/* Keeps the last lines of `log`, which is safe for a terminal. */
+void link_set_log(ChainLink *link, const char *log);

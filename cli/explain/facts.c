@@ -14,7 +14,8 @@ DEFINE_SCHEMA(facts_schema, Facts,
     FIELD_LIST(Facts, ferrule_machines, "ferrulemachines", ferrule_machine_schema),
     FIELD_LIST(Facts, hosts, "ferrulehosts", host_schema),
     FIELD_LIST(Facts, reports, "ferrulereports", report_schema),
-    FIELD_LIST(Facts, secrets, "secrets", bare_object_schema));
+    FIELD_LIST(Facts, secrets, "secrets", bare_object_schema),
+    FIELD_LIST(Facts, logs, "logs", secret_schema));
 /* clang-format on */
 
 static int parse_type(const char *word, size_t length, SubjectType *ret, Error *error) {

@@ -3,6 +3,7 @@
 
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
+#include "lib/api/log_secret.h"
 #include "lib/api/report.h"
 #include "lib/kube/lease.h"
 
@@ -35,6 +36,7 @@ typedef struct Facts {
     LIST_OF(Host) hosts;
     LIST_OF(Report) reports;
     LIST_OF(ObjectMeta) secrets;
+    LIST_OF(Secret) logs;
 } Facts;
 DECLARE_SCHEMA(facts, Facts)
 

@@ -57,11 +57,21 @@ static void judge_assignment(ChainLink *link, const Scene *scene) {
         link_set(link, LINK_SKIPPED, NULL, "No machine holds the host.");
 }
 
+static void add_log(ChainLink *link, const Scene *scene, const char *key) {
+    AUTO(free) char *name = log_secret_name(scene->host->meta.name);
+    const Secret *secret = FACTS_FIND(&scene->facts->logs, name);
+    AUTO(free) char *log = secret ? log_secret_get(secret, key, scene->host->spec.assignment->id) : NULL;
+    if (log)
+        link_set_log(link, log);
+}
+
 static void judge_bootstrap(ChainLink *link, const Scene *scene) {
     quote(link, scene, HOST_CONDITION_BOOTSTRAPPED, LINK_WAITING);
     if (scene->host->status.phase == HOST_PHASE_FAILED || streq(link->reason, REASON(NodeNameInUse)) ||
         streq(link->reason, REASON(DataWithheld)))
         link->state = LINK_BROKEN;
+    if (scene->host->status.phase == HOST_PHASE_FAILED && scene->host->spec.assignment)
+        add_log(link, scene, LOG_OF_BOOTSTRAP);
 }
 
 static void judge_linked_node(ChainLink *link, const Scene *scene) {
@@ -102,6 +112,8 @@ static void judge_release(ChainLink *link, const Scene *scene) {
     quote(link, scene, HOST_CONDITION_RELEASED, LINK_WAITING);
     bool is_stuck = host->status.phase == HOST_PHASE_QUARANTINED || streq(link->reason, REASON(AwaitingHost));
     link->state = is_stuck ? LINK_BROKEN : LINK_WAITING;
+    if (host->status.phase == HOST_PHASE_QUARANTINED)
+        add_log(link, scene, LOG_OF_RELEASE);
 }
 
 const LinkKind enrollment_link = {"enrollment", judge_enrollment};

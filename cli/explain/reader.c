@@ -7,7 +7,7 @@
 
 #define RENEWAL_PROVES_LIFE_FOR SECONDS(15)
 
-/* A Secret's contents are none of our business. */
+/* A kubeconfig's contents are none of our business. */
 static const KubeKind secret_name_kind = {"v1", "Secret", "secrets", true, &bare_object_schema, .metadata_only = true};
 
 static void on_watch_event(const KubeWatchEvent *event, void *userdata) {
@@ -112,10 +112,19 @@ static int read_around_cluster(Reader *reader, Error *error) {
     return r ?: read_scope(reader, &(KubeScope){&host_kind, namespace}, &facts->hosts, error);
 }
 
+static int read_log(Reader *reader, Error *error) {
+    const Host *host = FACTS_FIND(&reader->facts.hosts, reader->explanation.host);
+    if (!host || (host->status.phase != HOST_PHASE_FAILED && host->status.phase != HOST_PHASE_QUARANTINED))
+        return 0;
+    AUTO(free) char *name = log_secret_name(host->meta.name);
+    return unless_forbidden(read_named(reader, &secret_kind, name, &reader->facts.logs, error));
+}
+
 /* A report is large, and so is read only for the one host at which a chain stops. */
 static int read_details(Reader *reader, Error *error) {
     const Explanation *explanation = &reader->explanation;
     int r = unless_forbidden(read_named(reader, &report_kind, explanation->host, &reader->facts.reports, error));
+    r = r ?: read_log(reader, error);
     if (r < 0 || !streq(explanation->stopped_at, node_ref_link.name))
         return r;
     AUTO(free) char *name = xasprintf("%s-kubeconfig", explanation->cluster);

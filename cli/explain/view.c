@@ -63,6 +63,10 @@ void explanation_view_print_link(const ChainLink *link) {
     FOR_EACH(value, &link->values)
         table_add_row(&values, value->name, value->value ?: "(none)");
     table_print(&values);
+
+    AUTO(string_list_clear) StringList log = string_list_split(link->log, "\n");
+    FOR_EACH(line, &log)
+        print_line(COLOUR_DIM, "%*s| %s", MESSAGE_INDENT, "", *line);
 }
 
 static void append_shell_word(Buffer *command, const char *word) {

@@ -9,7 +9,7 @@
 
 #define MAX_REQUESTS_FOR_A_NAME 8
 
-/* Sound requests, made with a live token, for keys that nobody has approved. Oldest first. */
+/* Sound requests for keys that nobody has approved. Oldest first. */
 typedef LIST_OF(const Applicant *) Candidates;
 
 static bool is_ours(const EnrollmentView *view, const StringMap *labels) {
@@ -50,8 +50,12 @@ static bool screen_name(Plan *plan, const EnrollmentView *view, const Csr *csr) 
     return false;
 }
 
+static bool is_without_token(const Csr *csr) {
+    return streq(csr->requester, csr->user);
+}
+
 /* Answers the requests that need no person. False if a host's spec is about to change, so that the rest must wait. */
-static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *candidates) {
+static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *candidates, Candidates *returning) {
     FOR_EACH(applicant, &view->applicants) {
         const Host *host = applicant->approved_host ?: applicant->expecting_host ?: view->host;
         if ((host && !is_ours(view, &host->meta.labels)) || !screen_applicant(plan, applicant))
@@ -61,6 +65,8 @@ static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *
         } else if (applicant->expecting_host) {
             meet_expectation(plan, applicant);
             return false;
+        } else if (is_without_token(applicant->csr)) {
+            *LIST_APPEND(returning) = applicant;
         } else if (screen_name(plan, view, applicant->csr)) {
             *LIST_APPEND(candidates) = applicant;
         }
@@ -165,7 +171,8 @@ static void show_waiting_key(Plan *plan, const Host *host, const Csr *csr) {
     AUTO(free) char *fingerprint = csr ? host_user_fingerprint(csr->user) : NULL;
     const HostClaim *claim = csr ? &csr->claim : &(HostClaim){0};
     const HostEnrollment wanted = {
-        csr ? csr->user : NULL, fingerprint, claim->vendor, claim->product, claim->serial, claim->macs,
+        csr ? csr->user : NULL,       fingerprint, claim->vendor, claim->product, claim->serial, claim->macs,
+        csr && is_without_token(csr),
     };
     json_auto_t *from = schema_encode(&host_enrollment_schema, host->enrollment ?: &(HostEnrollment){0});
     json_auto_t *to = schema_encode(&host_enrollment_schema, &wanted);
@@ -195,21 +202,33 @@ static void explain_wait(Plan *plan, const Host *host, const Csr *csr, const Csr
                     is_unexpected ? "The hardware is not what spec.expect describes. " : "", namespace, name);
 }
 
-static void line_up(Plan *plan, const EnrollmentView *view, Candidates *candidates) {
+/* Any key that ever had a certificate can ask this way. So it makes no host, comes after every key with a token, and
+ * gets one answer whether the host exists or not. */
+static void explain_return(Plan *plan, const Csr *csr) {
+    answer_wait(plan, csr, REASON(AwaitingApproval),
+                "Waiting for the FerruleHost %s to exist without a spec.user, and for: ferrulectl approve -n %s %s",
+                csr->claim.name, csr->claim.namespace, csr->claim.name);
+}
+
+static void line_up(Plan *plan, const EnrollmentView *view, Candidates *candidates, const Candidates *returning) {
     turn_away_others(plan, view, candidates);
-    const Csr *first = first_in_line(view->host, candidates);
+    const Csr *first =
+        first_in_line(view->host, candidates->count > 0 || view->host->spec.user ? candidates : returning);
     show_waiting_key(plan, view->host, first);
     FOR_EACH(candidate, candidates)
         explain_wait(plan, view->host, (*candidate)->csr, first);
 }
 
 bool enrollment_decide(Plan *plan, const EnrollmentView *view) {
-    Candidates candidates = {0};
-    bool settled = sort_applicants(plan, view, &candidates), creates = false;
+    Candidates candidates = {0}, returning = {0};
+    bool settled = sort_applicants(plan, view, &candidates, &returning), creates = false;
     if (settled && view->host && is_ours(view, &view->host->meta.labels))
-        line_up(plan, view, &candidates);
+        line_up(plan, view, &candidates, &returning);
     for (size_t i = 0; settled && !view->host && !creates && i < candidates.count; i++)
         creates = create_host(plan, view, candidates.items[i]);
+    FOR_EACH(applicant, &returning)
+        explain_return(plan, (*applicant)->csr);
     free(candidates.items);
+    free(returning.items);
     return creates;
 }

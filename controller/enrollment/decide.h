@@ -15,6 +15,7 @@ typedef struct Applicant {
     const ObjectMeta *token;    /* the ServiceAccount of the requester's name */
     const Host *approved_host;  /* has the key in spec.user, whatever its name */
     const Host *expecting_host; /* has a spec.expect that the claim meets */
+    bool has_host;              /* some host, in any namespace, has the key in spec.user */
 } Applicant;
 
 typedef struct EnrollmentView {

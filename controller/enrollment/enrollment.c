@@ -46,8 +46,7 @@ static char *index_by_key_user(const void *object) {
 }
 
 static char *index_hosts_by_user(const void *object) {
-    const Host *host = object;
-    return host->spec.user ? kube_key(host->meta.namespace, host->spec.user) : NULL;
+    return xstrdup(((const Host *)object)->spec.user);
 }
 
 /* Also those that a token has approved and that have never reported, or such a token would have no limit. */
@@ -66,11 +65,10 @@ static size_t count_pending_hosts(Enrollment *enrollment, const char *namespace)
 }
 
 static const Host *find_approved_host(Enrollment *enrollment, const Csr *csr) {
-    AUTO(free) char *key = csr->user ? kube_key(csr->claim.namespace, csr->user) : NULL;
     const Host *found = NULL;
-    FOR_EACH(each, kube_cache_find(enrollment->hosts, index_hosts_by_user, key)) {
+    FOR_EACH(each, kube_cache_find(enrollment->hosts, index_hosts_by_user, csr->user)) {
         const Host *host = *each;
-        if (!found || streq(host->meta.name, csr->claim.name))
+        if (streq(host->meta.namespace, csr->claim.namespace) && (!found || streq(host->meta.name, csr->claim.name)))
             found = host;
     }
     return found;
@@ -83,7 +81,8 @@ static Applicant look_up(Enrollment *enrollment, const Csr *csr) {
         .csr = csr,
         .token = by_token ? kube_cache_get(enrollment->accounts, account.namespace, account.name) : NULL,
         .approved_host = find_approved_host(enrollment, csr),
-        .expecting_host = expectation_find_host(enrollment->hosts, &csr->claim),
+        .expecting_host = by_token ? expectation_find_host(enrollment->hosts, &csr->claim) : NULL,
+        .has_host = kube_cache_find(enrollment->hosts, index_hosts_by_user, csr->user)->count > 0,
     };
 }
 

@@ -43,12 +43,12 @@ static bool screen_token(Plan *plan, const Applicant *applicant, const TokenAcco
     return true;
 }
 
-/* A certificate renews itself, and can do no more: a host that is taken over cannot bring in others. */
+/* A certificate renews itself or, having lost its host, asks a person for it. It cannot bring in other keys. */
 static bool screen_renewal(Plan *plan, const Applicant *applicant) {
     const Csr *csr = applicant->csr;
     if (!streq(csr->requester, csr->user))
         answer_deny(plan, csr, REASON(NotOwnKey), "A host may ask for a certificate for its own key only.");
-    else if (!applicant->approved_host)
+    else if (!applicant->approved_host && (!csr->claim.returning || applicant->has_host))
         answer_deny(plan, csr, REASON(KeyNotApproved), "No host in the namespace \"%s\" has this key as its spec.user.",
                     csr->claim.namespace);
     else

@@ -1,5 +1,6 @@
 #include "controller/host/companions.h"
 
+#include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/text.h"
 
@@ -14,18 +15,32 @@ bool companion_is_current(const Host *host, const ObjectMeta *companion) {
 }
 
 const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companion) {
-    return kind == &report_kind ? companion->name : text_after_prefix(companion->name, HOST_COMPANION_PREFIX);
+    if (kind == &report_kind)
+        return companion->name;
+    return text_after_prefix(companion->name, kind == &log_secret_kind ? LOG_SECRET_PREFIX : HOST_COMPANION_PREFIX);
 }
 
 static char *companion_name(const KubeKind *kind, const Host *host) {
-    return kind == &report_kind ? xstrdup(host->meta.name) : host_companion_name(host->meta.name);
+    if (kind == &report_kind)
+        return xstrdup(host->meta.name);
+    return kind == &log_secret_kind ? log_secret_name(host->meta.name) : host_companion_name(host->meta.name);
+}
+
+static const StepFailure *failure_of(const HostView *view, const KubeKind *kind) {
+    AUTO(free) char *name = companion_name(kind, view->host);
+    return step_failures_find(view->pass->failures, kind, view->host->meta.namespace, name);
+}
+
+/* The Role is made only after the Lease, so while it exists, a Lease of that name that lacks our label is ours. */
+static bool lease_has_lost_its_label(const HostView *view) {
+    const StepFailure *failure = failure_of(view, &lease_kind);
+    return view->companions.role && failure && failure->status == 409;
 }
 
 const StepFailure *companions_failure(const HostView *view) {
     FOR_EACH_IN_ARRAY(kind, kinds) {
-        AUTO(free) char *name = companion_name(*kind, view->host);
-        const StepFailure *failure = step_failures_find(view->pass->failures, *kind, view->host->meta.namespace, name);
-        if (failure)
+        const StepFailure *failure = failure_of(view, *kind);
+        if (failure && !(*kind == &lease_kind && lease_has_lost_its_label(view)))
             return failure;
     }
     return NULL;
@@ -36,26 +51,36 @@ static json_t *rule(const char *group, const char *resource, const char *name, j
                      "verbs", verbs);
 }
 
-static json_t *role_rules(const Host *host, const char *secret_name) {
-    const char *name = host->meta.name;
+static json_t *role_rules(const HostView *view, const HostRights *rights) {
+    const char *name = view->host->meta.name;
     AUTO(free) char *lease_name = host_companion_name(name);
     json_t *rules = json_pack(
         "[o, o, o, o]", rule(FERRULE_GROUP, "ferrulehosts", name, json_pack("[s, s, s]", "get", "list", "watch")),
         rule(FERRULE_GROUP, "ferrulereports", name, json_pack("[s, s, s]", "get", "list", "watch")),
         rule(FERRULE_GROUP, "ferrulereports/status", name, json_pack("[s, s, s]", "get", "patch", "update")),
         rule("coordination.k8s.io", "leases", lease_name, json_pack("[s, s, s]", "get", "patch", "update")));
-    if (!text_is_empty(secret_name))
-        json_array_append_new(rules, rule("", "secrets", secret_name, json_pack("[s]", "get")));
+    if (!text_is_empty(rights->secret_name))
+        json_array_append_new(rules, rule("", "secrets", rights->secret_name, json_pack("[s]", "get")));
+    /* Only once it is seen to be ours: a patch also reads a Secret. */
+    const ObjectMeta *log = view->companions.log;
+    if (rights->writes_log && log)
+        json_array_append_new(rules, rule("", "secrets", log->name, json_pack("[s]", "patch")));
     return rules;
+}
+
+static void set_metadata(json_t *object, const Host *host) {
+    kube_object_set_label(object, LABEL_MANAGED_BY, MANAGED_BY_FERRULE);
+    kube_object_set_annotation(object, ANNOTATION_USER, host->spec.user);
+    json_put_at(object, "metadata.ownerReferences",
+                json_pack("[o]", kube_owner_reference(&host_kind, &host->meta, true)));
 }
 
 static json_t *new_companion(const Host *host, const KubeKind *kind) {
     AUTO(free) char *name = companion_name(kind, host);
     json_t *object = kube_object_new(kind, host->meta.namespace, name);
-    kube_object_set_label(object, LABEL_MANAGED_BY, MANAGED_BY_FERRULE);
-    kube_object_set_annotation(object, ANNOTATION_USER, host->spec.user);
-    json_put_at(object, "metadata.ownerReferences",
-                json_pack("[o]", kube_owner_reference(&host_kind, &host->meta, true)));
+    set_metadata(object, host);
+    if (kind == &log_secret_kind)
+        json_object_set_new(object, "type", json_string(LOG_SECRET_TYPE));
     if (kind == &role_binding_kind)
         json_put_at(object, "roleRef",
                     json_pack("{s:s, s:s, s:s}", "apiGroup", RBAC_GROUP, "kind", "Role", "name", name));
@@ -74,32 +99,99 @@ static void plan_grant(Plan *plan, const Host *host, const KubeKind *kind, const
         plan_patch(plan, kind, &grant->meta, TAKE(body));
 }
 
-/* Rights go first. A new user thus never inherits the old one's report or heartbeat. */
-static bool plan_removals(Plan *plan, const HostView *view) {
-    const Companions *have = &view->companions;
-    const void *const objects[ARRAY_SIZE(kinds)] = {have->report, have->lease, have->role, have->binding};
-    bool any = false;
-    for (size_t i = ARRAY_SIZE(kinds); i-- > 0;) {
-        const ObjectMeta *object = objects[i];
-        if (!object || companion_is_current(view->host, object))
-            continue;
-        any = true;
-        if (!meta_is_deleting(object))
-            plan_delete(plan, kinds[i], object);
-    }
-    return any;
+bool companion_is_as_made(const Host *host, const ObjectMeta *object) {
+    return companion_is_current(host, object) && streq(meta_label(object, LABEL_MANAGED_BY), MANAGED_BY_FERRULE) &&
+           object->labels.count == 1 && object->annotations.count == 1 && object->owners.count == 1 &&
+           object->finalizers.count == 0;
 }
 
-void companions_plan(Plan *plan, const HostView *view, const char *secret_name) {
+/* With no version, or a host that keeps writing would win. `seen` is NULL if it is not in the cache. */
+static void plan_metadata_repair(Plan *plan, const Host *host, const KubeKind *kind, const ObjectMeta *seen) {
+    json_t *patch = json_pack("{s:{s:n}}", "metadata", "finalizers");
+    for (size_t i = 0; seen && i < seen->labels.count; i++)
+        kube_object_set_label(patch, seen->labels.items[i].key, NULL);
+    for (size_t i = 0; seen && i < seen->annotations.count; i++)
+        kube_object_set_annotation(patch, seen->annotations.items[i].key, NULL);
+    set_metadata(patch, host);
+    AUTO(free) char *name = companion_name(kind, host);
+    Step *step = plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch);
+    step->optional = step->accept_404 = true;
+}
+
+/* An object that is being deleted takes no new finalizer, so in this order the host cannot hold on to it. */
+static void plan_forced_deletion(Plan *plan, const KubeKind *kind, const ObjectMeta *object) {
+    plan_delete(plan, kind, object);
+    json_t *patch = json_pack("{s:{s:n}}", "metadata", "finalizers");
+    plan_write(plan, KUBE_MERGE_PATCH, kind, object->namespace, object->name, patch)->accept_404 = true;
+}
+
+static bool is_stale(const Host *host, const void *companion) {
+    return companion && !(host && companion_is_current(host, companion));
+}
+
+static void plan_deletion_if_stale(Plan *plan, const Host *host, const KubeKind *kind, const void *companion) {
+    if (is_stale(host, companion) && !meta_is_deleting(companion))
+        plan_delete(plan, kind, companion);
+}
+
+/* Rights go first, so a new user never inherits what the old one wrote. `host` may be NULL. Returns whether anything
+ * is in the way of making the rest. */
+static bool plan_removals(Plan *plan, const Host *host, const Companions *have) {
+    const ObjectMeta *role = have->role ? &have->role->meta : NULL;
+    /* The Role says whose these two are. Their own metadata may be the host's work. */
+    bool lease_goes = is_stale(host, role ?: (const void *)have->lease);
+    bool log_goes = have->log && is_stale(host, role ?: have->log);
+
+    plan_deletion_if_stale(plan, host, &role_binding_kind, have->binding);
+    if (lease_goes)
+        plan_forced_deletion(plan, &lease_kind,
+                             have->lease ? &have->lease->meta
+                                         : &(ObjectMeta){.name = role->name, .namespace = role->namespace});
+    if (log_goes)
+        plan_forced_deletion(plan, &log_secret_kind, have->log);
+    plan_deletion_if_stale(plan, host, &role_kind, role);
+    plan_deletion_if_stale(plan, host, &report_kind, have->report);
+    return lease_goes || log_goes || is_stale(host, have->binding) || is_stale(host, have->report);
+}
+
+void companions_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const Companions *have) {
+    AUTO(plan_clear) Plan removals = {0};
+    plan_removals(&removals, NULL, have);
+    if (removals.steps.count == 0)
+        return;
+    plan_confirm(plan, &host_kind, pass->namespace, pass->name, host ? &host->meta : NULL);
+    plan_append(plan, &removals);
+}
+
+static void plan_lease(Plan *plan, const HostView *view) {
+    const Lease *lease = view->companions.lease;
+    if (lease ? !companion_is_as_made(view->host, &lease->meta) : lease_has_lost_its_label(view))
+        plan_metadata_repair(plan, view->host, &lease_kind, lease ? &lease->meta : NULL);
+    else if (!lease)
+        plan_create(plan, &lease_kind, new_companion(view->host, &lease_kind))->optional = view->companions.role;
+}
+
+static void plan_log(Plan *plan, const HostView *view, const HostRights *rights) {
+    const ObjectMeta *log = view->companions.log;
+    if (log && !companion_is_as_made(view->host, log))
+        plan_metadata_repair(plan, view->host, &log_secret_kind, log);
+    else if (!log && rights->writes_log)
+        plan_create(plan, &log_secret_kind, new_companion(view->host, &log_secret_kind))->optional = true;
+}
+
+void companions_plan(Plan *plan, const HostView *view, const HostRights *rights) {
     const Host *host = view->host;
     const Companions *have = &view->companions;
-    if (plan_removals(plan, view) || !host->spec.user)
+    if (have->role && !is_stale(host, have->role))
+        plan_grant(plan, host, &role_kind, have->role, "rules", role_rules(view, rights));
+    if (plan_removals(plan, host, have) || !host->spec.user)
         return;
     if (!have->report)
         plan_create(plan, &report_kind, new_companion(host, &report_kind));
-    if (!have->lease)
-        plan_create(plan, &lease_kind, new_companion(host, &lease_kind));
-    plan_grant(plan, host, &role_kind, have->role, "rules", role_rules(host, secret_name));
+    plan_lease(plan, view);
+    if (!have->role)
+        plan_grant(plan, host, &role_kind, NULL, "rules", role_rules(view, rights));
     plan_grant(plan, host, &role_binding_kind, have->binding, "subjects",
                json_pack("[{s:s, s:s, s:s}]", "apiGroup", RBAC_GROUP, "kind", "User", "name", host->spec.user));
+    plan_log(plan, view, rights);
 }

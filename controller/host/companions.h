@@ -1,10 +1,15 @@
-/* The report, Lease, Role and RoleBinding of an approved host. */
+/* The report, Lease, Role, RoleBinding and log Secret of an approved host.
+ *
+ * RBAC cannot keep a host out of the metadata of its Lease and its log. So no right depends on those two, and their
+ * labels, annotations, owners and finalizers are put back. */
 #pragma once
 
 #include "controller/host/view.h"
 
 /* Whether an object was made for this very host and its present user. */
 bool companion_is_current(const Host *host, const ObjectMeta *companion);
+/* Whether, besides, nothing has been added to its metadata. */
+bool companion_is_as_made(const Host *host, const ObjectMeta *object);
 
 /* The name of the host that a companion belongs to; borrowed, and NULL if its name is not of ours. */
 const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companion);
@@ -12,5 +17,14 @@ const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companio
 /* What went wrong with any of them in the previous pass, or NULL. */
 const StepFailure *companions_failure(const HostView *view);
 
-/* `secret_name` is the one Secret that the host may read, or NULL. */
-void companions_plan(Plan *plan, const HostView *view, const char *secret_name);
+/* What a host may do just now, beyond what it always may. */
+typedef struct HostRights {
+    const char *secret_name; /* the one Secret that it may read, or NULL */
+    bool writes_log;
+} HostRights;
+
+void companions_plan(Plan *plan, const HostView *view, const HostRights *rights);
+
+/* For a host that is gone or going, and `host` is then NULL or that. The garbage collector would miss an object whose
+ * owners the host has changed, and wait for one with a finalizer. */
+void companions_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const Companions *have);

@@ -211,7 +211,7 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
         failures->count > 0 && !step_failures_find(failures, &host_kind, host->meta.namespace, host->meta.name);
     if (status_first)
         plan_status(plan, view, status);
-    companions_plan(plan, view, lifecycle->secret_name);
+    companions_plan(plan, view, &lifecycle->rights);
     if (link->patch)
         step_set_workload(plan_patch(plan, &node_kind, &link->node->meta, TAKE(link->patch)), view->link.workload);
     if (!status_first)
@@ -226,6 +226,8 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
     json_t *patch = summary_label_patch(host, view->report);
     lifecycle_patch_spec(patch, lifecycle, host);
     plan_patch(plan, &host_kind, &host->meta, patch);
+    if (lifecycle->left_in_place)
+        plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON(ChangesKept), "%s", lifecycle->left_in_place);
     if (link->node)
         link_plan_hardware_condition(plan, &view->link, link->node,
                                      conditions_find(&status->conditions, HOST_CONDITION_HARDWARE_HEALTHY),

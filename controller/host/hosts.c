@@ -3,6 +3,7 @@
 #include "controller/host/backing.h"
 #include "controller/host/companions.h"
 #include "controller/host/decide.h"
+#include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/text.h"
 
@@ -14,6 +15,7 @@ struct Hosts {
     KubeCache *leases;
     KubeCache *roles;
     KubeCache *bindings;
+    KubeCache *logs;
     KubeCache *own_nodes;
     BackingSource backing;
     Map heartbeats; /* by the Lease's key */
@@ -53,23 +55,32 @@ static void look_for_nodes(HostView *view, const Hosts *hosts, const Workload *w
     } else {
         KubeCache *nodes = workload ? workload->nodes : hosts->own_nodes;
         AUTO(free) char *key = kube_key(meta->namespace, meta->name);
+        if (workload)
+            view->link.clock_lead_seconds = kube_client_stats(workload->client)->clock_skew_seconds.value;
         view->link.named = report ? kube_cache_get(nodes, NULL, report->node.name) : NULL;
         view->link.marked = find_marked_node(nodes, key, view->link.named);
     }
+}
+
+static Companions find_companions(const Hosts *hosts, const Pass *pass) {
+    AUTO(free) char *name = host_companion_name(pass->name);
+    AUTO(free) char *log_name = log_secret_name(pass->name);
+    return (Companions){
+        .report = kube_cache_get(hosts->reports, pass->namespace, pass->name),
+        .lease = kube_cache_get(hosts->leases, pass->namespace, name),
+        .role = kube_cache_get(hosts->roles, pass->namespace, name),
+        .binding = kube_cache_get(hosts->bindings, pass->namespace, name),
+        .log = kube_cache_get(hosts->logs, pass->namespace, log_name),
+    };
 }
 
 static void look_at_companions(HostView *view, const Hosts *hosts) {
     const Host *host = view->host;
     const char *namespace = host->meta.namespace;
     AUTO(free) char *name = host_companion_name(host->meta.name);
-    const Report *report = kube_cache_get(hosts->reports, namespace, host->meta.name);
-    const Lease *lease = kube_cache_get(hosts->leases, namespace, name);
-    view->companions = (Companions){
-        report,
-        lease,
-        kube_cache_get(hosts->roles, namespace, name),
-        kube_cache_get(hosts->bindings, namespace, name),
-    };
+    view->companions = find_companions(hosts, view->pass);
+    const Report *report = view->companions.report;
+    const Lease *lease = view->companions.lease;
     if (report && report->status.boot_id && companion_is_current(host, &report->meta))
         view->report = report;
 
@@ -82,8 +93,12 @@ static void look_at_companions(HostView *view, const Hosts *hosts) {
 static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
     Hosts *hosts = userdata;
     const Host *host = kube_cache_get(hosts->hosts, pass->namespace, pass->name);
-    if (host && (meta_is_deleting(&host->meta) || !manager_handles(hosts->manager, &host->meta)))
+    if (host && !manager_handles(hosts->manager, &host->meta)) {
         host = NULL;
+    } else if (!host || meta_is_deleting(&host->meta)) {
+        const Companions left = find_companions(hosts, pass);
+        companions_plan_without_host(plan, pass, TAKE(host), &left);
+    }
 
     AUTO(free) char *user = xasprintf("host/%s/%s", pass->namespace, pass->name);
     const char *cluster = host && host->spec.assignment ? host->spec.assignment->cluster : NULL;
@@ -106,6 +121,10 @@ static void on_grant(const void *before, const void *after, void *userdata) {
     enqueue_owner(userdata, &role_kind, after ?: before);
 }
 
+static void on_log(const void *before, const void *after, void *userdata) {
+    enqueue_owner(userdata, &log_secret_kind, after ?: before);
+}
+
 /* A beat from a host that is known to be connected changes nothing until its deadline, for which a pass is booked. */
 static bool is_routine_beat(const Hosts *hosts, const Lease *before, const Lease *after) {
     if (!before || !after || !streq(before->holder, after->holder) ||
@@ -113,7 +132,8 @@ static bool is_routine_beat(const Hosts *hosts, const Lease *before, const Lease
         return false;
     const Host *host =
         kube_cache_get(hosts->hosts, after->meta.namespace, companion_host_name(&lease_kind, &after->meta));
-    return host && conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED);
+    return host && companion_is_as_made(host, &after->meta) &&
+           conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED);
 }
 
 static void on_lease(const void *before, const void *after, void *userdata) {
@@ -161,8 +181,7 @@ static void on_workload(const Workload *workload, const Node *before, const Node
                                    kube_cache_find(hosts->hosts, host_index_by_workload, workload->key));
 }
 
-static KubeCache *need_cache(Hosts *hosts, const KubeKind *kind, const char *selector, KubeCacheChanged changed) {
-    KubeCache *cache = manager_cache_with_label(hosts->manager, kind, selector);
+static KubeCache *need_cache(Hosts *hosts, KubeCache *cache, KubeCacheChanged changed) {
     if (changed) {
         reconciler_needs(hosts->reconciler, cache);
         kube_cache_subscribe(cache, changed, hosts);
@@ -177,12 +196,14 @@ Hosts *hosts_new(Manager *manager) {
     Hosts *hosts = NEW(Hosts);
     hosts->manager = manager;
     hosts->reconciler = reconciler_new(manager, "host", reconcile, hosts);
-    hosts->hosts = need_cache(hosts, &host_kind, NULL, NULL);
-    hosts->reports = need_cache(hosts, &report_kind, ours, NULL);
-    hosts->leases = need_cache(hosts, &lease_kind, ours, on_lease);
-    hosts->roles = need_cache(hosts, &role_kind, ours, on_grant);
-    hosts->bindings = need_cache(hosts, &role_binding_kind, ours, on_grant);
-    hosts->own_nodes = need_cache(hosts, &node_kind, NULL, on_own_node);
+    hosts->hosts = need_cache(hosts, manager_cache(manager, &host_kind), NULL);
+    hosts->reports = need_cache(hosts, manager_cache_with_label(manager, &report_kind, ours), NULL);
+    hosts->leases = need_cache(hosts, manager_cache_with_label(manager, &lease_kind, ours), on_lease);
+    hosts->roles = need_cache(hosts, manager_cache_with_label(manager, &role_kind, ours), on_grant);
+    hosts->bindings = need_cache(hosts, manager_cache_with_label(manager, &role_binding_kind, ours), on_grant);
+    hosts->logs =
+        need_cache(hosts, manager_cache_with_field(manager, &log_secret_kind, "type=" LOG_SECRET_TYPE), on_log);
+    hosts->own_nodes = need_cache(hosts, manager_cache(manager, &node_kind), on_own_node);
     backing_source_init(&hosts->backing, manager, hosts->reconciler);
     workloads_subscribe(manager->workloads, on_workload, hosts);
     return hosts;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "controller/host/health.h"
+#include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
@@ -47,6 +48,13 @@ static char *clean(const char *text) {
     return text ? text_clean_block(text, strlen(text), 2048) : NULL;
 }
 
+static int64_t count_earlier_failures(const Host *host) {
+    const HostFailure *earlier = host->status.last_failure;
+    bool goes_on = earlier && streq(earlier->group, host->spec.assignment->group) &&
+                   streq(earlier->assignment_id, meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP));
+    return goes_on ? earlier->count : 0;
+}
+
 static Stage fail(HostStatus *status, const HostView *view, const char *reason, const char *message) {
     const Assignment *assignment = view->host->spec.assignment;
     const AssignmentReport *word = agent_word(view);
@@ -63,6 +71,9 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
             .step = clean(word->step),
             .exit_status = word->exit_status,
             .output = clean(word->output),
+            .log_secret_name = word->state == ASSIGNMENT_FAILED ? log_secret_name(view->host->meta.name) : NULL,
+            .group = xstrdup(assignment->group),
+            .count = count_earlier_failures(view->host) + 1,
         };
     }
     AUTO(free) char *text = describe_step(failure->message, failure->step, failure->exit_status, failure->output);
@@ -95,12 +106,11 @@ static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const H
                        "Node %s is left from this host's earlier life, and is being deleted.", obstacle->meta.name);
     } else if (obstacle) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON(NodeNameInUse),
-                       "The cluster %s has a Node %s already (boot ID %s; the host's is %s), so the join would be "
-                       "refused. Delete that Node if it is stale.",
-                       assignment->cluster, obstacle->meta.name, obstacle->info.boot_id ?: "none",
-                       view->report->status.boot_id);
+                       "The cluster %s has a Node %s already, so the join would be refused. Delete that Node if it is "
+                       "stale.",
+                       assignment->cluster, obstacle->meta.name);
     } else {
-        lifecycle->secret_name = assignment->bootstrap->secret_name;
+        lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
         conditions_add(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(AwaitingAgent)), "%s",
                        word->message ?: "The agent has not taken up the assignment yet.");
     }
@@ -157,7 +167,7 @@ static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const Ho
         return STAGE_AWAITING_START;
     }
     if (view->backing == BACKING_SECRET)
-        lifecycle->secret_name = assignment->bootstrap->secret_name;
+        lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
     conditions_add(&status->conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(Bootstrapping)), "%s",
                    word->message ?: "Bootstrap is running on the host.");
     return STAGE_BOOTSTRAPPING;
@@ -175,6 +185,7 @@ static void finish_release(Lifecycle *lifecycle, ConditionList *conditions, cons
         lifecycle->look_again_after = SECONDS(left);
     }
     lifecycle->clear_assignment = !delete_node || view->node_sight == NODES_VISIBLE;
+    lifecycle->left_in_place = lifecycle->clear_assignment ? agent_word(view)->message : NULL;
 }
 
 static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
@@ -227,6 +238,15 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
                        "The FerruleMachine %s holds this assignment.", machine);
 }
 
+/* A Machine can be deleted within a moment of its failure, so the time lasts into the release. */
+static bool has_log_to_send(const HostStatus *status, const HostView *view) {
+    const Assignment *assignment = view->host->spec.assignment;
+    AssignmentState state = agent_word(view)->state;
+    const HostFailure *failure = status->last_failure;
+    bool bootstrap_failed = failure && failure->log_secret_name && streq(failure->assignment_id, assignment->id);
+    return state == ASSIGNMENT_RELEASE_FAILED || (bootstrap_failed && state != ASSIGNMENT_RELEASED);
+}
+
 Lifecycle lifecycle_decide(HostStatus *status, const HostView *view) {
     const Assignment *assignment = view->host->spec.assignment;
     Lifecycle lifecycle = {STAGE_FREE};
@@ -236,6 +256,7 @@ Lifecycle lifecycle_decide(HostStatus *status, const HostView *view) {
         lifecycle.stage = follow_bootstrap(&lifecycle, status, view);
         add_machine_present(&status->conditions, view);
     }
+    lifecycle.rights.writes_log = assignment && has_log_to_send(status, view);
     return lifecycle;
 }
 

@@ -1,7 +1,7 @@
 /* Where an assigned host stands between its claim and the end of its release. */
 #pragma once
 
-#include "controller/host/view.h"
+#include "controller/host/companions.h"
 
 typedef enum Stage {
     STAGE_FREE,
@@ -15,10 +15,11 @@ typedef enum Stage {
 
 typedef struct Lifecycle {
     Stage stage;
-    const char *secret_name;    /* the Secret that the host may read now, or NULL */
+    HostRights rights;
     const Node *node_to_delete; /* may be NULL */
     bool clear_assignment;
-    Usec look_again_after; /* 0: only when something changes */
+    const char *left_in_place; /* with that, what the release did not take back; may be NULL */
+    Usec look_again_after;     /* 0: only when something changes */
 } Lifecycle;
 
 /* Adds the conditions of an assigned host to `status`, which has Connected already, and notes a failed bootstrap. */

@@ -27,6 +27,7 @@ typedef struct Companions {
     const Lease *lease;
     const Grant *role;
     const Grant *binding;
+    const ObjectMeta *log; /* the Secret; it is made at the first failure */
 } Companions;
 
 typedef struct HostView {

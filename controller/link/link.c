@@ -3,6 +3,8 @@
 #include "lib/api/names.h"
 #include "lib/base/text.h"
 
+#define CLOCK_PRECISION_SECONDS 2 /* of a skew that is read from Date headers */
+
 static Link verdict(const Node *node, const char *reason, const char *format, ...) PRINTF(3, 4);
 static Link verdict(const Node *node, const char *reason, const char *format, ...) {
     va_list arguments;
@@ -32,6 +34,17 @@ static bool is_left_from_earlier_assignment(const LinkView *view, const Node *no
     return linked_under && !streq(linked_under, present) && !is_joined(view);
 }
 
+/* A boot ID is no secret, but no bootstrap can have made a Node that was there before. The skew may not be what it was
+ * when the Node registered, so it must be older with it and without. */
+static bool predates_bootstrap(const LinkView *view, const Node *node) {
+    const Assignment *assignment = view->host->spec.assignment;
+    if (!assignment || assignment->adopt || meta_annotation(&node->meta, ANNOTATION_ASSIGNMENT))
+        return false;
+    int64_t lead =
+        view->clock_lead_seconds > CLOCK_PRECISION_SECONDS ? view->clock_lead_seconds + CLOCK_PRECISION_SECONDS : 0;
+    return node->meta.created.seconds + lead < assignment->claim_time.seconds;
+}
+
 /* A link needs no new proof while the host is what it was then: not assigned anew, and not reimaged. */
 static bool still_holds(const LinkView *view, const Node *node) {
     AUTO(free) char *assignment = host_assignment_key(view->host);
@@ -59,9 +72,8 @@ static Link accept_node(const LinkView *view, const Node *node) {
                        node->meta.name, report->node.name ?: "", node->meta.name);
     else if (report && !shares_boot(view, node))
         link = verdict(node, REASON(KubeletBehind),
-                       "Linked to Node %s, whose kubelet has not reported from this boot yet: the Node has boot ID %s, "
-                       "and the host %s.",
-                       node->meta.name, node->info.boot_id ?: "", report->boot_id);
+                       "Linked to Node %s, whose kubelet has not reported from this boot, %s, yet.", node->meta.name,
+                       report->boot_id);
     else
         link = verdict(node, REASON(Linked), "Linked to Node %s.", node->meta.name);
 
@@ -88,30 +100,35 @@ static Link examine(const LinkView *view, const Node *node) {
     const char *owner = meta_annotation(&node->meta, ANNOTATION_HOST);
     if (owner && !streq(owner, host_key))
         return verdict(NULL, REASON(NodeTaken),
-                       "Node %s is linked to the host %s. If that is out of date, run: kubectl annotate node %s %s-",
-                       name, owner, name, ANNOTATION_HOST);
+                       "Node %s is linked to another host. If that is out of date, run: kubectl annotate node %s %s-",
+                       name, name, ANNOTATION_HOST);
 
     /* Another provider's ID is taken over, but one of ours names a host, and can never be changed. */
     AUTO(free) char *own_id = host_provider_id(&host->meta);
     const char *wanted_id = host->spec.assignment ? host->spec.assignment->provider_id : own_id;
     if (text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted_id))
-        return verdict(NULL, REASON(ProviderIDMismatch),
-                       "Node %s has the providerID %s, and this host's is %s. Delete the Node, and let the kubelet "
-                       "register it again.",
-                       name, node->provider_id, wanted_id);
+        return verdict(
+            NULL, REASON(ProviderIDMismatch),
+            "Node %s has another host's providerID, and this host's is %s. Delete the Node, and let the kubelet "
+            "register it again.",
+            name, wanted_id);
 
     if (is_left_from_earlier_assignment(view, node))
         return verdict(NULL, REASON(NodeLeftOver),
                        "Node %s is left over from an earlier machine, and the host has no kubelet identity now. It can "
                        "be deleted.",
                        name);
+    if (predates_bootstrap(view, node))
+        return verdict(NULL, REASON(NodeOlderThanAssignment),
+                       "Node %s existed before this host was claimed, so its bootstrap did not register it. If the "
+                       "Node is stale, delete it and restart the host's kubelet.",
+                       name);
     if (shares_boot(view, node) || (owner && still_holds(view, node)))
         return accept_node(view, node);
     return verdict(NULL, REASON(BootIDMismatch),
-                   "Node %s has boot ID %s, and the host %s: the Node is stale, or another server's. It is linked as "
-                   "soon as this host's kubelet reports to it.",
-                   name, text_is_empty(node->info.boot_id) ? "(none)" : node->info.boot_id,
-                   view->report ? view->report->boot_id : "has not reported one");
+                   "Node %s does not have the host's boot ID (%s): the Node is stale, or another server's. It is "
+                   "linked as soon as this host's kubelet reports to it.",
+                   name, view->report ? view->report->boot_id : "not reported");
 }
 
 Link link_decide(const LinkView *view) {
@@ -129,9 +146,16 @@ Link link_decide(const LinkView *view) {
                    view->report->node.name ?: "");
 }
 
+/* A free host is linked by its boot ID alone, which is too little to have a working Node deleted. */
+static bool may_be_anothers(const Node *node) {
+    return !meta_annotation(&node->meta, ANNOTATION_ASSIGNMENT) && conditions_is_true(&node->conditions, "Ready");
+}
+
 const Node *link_find_obstacle(const LinkView *view, bool *ret_is_leftover) {
     /* A Node that was linked under the present assignment is newer than a report that says nothing has started. */
-    *ret_is_leftover = view->marked && view->report && !is_joined(view) && !still_holds(view, view->marked);
+    const Node *marked = view->marked;
+    *ret_is_leftover =
+        marked && view->report && !is_joined(view) && !still_holds(view, marked) && !may_be_anothers(marked);
     return view->marked ?: view->named;
 }
 
@@ -139,8 +163,8 @@ const Node *link_find_assigned_node(const LinkView *view) {
     const Node *node = view->marked ?: view->named;
     if (!node || !view->host->spec.assignment)
         return NULL;
-    bool registered_too_late =
-        !meta_annotation(&node->meta, ANNOTATION_HOST) && shares_boot(view, node) && !is_joined(view);
+    bool registered_too_late = !meta_annotation(&node->meta, ANNOTATION_HOST) && shares_boot(view, node) &&
+                               !is_joined(view) && !predates_bootstrap(view, node);
     if (view->marked ? !still_holds(view, node) : !registered_too_late)
         return NULL;
     bool foreign_id = text_after_prefix(node->provider_id, "ferrule:") &&

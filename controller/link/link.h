@@ -1,5 +1,7 @@
 /* Decides which Node is a host's. A report is only a claim: the proof is that the Node's kubelet runs in the same boot
- * as the agent. Once proved, the link is written on the Node, where it outlives reboots and the host's status. */
+ * as the agent. Once proved, the link is written on the Node, where it outlives reboots and the host's status.
+ *
+ * The host can read these messages, so they say nothing of a Node but its name. */
 #pragma once
 
 #include "controller/runtime/plan.h"
@@ -13,6 +15,7 @@ typedef struct LinkView {
     const char *workload;       /* where the Nodes are; NULL for the controller's own cluster */
     const Node *named;          /* the Node of the reported name */
     const Node *marked;         /* a Node that carries this host's annotation */
+    int64_t clock_lead_seconds; /* of our clock over that of the Nodes' API server */
 } LinkView;
 
 typedef struct Link {

@@ -51,8 +51,7 @@ static bool has_run_out(const Deletion *deletion, Timestamp start, int64_t limit
 /* Whether a stage that empties the Node is to run; if so, its clock starts. */
 static bool begin_emptying(const Deletion *deletion, const char *opt_out, Timestamp *start, int64_t limit_seconds) {
     const MachineView *view = deletion->view;
-    if (!deletion->tends_node || meta_annotation(&view->machine->meta, opt_out) ||
-        reference_is_going(&view->infrastructure))
+    if (!deletion->tends_node || meta_annotation(&view->machine->meta, opt_out))
         return false;
     if (!start->seconds)
         *start = view->now;

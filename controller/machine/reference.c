@@ -163,11 +163,6 @@ void reference_add_condition(const Reference *reference, ConditionList *list, co
     }
 }
 
-bool reference_is_going(const Reference *reference) {
-    return reference->state == REFERENCE_MISSING ||
-           (reference->state == REFERENCE_USABLE && meta_is_deleting(&reference->object->meta));
-}
-
 char *reference_plan_deletion(const Reference *reference, const char *namespace, const StepFailures *failures,
                               Plan *plan) {
     const ContractRef *ref = reference->ref;

@@ -57,8 +57,6 @@ const ProviderObject *reference_live_object(const Reference *reference);
 void reference_add_condition(const Reference *reference, ConditionList *list, const char *type, bool done,
                              const char *awaited);
 
-/* Whether nothing of ours is left behind it, or soon will not be. */
-bool reference_is_going(const Reference *reference);
 /* Returns what the deletion waits for (allocated), or NULL if the steps that follow in the plan may be taken. */
 char *reference_plan_deletion(const Reference *reference, const char *namespace, const StepFailures *failures,
                               Plan *plan);

@@ -1,20 +1,24 @@
 libcontroller_a_SOURCES += \
 	controller/provider/address.c \
 	controller/provider/address.h \
+	controller/provider/backoff.c \
+	controller/provider/backoff.h \
 	controller/provider/capacity.c \
 	controller/provider/capacity.h \
 	controller/provider/cluster_decide.c \
 	controller/provider/cluster_decide.h \
 	controller/provider/demand.c \
 	controller/provider/demand.h \
-	controller/provider/devices.c \
-	controller/provider/devices.h \
+	controller/provider/disks.c \
+	controller/provider/disks.h \
 	controller/provider/machine_claim.c \
 	controller/provider/machine_claim.h \
 	controller/provider/machine_decide.c \
 	controller/provider/machine_decide.h \
 	controller/provider/machine_release.c \
 	controller/provider/machine_release.h \
+	controller/provider/machine_restore.c \
+	controller/provider/machine_restore.h \
 	controller/provider/machine_status.c \
 	controller/provider/machine_status.h \
 	controller/provider/machine_view.c \
@@ -25,6 +29,8 @@ libcontroller_a_SOURCES += \
 	controller/provider/paused.h \
 	controller/provider/pool.c \
 	controller/provider/pool.h \
+	controller/provider/ports.c \
+	controller/provider/ports.h \
 	controller/provider/provider.c \
 	controller/provider/provider.h \
 	controller/provider/resolve.c \

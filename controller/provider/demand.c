@@ -53,6 +53,8 @@ static int validate_disks(const Demand *demand, Error *error) {
         string_list_add(&names, name);
         if (quantity_bytes(disk->min_size) < 0)
             return error_set(error, EINVAL, "disk %s: minSize is not a size such as 500Gi", name);
+        if (disk->max_size && quantity_bytes(disk->max_size) < quantity_bytes(disk->min_size))
+            return error_set(error, EINVAL, "disk %s: maxSize must be a size such as 2Ti, and not below minSize", name);
     }
     return 0;
 }

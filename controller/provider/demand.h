@@ -3,12 +3,14 @@
 
 #include "lib/api/ferrule_cluster.h"
 #include "lib/api/ferrule_machine.h"
+#include "lib/base/map.h"
 
 typedef struct Demand {
     const FerruleMachineSpec *spec;
     const FerruleClusterSpec *cluster; /* may be &no_ferrule_cluster, but not NULL */
     const char *failure_domain;
     const char *endpoint; /* the control plane's address, which may float between hosts */
+    Map *lun_hosts;       /* how many hosts see each SAN volume; may be NULL */
 } Demand;
 
 extern const FerruleClusterSpec no_ferrule_cluster;

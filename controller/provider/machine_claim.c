@@ -1,5 +1,8 @@
 #include "controller/provider/machine_claim.h"
 
+#include <inttypes.h>
+
+#include "controller/provider/machine_restore.h"
 #include "controller/provider/machine_status.h"
 #include "lib/base/text.h"
 
@@ -19,8 +22,13 @@ static bool is_barred_from_claiming(Plan *plan, const FerruleMachineView *view) 
     AUTO(free) char *recorded = ferrule_machine_recorded_host(view->self);
     if (recorded && !view->recorded.host)
         machine_status_plan_waiting(plan, view, REASON(HostNotFound),
-                                    "FerruleHost %s is gone, and its server may still be running. Restore it with its "
-                                    "spec.assignment, or replace the Machine.",
+                                    "FerruleHost %s is gone, and its server may still be running. Create it again and "
+                                    "approve its key, and the machine gets it back. Or replace the Machine.",
+                                    recorded);
+    else if (machine_restore_is_awaited(view))
+        machine_status_plan_waiting(plan, view, REASON(WaitingForHost),
+                                    "FerruleHost %s has no assignment and no report. If its server still runs this "
+                                    "machine, the machine gets it back once its key is approved and its agent reports.",
                                     recorded);
     else if (!has_held_a_host(view))
         return false;
@@ -63,6 +71,22 @@ static bool waits_for_cluster_api(Plan *plan, const FerruleMachineView *view) {
     return true;
 }
 
+static bool backs_off(Plan *plan, const FerruleMachineView *view) {
+    const Backoff *backoff = &view->backoff;
+    if (!backoff->latest || view->self->spec.adopt)
+        return false;
+    const char *host = backoff->latest->meta.name;
+    const HostFailure *failure = backoff->latest->status.last_failure;
+    AUTO(free) char *until = timestamp_format(backoff->until);
+    machine_status_plan_waiting(plan, view, REASON(BackingOff),
+                                "Bootstrap has failed %" PRId64 " times for %s, last on host %s (%s), so no host is "
+                                "claimed before %s. For the cause, run: ferrulectl logs -n %s %s --bootstrap",
+                                backoff->failures, failure->group, host, failure->reason, until,
+                                view->self->meta.namespace, host);
+    plan_again_after(plan, SECONDS(backoff->until.seconds - view->pass->now.seconds));
+    return true;
+}
+
 /* A write that the API server keeps refusing must not look like a wait for nothing. */
 static void show_failed_write(Plan *plan, const FerruleMachineView *view) {
     const StepFailure *failure = view->pass->failures->items;
@@ -79,6 +103,9 @@ static void plan_claim(Plan *plan, const FerruleMachineView *view, const Demand 
         .machine = xstrdup(self->meta.name),
         .cluster = xstrdup(view->cluster_name),
         .version = xstrdup(view->owner->spec.version),
+        .group = machine_group(view->owner),
+        .claim_time = view->pass->now,
+        .control_plane = view_is_control_plane(view),
     };
     free(resolve_assignment(demand, candidate, &assignment));
     if (!self->spec.adopt) {
@@ -137,7 +164,7 @@ static const Host *check_named_host(Plan *plan, const FerruleMachineView *view, 
 
 bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
-    if (is_barred_from_claiming(plan, view) || waits_for_cluster_api(plan, view))
+    if (is_barred_from_claiming(plan, view) || waits_for_cluster_api(plan, view) || backs_off(plan, view))
         return false;
 
     Error error;
@@ -146,6 +173,7 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
         .cluster = view->ferrule_cluster ? &view->ferrule_cluster->spec : &no_ferrule_cluster,
         .failure_domain = view->owner->spec.failure_domain,
         .endpoint = view_endpoint(view),
+        .lun_hosts = view->lun_hosts,
     };
     if (demand_validate(&demand, &error) < 0) {
         machine_status_plan_waiting(plan, view, REASON(InvalidSpec), "No host can be chosen: %s.", error.message);

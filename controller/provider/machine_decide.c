@@ -2,7 +2,25 @@
 
 #include "controller/provider/machine_claim.h"
 #include "controller/provider/machine_release.h"
+#include "controller/provider/machine_restore.h"
 #include "controller/provider/machine_status.h"
+#include "lib/base/text.h"
+
+#define SKIPPED_FOR_MAINTENANCE "ferrule-maintenance"
+
+/* A MachineHealthCheck would replace the Machine of a host that is drained or switched off. The annotation's value
+ * tells ours from one that a person has set. */
+static void hold_remediation_back(Plan *plan, const FerruleMachineView *view) {
+    if (!view->owner || !view->recorded.host)
+        return;
+    bool wanted = view->recorded.host->spec.maintenance && view->self->status.resolved;
+    const char *present = meta_annotation(&view->owner->meta, ANNOTATION_SKIP_REMEDIATION);
+    if (wanted ? present != NULL : !streq(present, SKIPPED_FOR_MAINTENANCE))
+        return;
+    json_t *patch = json_object();
+    kube_object_set_annotation(patch, ANNOTATION_SKIP_REMEDIATION, wanted ? SKIPPED_FOR_MAINTENANCE : NULL);
+    plan_patch(plan, &machine_kind, &view->owner->meta, patch)->optional = true;
+}
 
 static void follow_host(Plan *plan, const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
@@ -19,9 +37,14 @@ static void follow_host(Plan *plan, const FerruleMachineView *view) {
 
 bool ferrule_machine_decide(Plan *plan, const FerruleMachineView *view) {
     const ObjectMeta *self = &view->self->meta;
-    if (cluster_pauses(view->cluster, self))
+    if (cluster_pauses(view->cluster, self)) {
         machine_status_plan_paused(plan, view);
-    else if (meta_is_deleting(self))
+        return false;
+    }
+    hold_remediation_back(plan, view);
+    if (machine_restore_decide(plan, view))
+        return false;
+    if (meta_is_deleting(self))
         machine_release_decide(plan, view);
     else if (view_held_assignment(view))
         follow_host(plan, view);

@@ -19,18 +19,9 @@ static char *find_doubt(const FerruleMachineView *view) {
     FOR_EACH_IN_ARRAY(enclosure, view->enclosures)
         if (enclosure->meta && meta_is_deleting(enclosure->meta))
             return xasprintf("%s %s is being deleted", enclosure->kind->name, enclosure->meta->name);
-    return view->cluster ? NULL : xstrdup("its Cluster is missing");
-}
-
-static Cleanup choose_cleanup(const FerruleMachineView *view, const Assignment *assignment) {
-    if (view->self->spec.cleanup != CLEANUP_UNSET)
-        return view->self->spec.cleanup;
-    if (assignment->adopt)
-        return CLEANUP_NONE;
-    /* Only a reboot surely takes the control plane's floating address off the host. */
-    bool control_plane =
-        meta_label(&view->self->meta, LABEL_CONTROL_PLANE) || (view->owner && machine_is_control_plane(view->owner));
-    return control_plane ? CLEANUP_REBOOT : CLEANUP_RESET;
+    if (!view->cluster)
+        return xstrdup("its Cluster is missing");
+    return view->owner ? NULL : xstrdup("no Machine owns it, so nothing has drained its Node");
 }
 
 static void order_release(Plan *plan, const FerruleMachineView *view, const Assignment *assignment) {
@@ -43,7 +34,10 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
     plan_confirm(plan, &ferrule_machine_kind, self->namespace, self->name, self);
     plan_confirm(plan, &cluster_kind, self->namespace, view->cluster_name, &view->cluster->meta);
 
-    const ReleaseOrder order = {choose_cleanup(view, assignment), meta_is_deleting(&view->cluster->meta)};
+    const ReleaseOrder order = {
+        .cleanup = view->self->spec.cleanup ?: cleanup_by_default(assignment->adopt, view_is_control_plane(view)),
+        .keep_node = meta_is_deleting(&view->cluster->meta),
+    };
     json_t *patch = json_object();
     json_put_at(patch, "spec.assignment.release", schema_encode(&release_order_schema, &order));
     plan_patch(plan, &host_kind, &host->meta, patch);
@@ -55,6 +49,9 @@ static void leave_host_alone(Plan *plan, const FerruleMachineView *view, const c
     const Host *host = view->recorded.host;
     if (!view->cluster && view->cluster_name)
         plan_confirm(plan, &cluster_kind, host->meta.namespace, view->cluster_name, NULL);
+    const OwnerReference *owner = meta_find_owner(&view->self->meta, CAPI_GROUP, machine_kind.name);
+    if (owner && !view->owner)
+        plan_confirm(plan, &machine_kind, host->meta.namespace, owner->name, NULL);
     let_go(plan, view);
     plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON(ReleaseWithheld),
                "FerruleMachine %s is gone, and the host is left as it is, because %s.", view->self->meta.name, doubt);
@@ -91,7 +88,9 @@ void machine_release_decide(Plan *plan, const FerruleMachineView *view) {
         await_cleanup(plan, view);
     } else if (doubt) {
         leave_host_alone(plan, view, doubt);
-    } else {
+    } else if (machine_deletion_has_reached_infrastructure(view->owner)) {
         order_release(plan, view, assignment);
+    } else {
+        machine_status_plan_held(plan, view, self->spec.provider_id);
     }
 }

@@ -72,6 +72,19 @@ static const Condition *host_condition(const FerruleMachineView *view, const cha
     return conditions_find(&view_host_status(view)->conditions, type);
 }
 
+static void add_awaited_deletion(ConditionList *conditions, const Machine *owner) {
+    static const char type[] = FERRULE_MACHINE_CONDITION_READY;
+    if (meta_is_deleting(&owner->meta))
+        conditions_add(conditions, type, CONDITION_FALSE, REASON(WaitingForMachineDeletion),
+                       "The host is released once Machine %s has drained its Node and passed its deletion hooks.",
+                       owner->meta.name);
+    else
+        conditions_add(conditions, type, CONDITION_FALSE, REASON(WaitingForMachineDeletion),
+                       "The Node runs on until its Machine is deleted too, which drains it: kubectl delete -n %s "
+                       "machine %s",
+                       owner->meta.namespace, owner->meta.name);
+}
+
 static void add_ready(FerruleMachineStatus *status, const FerruleMachineView *view) {
     static const char type[] = FERRULE_MACHINE_CONDITION_READY;
     const Host *host = view->recorded.host;
@@ -86,6 +99,8 @@ static void add_ready(FerruleMachineStatus *status, const FerruleMachineView *vi
     else if (released)
         conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(HostLost),
                        "Host %s was released while this machine held it. Replace the Machine.", name);
+    else if (meta_is_deleting(&view->self->meta) && view->owner)
+        add_awaited_deletion(&status->conditions, view->owner);
     else if (status->provisioned)
         conditions_add(&status->conditions, type, CONDITION_TRUE, REASON(Ready), "%s", "");
     else if (obstacle && obstacle->status != CONDITION_TRUE)

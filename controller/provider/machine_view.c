@@ -22,3 +22,7 @@ const char *view_endpoint(const FerruleMachineView *view) {
     return (view->cluster ? view->cluster->spec.endpoint.host : NULL)
                ?: (view->ferrule_cluster ? view->ferrule_cluster->spec.endpoint.host : NULL);
 }
+
+bool view_is_control_plane(const FerruleMachineView *view) {
+    return meta_label(&view->self->meta, LABEL_CONTROL_PLANE) || (view->owner && machine_is_control_plane(view->owner));
+}

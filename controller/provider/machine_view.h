@@ -1,6 +1,7 @@
 /* All that is known when a FerruleMachine is decided on. Whatever is missing is NULL. */
 #pragma once
 
+#include "controller/provider/backoff.h"
 #include "controller/provider/pool.h"
 #include "controller/runtime/reconciler.h"
 
@@ -21,6 +22,8 @@ typedef struct FerruleMachineView {
     Candidate recorded; /* the host in its annotation */
     Candidate named;    /* the host in its spec.hostName */
     Enclosure enclosures[MAX_ENCLOSURES];
+    Backoff backoff; /* of its group, while it holds no host */
+    Map *lun_hosts;  /* see Demand */
 
     const char *fresh_id; /* for an assignment, if one is made */
     /* Called once at most, when the machine is ready for a host and names none. */
@@ -34,3 +37,4 @@ const Assignment *view_held_assignment(const FerruleMachineView *view);
 const HostStatus *view_host_status(const FerruleMachineView *view);
 /* The control plane's address, or NULL. */
 const char *view_endpoint(const FerruleMachineView *view);
+bool view_is_control_plane(const FerruleMachineView *view);

@@ -3,6 +3,7 @@
 
 #include "controller/provider/capacity.h"
 #include "controller/provider/cluster_decide.h"
+#include "controller/provider/disks.h"
 #include "controller/provider/machine_decide.h"
 #include "lib/api/core.h"
 #include "lib/base/random.h"
@@ -19,6 +20,7 @@ struct Provider {
     Reconciler *machine_reconciler, *cluster_reconciler, *template_reconciler;
     Pool *pool;
     Timer pool_timer;
+    Map lun_hosts;
     Map namespaces_to_survey;
     Timer survey_timer;
 };
@@ -90,6 +92,7 @@ static FerruleMachineView gather_machine_view(Provider *provider, const FerruleM
         .owner = find_owner(provider->machines, &self->meta),
         .recorded = find_candidate(namespace, recorded, provider),
         .named = find_candidate(namespace, self->spec.host_name, provider),
+        .lun_hosts = &provider->lun_hosts,
         .enclosures =
             {
                 {&namespace_kind, kube_cache_get(provider->namespaces, NULL, namespace)},
@@ -118,6 +121,9 @@ static void reconcile_machine(const Pass *pass, Plan *plan, void *userdata) {
         view.fresh_id = id;
         view.choose = choose_from_pool;
         view.userdata = &asker;
+        AUTO(free) char *group = view.owner && !view_held_assignment(&view) ? machine_group(view.owner) : NULL;
+        if (group)
+            view.backoff = backoff_of_group(provider->hosts, pass->namespace, group, pass->now);
         stays_in_pool = ferrule_machine_decide(plan, &view);
     }
     if (!stays_in_pool)
@@ -185,6 +191,12 @@ static void on_host_or_report(const void *before, const void *after, void *userd
     schedule_pool_refresh(provider);
     map_put(&provider->namespaces_to_survey, host->namespace, provider);
     timer_start_within(&provider->survey_timer, SURVEY_DELAY);
+}
+
+static void on_report(const void *before, const void *after, void *userdata) {
+    Provider *provider = userdata;
+    disks_count_lun_hosts(&provider->lun_hosts, before, after);
+    on_host_or_report(before, after, provider);
 }
 
 static void wake_everything(const Provider *provider) {
@@ -265,7 +277,7 @@ Provider *provider_new(Manager *manager) {
         start_reconciler(provider, "ferrulemachinetemplate", reconcile_template, provider->templates);
 
     kube_cache_subscribe(provider->hosts, on_host_or_report, provider);
-    kube_cache_subscribe(provider->reports, on_host_or_report, provider);
+    kube_cache_subscribe(provider->reports, on_report, provider);
     kube_cache_subscribe(provider->machines, on_machine, provider);
     kube_cache_subscribe(provider->clusters, on_cluster, provider);
     kube_cache_subscribe(provider->ferrule_clusters, on_ferrule_cluster, provider);
@@ -276,6 +288,7 @@ void provider_free(Provider *provider) {
     timer_clear(&provider->pool_timer);
     timer_clear(&provider->survey_timer);
     map_clear(&provider->namespaces_to_survey);
+    map_clear(&provider->lun_hosts);
     pool_free(provider->pool);
     free(provider);
 }

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 
-#include "controller/provider/devices.h"
+#include "controller/provider/disks.h"
+#include "controller/provider/ports.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
+
+#define FAILURES_OF_A_BROKEN_HOST 3
 
 /* Returns NULL if the host meets it, else what is wrong, allocated. Hosts that fail alike get the same words. */
 typedef char *(*Requirement)(const Demand *demand, const Candidate *candidate);
@@ -62,7 +65,7 @@ static char *require_free(const Demand *demand, const Candidate *candidate) {
         return xstrdup("just changed");
 
     if (report_holds_assignment(&candidate->report->status))
-        return xstrdup("not cleaned up after an earlier assignment, which ferrulectl release mends");
+        return xstrdup("not cleaned up after an earlier assignment: see ferrulectl explain");
 
     HostPhase phase = host->status.phase;
     if (demand->spec->adopt && !candidate->report->status.node.joined)
@@ -102,8 +105,8 @@ static Misfit find_misfit(const Demand *demand, const Candidate *candidate, Assi
     }
     AUTO(assignment_clear) Assignment unwanted = {0};
     assignment = assignment ?: &unwanted;
-    misfit.words = devices_resolve_ports(demand, candidate->report, assignment)
-                       ?: devices_resolve_disks(demand, candidate->report, assignment);
+    misfit.words =
+        ports_resolve(demand, candidate->report, assignment) ?: disks_resolve(demand, candidate->report, assignment);
     return misfit;
 }
 
@@ -174,12 +177,16 @@ char *resolve_explain(const Demand *demand, const CandidateList *candidates) {
 }
 
 Rank rank_of(const Candidate *candidate) {
+    const Host *host = candidate->host;
     const InventoryDigest *inventory = &candidate->report->inventory;
+    bool failed = meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP);
+    const HostFailure *failure = host->status.last_failure;
     return (Rank){
-        .failed_last_time = meta_annotation(&candidate->host->meta, ANNOTATION_FAILED_BOOTSTRAP) != NULL,
         .gpus = (int64_t)inventory->gpus.count,
-        .memory_bytes = inventory_digest_memory(inventory),
+        .keeps_failing = failed && failure && failure->count >= FAILURES_OF_A_BROKEN_HOST,
+        .memory_gib = inventory_digest_memory(inventory) >> 30,
         .cores = inventory->cores,
+        .failed_last_time = failed,
     };
 }
 
@@ -188,6 +195,7 @@ static int compare_numbers(int64_t a, int64_t b) {
 }
 
 int rank_compare(const Rank *a, const Rank *b) {
-    return compare_numbers(a->failed_last_time, b->failed_last_time) ?: compare_numbers(a->gpus, b->gpus) ?:
-           compare_numbers(a->memory_bytes, b->memory_bytes) ?: compare_numbers(a->cores, b->cores);
+    return compare_numbers(a->gpus, b->gpus) ?: compare_numbers(a->keeps_failing, b->keeps_failing) ?:
+           compare_numbers(a->memory_gib, b->memory_gib) ?: compare_numbers(a->cores, b->cores) ?:
+           compare_numbers(a->failed_last_time, b->failed_last_time);
 }

@@ -27,10 +27,11 @@ char *resolve_explain(const Demand *demand, const CandidateList *candidates);
 
 /* Of two hosts that fit, the one with the lower rank is taken. The members count in this order. */
 typedef struct Rank {
-    int64_t failed_last_time;
     int64_t gpus;
-    int64_t memory_bytes;
+    int64_t keeps_failing; /* or one broken host that is the smallest would stop its group for good */
+    int64_t memory_gib;    /* what the kernel can use differs a little between equal servers */
     int64_t cores;
+    int64_t failed_last_time;
 } Rank;
 
 /* The candidate must have a report. */

@@ -71,7 +71,7 @@ static ExecutionNews judge(const Step *step, const KubeReply *reply) {
         const char *version = reply->problem ? NULL : json_text_at(reply->body, "metadata.resourceVersion");
         return streq(version, step->seen_version) ? EXECUTION_SUCCEEDED : EXECUTION_OUTDATED;
     }
-    if (!reply->problem || (step->verb == KUBE_DELETE && reply->status == 404))
+    if (!reply->problem || ((step->verb == KUBE_DELETE || step->accept_404) && reply->status == 404))
         return EXECUTION_SUCCEEDED;
     bool changed_meanwhile = reply->status == 409 || reply->status == 404;
     return changed_meanwhile && step->verb != KUBE_CREATE ? EXECUTION_OUTDATED : EXECUTION_FAILED;

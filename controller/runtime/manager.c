@@ -90,11 +90,11 @@ void manager_free(Manager *manager) {
     free(manager);
 }
 
-KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, const char *label_selector) {
+static KubeCache *shared_cache(Manager *manager, KubeScope scope) {
     FOR_EACH(cache, &manager->caches)
-        if (kube_cache_kind(*cache) == kind)
+        if (kube_cache_kind(*cache) == scope.kind)
             return *cache;
-    const KubeScope scope = {kind, manager->options->namespace, .label_selector = label_selector};
+    scope.namespace = manager->options->namespace;
     KubeCache *cache = kube_cache_new(manager->client, &scope);
     kube_cache_subscribe(cache, log_problems, manager);
     *LIST_APPEND(&manager->caches) = cache;
@@ -102,7 +102,15 @@ KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, cons
 }
 
 KubeCache *manager_cache(Manager *manager, const KubeKind *kind) {
-    return manager_cache_with_label(manager, kind, NULL);
+    return shared_cache(manager, (KubeScope){kind});
+}
+
+KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, const char *label_selector) {
+    return shared_cache(manager, (KubeScope){kind, .label_selector = label_selector});
+}
+
+KubeCache *manager_cache_with_field(Manager *manager, const KubeKind *kind, const char *field_selector) {
+    return shared_cache(manager, (KubeScope){kind, .field_selector = field_selector});
 }
 
 const KubeKind *manager_copy_kind(Manager *manager, const KubeKind *kind) {

@@ -38,6 +38,7 @@ DEFINE_AUTO(Manager *, manager_free)
  * whose CRD is absent is not synced, has problem_status 404, and is picked up as soon as the CRD appears. */
 KubeCache *manager_cache(Manager *manager, const KubeKind *kind);
 KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, const char *label_selector);
+KubeCache *manager_cache_with_field(Manager *manager, const KubeKind *kind, const char *field_selector);
 
 /* For a kind that is learnt of at run time: a copy that lives as long as the caches do. */
 const KubeKind *manager_copy_kind(Manager *manager, const KubeKind *kind);

@@ -21,6 +21,7 @@ typedef struct Step {
     char *seen_version; /* the step holds only if the object is still at this version */
     char *workload;     /* NAMESPACE/CLUSTER; NULL for the controller's own cluster */
     bool optional;      /* if it fails, the later steps are still taken */
+    bool accept_404;    /* the object may be gone */
     bool accept_429;
 } Step;
 

@@ -19,6 +19,8 @@ libferrule_a_SOURCES += \
 	lib/api/host.h \
 	lib/api/host_key.c \
 	lib/api/host_key.h \
+	lib/api/log_secret.c \
+	lib/api/log_secret.h \
 	lib/api/machine.c \
 	lib/api/machine.h \
 	lib/api/inventory.c \

@@ -17,7 +17,10 @@ DEFINE_SCHEMA(resolved_port_schema, ResolvedPort,
 DEFINE_SCHEMA(resolved_disk_schema, ResolvedDisk,
     FIELD(ResolvedDisk, name, "name"),
     FIELD(ResolvedDisk, path, "path"),
-    FIELD(ResolvedDisk, size_bytes, "sizeBytes"));
+    FIELD(ResolvedDisk, size_bytes, "sizeBytes"),
+    FIELD(ResolvedDisk, serial, "serial"),
+    FIELD(ResolvedDisk, wwn, "wwn"),
+    FIELD(ResolvedDisk, contents, "contents"));
 
 static DEFINE_SCHEMA(bootstrap_order_schema, BootstrapOrder,
     FIELD(BootstrapOrder, secret_name, "secretName"),
@@ -34,6 +37,9 @@ DEFINE_SCHEMA(assignment_schema, Assignment,
     FIELD(Assignment, user, "user"),
     FIELD(Assignment, provider_id, "providerID"),
     FIELD(Assignment, version, "version"),
+    FIELD(Assignment, group, "group"),
+    FIELD(Assignment, claim_time, "claimTime"),
+    FIELD(Assignment, control_plane, "controlPlane"),
     FIELD(Assignment, adopt, "adopt"),
     FIELD_LIST(Assignment, ports, "ports", resolved_port_schema),
     FIELD_LIST(Assignment, disks, "disks", resolved_disk_schema),
@@ -47,5 +53,13 @@ DEFINE_SCHEMA(assignment_report_schema, AssignmentReport,
     FIELD(AssignmentReport, message, "message"),
     FIELD(AssignmentReport, step, "step"),
     FIELD(AssignmentReport, exit_status, "exitStatus"),
-    FIELD(AssignmentReport, output, "output"));
+    FIELD(AssignmentReport, output, "output"),
+    FIELD(AssignmentReport, adopted, "adopted"));
 /* clang-format on */
+
+Cleanup cleanup_by_default(bool adopted, bool control_plane) {
+    if (adopted)
+        return CLEANUP_NONE;
+    /* Only a reboot surely takes the control plane's floating address off the host. */
+    return control_plane ? CLEANUP_REBOOT : CLEANUP_RESET;
+}

@@ -16,6 +16,9 @@ typedef struct ResolvedDisk {
     char *name;
     char *path;
     int64_t size_bytes;
+    char *serial;
+    char *wwn;
+    char *contents; /* when it was chosen */
 } ResolvedDisk;
 DECLARE_SCHEMA(resolved_disk, ResolvedDisk)
 
@@ -46,6 +49,9 @@ typedef struct Assignment {
     char *user; /* the host's spec.user at the claim: no other key gets the bootstrap data */
     char *provider_id;
     char *version;
+    char *group; /* the machines that are made alike: CLUSTER/NAME */
+    Timestamp claim_time;
+    bool control_plane;
     bool adopt; /* the Node runs already, and there never was a bootstrap */
     LIST_OF(ResolvedPort) ports;
     LIST_OF(ResolvedDisk) disks;
@@ -53,6 +59,9 @@ typedef struct Assignment {
     ReleaseOrder *release;     /* NULL until the release is ordered */
 } Assignment;
 DECLARE_SCHEMA(assignment, Assignment)
+
+/* For a release that names none, whoever orders it. */
+Cleanup cleanup_by_default(bool adopted, bool control_plane);
 
 typedef enum AssignmentState {
     ASSIGNMENT_UNSET,
@@ -71,9 +80,10 @@ typedef struct AssignmentReport {
     char *id;
     AssignmentState state;
     char *reason;  /* CamelCase; it becomes a condition's */
-    char *message; /* with ASSIGNMENT_SUCCEEDED, a warning */
+    char *message; /* with ASSIGNMENT_SUCCEEDED, a warning; with ASSIGNMENT_RELEASED, what was left */
     char *step;
     OptionalInt exit_status;
     char *output;
+    OptionalBool adopted; /* only while the host has no such assignment to tell */
 } AssignmentReport;
 DECLARE_SCHEMA(assignment_report, AssignmentReport)

@@ -2,6 +2,8 @@
 
 #include "lib/base/text.h"
 
+static const char *const disk_contents_names[] = {"", "Blank", "Any", NULL};
+
 /* clang-format off */
 static DEFINE_SCHEMA(hardware_intent_schema, HardwareIntent,
     FIELD(HardwareIntent, architecture, "architecture"),
@@ -18,7 +20,13 @@ static DEFINE_SCHEMA(port_intent_schema, PortIntent,
 static DEFINE_SCHEMA(disk_intent_schema, DiskIntent,
     FIELD(DiskIntent, name, "name"),
     FIELD(DiskIntent, min_size, "minSize"),
-    FIELD(DiskIntent, rotational, "rotational"));
+    FIELD(DiskIntent, max_size, "maxSize"),
+    FIELD(DiskIntent, rotational, "rotational"),
+    FIELD(DiskIntent, transports, "transport"),
+    FIELD(DiskIntent, model, "model"),
+    FIELD(DiskIntent, serial, "serial"),
+    FIELD(DiskIntent, wwn, "wwn"),
+    FIELD_ENUM(DiskIntent, contents, "contents", disk_contents_names));
 
 DEFINE_SCHEMA(ferrule_machine_spec_schema, FerruleMachineSpec,
     FIELD(FerruleMachineSpec, host_name, "hostName"),

@@ -25,10 +25,22 @@ typedef struct PortIntent {
     int64_t min_speed_mbps;
 } PortIntent;
 
+typedef enum DiskContents {
+    CONTENTS_UNSET, /* as CONTENTS_BLANK */
+    CONTENTS_BLANK,
+    CONTENTS_ANY,
+} DiskContents;
+
 typedef struct DiskIntent {
     char *name;
-    json_t *min_size; /* a quantity */
+    json_t *min_size; /* a quantity, as is the next */
+    json_t *max_size;
     OptionalBool rotational;
+    StringList transports; /* empty for the local ones */
+    char *model;           /* a shell pattern, as are the next two */
+    char *serial;
+    char *wwn;
+    DiskContents contents;
 } DiskIntent;
 
 typedef struct FerruleMachineSpec {

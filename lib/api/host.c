@@ -32,7 +32,10 @@ DEFINE_SCHEMA(host_failure_schema, HostFailure,
     FIELD(HostFailure, message, "message"),
     FIELD(HostFailure, step, "step"),
     FIELD(HostFailure, exit_status, "exitStatus"),
-    FIELD(HostFailure, output, "output"));
+    FIELD(HostFailure, output, "output"),
+    FIELD(HostFailure, log_secret_name, "logSecretName"),
+    FIELD(HostFailure, group, "group"),
+    FIELD(HostFailure, count, "count"));
 
 static DEFINE_SCHEMA(host_summary_schema, HostSummary,
     FIELD(HostSummary, vendor, "vendor"),
@@ -65,7 +68,8 @@ DEFINE_SCHEMA(host_enrollment_schema, HostEnrollment,
     FIELD(HostEnrollment, vendor, "vendor"),
     FIELD(HostEnrollment, product, "product"),
     FIELD(HostEnrollment, serial, "serial"),
-    FIELD(HostEnrollment, macs, "macs"));
+    FIELD(HostEnrollment, macs, "macs"),
+    FIELD(HostEnrollment, without_token, "withoutToken"));
 
 DEFINE_SCHEMA(host_schema, Host,
     FIELD_META(Host),

@@ -56,6 +56,9 @@ typedef struct HostFailure {
     char *step;
     OptionalInt exit_status;
     char *output;
+    char *log_secret_name;
+    char *group;
+    int64_t count; /* of that group's failures in a row on this host */
 } HostFailure;
 DECLARE_SCHEMA(host_failure, HostFailure)
 
@@ -96,6 +99,7 @@ typedef struct HostEnrollment {
     char *product;
     char *serial;
     StringList macs;
+    bool without_token; /* it asks with an earlier certificate, which anybody who ever was a host can */
 } HostEnrollment;
 DECLARE_SCHEMA(host_enrollment, HostEnrollment)
 

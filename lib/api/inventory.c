@@ -1,5 +1,7 @@
 #include "lib/api/inventory.h"
 
+#include "lib/base/text.h"
+
 /* clang-format off */
 static DEFINE_SCHEMA(system_info_schema, SystemInfo,
     FIELD(SystemInfo, vendor, "vendor"),
@@ -86,7 +88,10 @@ DEFINE_SCHEMA(disk_schema, Disk,
     FIELD(Disk, numa_node, "numaNode"),
     FIELD(Disk, paths, "paths"),
     FIELD(Disk, removable, "removable"),
-    FIELD_ALWAYS(Disk, in_use, "inUse"));
+    FIELD(Disk, read_only, "readOnly"),
+    FIELD_ALWAYS(Disk, in_use, "inUse"),
+    FIELD(Disk, contents, "contents"),
+    FIELD(Disk, label, "label"));
 
 DEFINE_SCHEMA(nic_schema, Nic,
     FIELD(Nic, name, "name"),
@@ -168,3 +173,7 @@ DEFINE_SCHEMA(inventory_schema, Inventory,
     FIELD_STRUCT(Inventory, totals, "totals", inventory_totals_schema),
     FIELD(Inventory, truncated, "truncated"));
 /* clang-format on */
+
+bool disk_is_remote(const char *transport) {
+    return streq(transport, "fc") || streq(transport, "iscsi") || streq(transport, "nvme-of");
+}

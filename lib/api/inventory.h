@@ -119,8 +119,14 @@ typedef struct Disk {
     OptionalInt numa_node;
     int64_t paths;
     bool removable;
+    bool read_only;
     bool in_use;
+    char *contents; /* DISK_BLANK, or what udev has found; NULL is unknown, and not blank */
+    char *label;
 } Disk;
+#define DISK_BLANK "blank"
+/* Whether a disk of that transport is reached over a storage network, and is thus no part of the host. */
+bool disk_is_remote(const char *transport);
 DECLARE_SCHEMA(disk, Disk)
 
 typedef struct Nic {

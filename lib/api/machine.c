@@ -51,6 +51,18 @@ bool machine_is_control_plane(const Machine *machine) {
     return meta_label(&machine->meta, LABEL_CONTROL_PLANE);
 }
 
+bool machine_deletion_has_reached_infrastructure(const Machine *machine) {
+    static const char *const late_reasons[] = {
+        REASON(WaitingForInfrastructureDeletion),
+        REASON(WaitingForBootstrapDeletion),
+        REASON(DeletingNode),
+        REASON(DeletionCompleted),
+        NULL,
+    };
+    const Condition *deleting = conditions_find(&machine->status.conditions, CAPI_CONDITION_DELETING);
+    return meta_is_deleting(&machine->meta) && deleting && enum_from_name(late_reasons, deleting->reason) >= 0;
+}
+
 char *machine_index_by_cluster(const void *object) {
     const Machine *machine = object;
     return machine->spec.cluster_name ? kube_key(machine->meta.namespace, machine->spec.cluster_name) : NULL;

@@ -5,6 +5,7 @@
 #include "lib/api/node.h"
 
 #define LABEL_CONTROL_PLANE CAPI_PREFIX "control-plane"
+#define ANNOTATION_SKIP_REMEDIATION CAPI_PREFIX "skip-remediation"
 
 typedef struct MachineAddress {
     char *type; /* Hostname, InternalIP, ExternalIP, InternalDNS or ExternalDNS */
@@ -69,6 +70,8 @@ DECLARE_SCHEMA(machine, Machine)
 extern const KubeKind machine_kind;
 
 bool machine_is_control_plane(const Machine *machine);
+/* Whether it is being deleted, and its drain and its hooks are behind it. */
+bool machine_deletion_has_reached_infrastructure(const Machine *machine);
 
 /* A cache index: NAMESPACE/CLUSTER. */
 char *machine_index_by_cluster(const void *machine);

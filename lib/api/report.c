@@ -44,6 +44,13 @@ static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
     FIELD(DigestDisk, path, "path"),
     FIELD(DigestDisk, size_bytes, "sizeBytes"),
     FIELD(DigestDisk, rotational, "rotational"),
+    FIELD(DigestDisk, transport, "transport"),
+    FIELD(DigestDisk, model, "model"),
+    FIELD(DigestDisk, serial, "serial"),
+    FIELD(DigestDisk, wwn, "wwn"),
+    FIELD(DigestDisk, contents, "contents"),
+    FIELD(DigestDisk, removable, "removable"),
+    FIELD(DigestDisk, read_only, "readOnly"),
     FIELD(DigestDisk, in_use, "inUse"));
 
 static DEFINE_SCHEMA(digest_nic_schema, DigestNic,

@@ -67,6 +67,13 @@ typedef struct DigestDisk {
     char *path;
     int64_t size_bytes;
     OptionalBool rotational;
+    char *transport;
+    char *model;
+    char *serial;
+    char *wwn;
+    char *contents;
+    bool removable;
+    bool read_only;
     bool in_use;
 } DigestDisk;
 

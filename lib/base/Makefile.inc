@@ -9,6 +9,8 @@ libferrule_a_SOURCES += \
 	lib/base/clock.h \
 	lib/base/encoding.c \
 	lib/base/encoding.h \
+	lib/base/errand.c \
+	lib/base/errand.h \
 	lib/base/error.c \
 	lib/base/error.h \
 	lib/base/file.c \

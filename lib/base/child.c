@@ -8,10 +8,13 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
+#define LARGEST_PIPE_BYTES (1024 * 1024)
+
 typedef struct Stream {
     Child *child;
     sd_event_source *source;
     Buffer *collected;
+    size_t passed_on;
 } Stream;
 
 struct Child {
@@ -20,15 +23,34 @@ struct Child {
     Stream streams[2];
     Timer deadline;
     size_t max_output_bytes;
+    const int *log_fd;
     ChildResult result;
     ChildDone done;
     void *userdata;
 };
 
+/* A little at a time, so that a flood cannot keep the loop from the deadline. */
+static void stream_pass_on(Stream *stream) {
+    char chunk[16384];
+    ssize_t size = 1;
+    for (size_t total = 0; size > 0 && total < LARGEST_PIPE_BYTES; total += (size_t)size) {
+        size = read(sd_event_source_get_io_fd(stream->source), chunk, sizeof chunk);
+        if (size > 0 && stream->passed_on < stream->child->max_output_bytes &&
+            write(*stream->child->log_fd, chunk, (size_t)size) > 0)
+            stream->passed_on += (size_t)size;
+    }
+    if (size == 0)
+        stream->source = sd_event_source_disable_unref(stream->source);
+}
+
 /* Reads what is there now. False if that is too much. */
 static bool stream_drain(Stream *stream) {
     if (!stream->source)
         return true;
+    if (stream->child->log_fd) {
+        stream_pass_on(stream);
+        return true;
+    }
     size_t room = stream->child->max_output_bytes - stream->collected->size;
     int r = file_read_fd(sd_event_source_get_io_fd(stream->source), room, stream->collected);
     if (r != -EAGAIN)
@@ -158,6 +180,7 @@ int child_start(sd_event *loop, const ChildCommand *command, ChildDone done, voi
         .streams = {{.child = child, .collected = &child->result.output},
                     {.child = child, .collected = &child->result.errors}},
         .max_output_bytes = command->max_output_bytes,
+        .log_fd = command->log_fd,
         .done = done,
         .userdata = userdata,
     };

@@ -12,6 +12,7 @@ typedef struct ChildCommand {
     const char *input;            /* standard input; may be NULL */
     Usec time_limit;
     size_t max_output_bytes; /* for each of the two streams; the child is killed past it */
+    const int *log_fd;       /* if set, both streams go there, and what is past the limit is only dropped */
 } ChildCommand;
 
 typedef enum ChildEnd {

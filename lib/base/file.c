@@ -1,14 +1,36 @@
 #include "lib/base/file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include "lib/base/text.h"
 
 #define MAX_SMALL_FILE_BYTES (64 * 1024)
+#define TEMPORARY_PREFIX ".ferrule-"
+#define ACL_ATTRIBUTE "system.posix_acl_access"
+#define SPARE_DESCRIPTORS 12
+
+static _Thread_local int shortage;
+
+void file_note_failure(int error_number) {
+    if (error_number == EMFILE || error_number == ENFILE || error_number == ENOMEM)
+        shortage = error_code(error_number);
+}
+
+int file_check_resources(void) {
+    int spare[SPARE_DESCRIPTORS];
+    FOR_EACH_IN_ARRAY(fd, spare)
+        if ((*fd = open("/", O_PATH | O_CLOEXEC)) < 0)
+            file_note_failure(errno);
+    FOR_EACH_IN_ARRAY(fd, spare)
+        close_at_scope_end(fd);
+    return TAKE(shortage);
+}
 
 int file_read_fd(int fd, size_t max_bytes, Buffer *out) {
     for (size_t total = 0;;) {
@@ -28,9 +50,21 @@ int file_read_fd(int fd, size_t max_bytes, Buffer *out) {
 int file_read(const char *path, size_t max_bytes, Buffer *out, Error *error) {
     AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     int r = fd < 0 ? error_code(errno) : file_read_fd(fd, max_bytes, out);
+    file_note_failure(-r);
     if (r == -EFBIG)
         return error_set(error, r, "%s: larger than the limit of %zu bytes", path, max_bytes);
     return r < 0 ? error_set_errno(error, r, "%s", path) : 0;
+}
+
+int file_read_end(const char *path, size_t max_bytes, Buffer *out) {
+    AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+    AUTO(free) char *end = xmalloc(max_bytes);
+    ssize_t length = size < 0 ? -1 : pread(fd, end, max_bytes, size > (off_t)max_bytes ? size - (off_t)max_bytes : 0);
+    if (length < 0)
+        return error_code(errno);
+    buffer_append(out, end, (size_t)length);
+    return 0;
 }
 
 char *file_read_trimmed(const char *path) {
@@ -70,18 +104,24 @@ static int sync_folder_of(const char *path, Error *error) {
     return 0;
 }
 
+static int copy_access_list(const char *path, int fd) {
+    char list[4096];
+    ssize_t size = lgetxattr(path, ACL_ATTRIBUTE, list, sizeof list);
+    return size > 0 ? fsetxattr(fd, ACL_ATTRIBUTE, list, (size_t)size, 0) : 0;
+}
+
 int file_write_durably_as(const char *path, const void *data, size_t size, mode_t mode, uid_t owner, gid_t group,
                           Error *error) {
     AUTO(free) char *folder = file_folder_of(path);
-    AUTO(free) char *temporary = xasprintf("%s/.ferrule-XXXXXX", folder);
+    AUTO(free) char *temporary = xasprintf("%s/" TEMPORARY_PREFIX "XXXXXX", folder);
     AUTO(close) int fd = mkostemp(temporary, O_CLOEXEC);
     if (fd < 0)
         return error_set_errno(error, errno, "cannot write %s", path);
 
     /* The owner goes first, because changing it clears the set-ID bits. */
     bool keep_owner = owner == (uid_t)-1 && group == (gid_t)-1;
-    if (file_write_fd(fd, data, size) < 0 || (!keep_owner && fchown(fd, owner, group) < 0) || fchmod(fd, mode) < 0 ||
-        fsync(fd) < 0 || rename(temporary, path) < 0) {
+    if (file_write_fd(fd, data, size) < 0 || (!keep_owner && fchown(fd, owner, group) < 0) ||
+        copy_access_list(path, fd) < 0 || fchmod(fd, mode) < 0 || fsync(fd) < 0 || rename(temporary, path) < 0) {
         int r = error_set_errno(error, errno, "cannot write %s", path);
         unlink(temporary);
         return r;
@@ -91,6 +131,13 @@ int file_write_durably_as(const char *path, const void *data, size_t size, mode_
 
 int file_write_durably(const char *path, const void *data, size_t size, mode_t mode, Error *error) {
     return file_write_durably_as(path, data, size, mode, (uid_t)-1, (gid_t)-1, error);
+}
+
+void file_remove_unfinished(const char *folder) {
+    AUTO(closedir) DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (fnmatch(TEMPORARY_PREFIX "??????", entry->d_name, 0) == 0)
+            unlinkat(dirfd(entries), entry->d_name, 0);
 }
 
 int file_remove_durably(const char *path, Error *error) {

@@ -7,7 +7,7 @@
 static int wrong_type(const YamlNode *node, const char *wanted, Error *error) {
     const char *subject = node->key ?: "this";
     /* Only a short, plain value is quoted: anything else could be a key or a token. */
-    if (node->plain && node->length > 0 && node->length <= 16)
+    if (node->plain && !node->secret && node->length > 0 && node->length <= 16)
         return yaml_tree_error(error, node, "%s must be %s, not \"%s\"", subject, wanted, node->text);
     return yaml_tree_error(error, node, "%s must be %s", subject, wanted);
 }
@@ -122,7 +122,7 @@ static int refuse_key(const Schema *schema, const YamlNode *node, Error *error) 
     FOR_EACH(field, schema)
         string_list_add(&names, field->name);
     AUTO(free) char *known = string_list_join(&names, ", ");
-    return yaml_tree_error(error, node, "unknown key \"%s\" (known here: %s)", node->key, known);
+    return yaml_tree_error(error, node, "unknown key \"%s\" (known here: %s)", yaml_tree_quote_key(node), known);
 }
 
 int yaml_schema_load(const Schema *schema, const YamlNode *node, UnknownKeys unknown, void *object, Error *error) {

@@ -115,6 +115,7 @@ static void set_text(YamlNode *node, const char *text, size_t length) {
 static int copy_value(Reader *reader, const YamlNode *from, YamlNode *to, unsigned depth) {
     to->kind = from->kind;
     to->plain = from->plain;
+    to->secret = from->secret;
     if (from->text)
         set_text(to, from->text, from->length);
     int r = charge(reader, to, depth);
@@ -190,11 +191,13 @@ static int read_children(Reader *reader, YamlNode *node, unsigned depth) {
 static int read_node(Reader *reader, const yaml_event_t *event, YamlNode *node, unsigned depth) {
     const yaml_char_t *anchor;
     int r;
+    node->secret = reader->flags & YAML_SECRET;
     if (event->type == YAML_ALIAS_EVENT) {
         const char *name = (const char *)event->data.alias.anchor;
         const YamlNode *target = map_get(&reader->anchors, name);
         return target ? copy_value(reader, target, node, depth)
-                      : yaml_tree_error(reader->error, node, "the alias *%s names no earlier anchor", name);
+                      : yaml_tree_error(reader->error, node,
+                                        "this alias names no earlier anchor; quote a value that starts with *");
     }
     if (event->type == YAML_SCALAR_EVENT) {
         anchor = event->data.scalar.anchor;
@@ -252,6 +255,12 @@ void yaml_tree_clear(YamlNode *node) {
     free(node->key);
     free(node->text);
     *node = (YamlNode){0};
+}
+
+const char *yaml_tree_quote_key(const YamlNode *node) {
+    size_t length = strspn(node->key, "abcdefghijklmnopqrstuvwxyz_-");
+    bool looks_like_key = node->key[length] == '\0' && length <= 32 && node->kind != YAML_KIND_NULL;
+    return !node->secret || looks_like_key ? node->key : "...";
 }
 
 const YamlNode *yaml_tree_get(const YamlNode *mapping, const char *key) {

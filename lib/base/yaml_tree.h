@@ -25,11 +25,13 @@ struct YamlNode {
     char *text;    /* of a scalar; with the tag !!binary, the decoded bytes */
     size_t length; /* of `text`, which can hold NUL bytes */
     bool plain;    /* a scalar with no quotes and no tag, which can thus be a number or a boolean */
+    bool secret;   /* see YAML_SECRET */
     LIST_OF(YamlNode) children;
 };
 
 typedef enum YamlFlags {
     YAML_ALLOW_REPEATED_KEYS = 1 << 0, /* they stay as further children */
+    YAML_SECRET = 1 << 1,              /* errors quote none of its values */
 } YamlFlags;
 
 /* An empty document is a node of YAML_KIND_NULL. `ret` needs clearing whatever the result. */
@@ -41,6 +43,9 @@ DEFINE_AUTO_CLEAR(YamlNode, yaml_tree_clear)
 
 /* The last child of that key, or NULL; `mapping` may be NULL too. */
 const YamlNode *yaml_tree_get(const YamlNode *mapping, const char *key);
+
+/* The node's key, for an error. In a secret document, a stray part of a value can pass for a key: then "...". */
+const char *yaml_tree_quote_key(const YamlNode *node);
 
 /* Yields -EINVAL, with the node's source and line before the message. */
 void yaml_tree_format_error(Error *error, const YamlNode *node, const char *format, ...) PRINTF(3, 4);

@@ -1,5 +1,6 @@
 #include "lib/http/server.h"
 
+#include <fcntl.h>
 #include <microhttpd.h>
 #include <sys/socket.h>
 
@@ -9,6 +10,7 @@
 
 #define MAX_CONNECTIONS 64u
 #define IDLE_TIMEOUT_SECONDS 10u
+#define PAUSE_WITHOUT_DESCRIPTORS SECONDS(1)
 
 struct HttpServer {
     struct MHD_Daemon *daemon;
@@ -86,8 +88,13 @@ static void on_connection(void *userdata, struct MHD_Connection *connection, UNU
 static void serve(void *userdata) {
     HttpServer *server = userdata;
     MHD_run(server->daemon);
+    /* A client that cannot be accepted keeps the listener readable, and the loop would spin. */
+    AUTO(close) int spare = fcntl(sd_event_source_get_io_fd(server->activity), F_DUPFD_CLOEXEC, 0);
+    sd_event_source_set_enabled(server->activity, spare < 0 ? SD_EVENT_OFF : SD_EVENT_ON);
     MHD_UNSIGNED_LONG_LONG milliseconds;
-    if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
+    if (spare < 0)
+        timer_start(&server->timer, PAUSE_WITHOUT_DESCRIPTORS);
+    else if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
         timer_start(&server->timer, MILLISECONDS(milliseconds));
     else
         timer_stop(&server->timer);

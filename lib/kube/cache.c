@@ -22,7 +22,7 @@ struct KubeCache {
     char *namespace;
     char *name;
     char *label_selector;
-    bool has_field_selector;
+    char *field_selector;
     KubeWatch *watch;
     KubeCacheState state;
     Map objects;     /* key -> the kind's struct */
@@ -184,7 +184,7 @@ KubeCache *kube_cache_new(KubeClient *client, const KubeScope *scope) {
         .namespace = scope->kind->namespaced ? xstrdup(scope->namespace) : NULL,
         .name = xstrdup(scope->name),
         .label_selector = xstrdup(scope->label_selector),
-        .has_field_selector = scope->field_selector,
+        .field_selector = xstrdup(scope->field_selector),
     };
     cache->watch = kube_watch_new(client, scope, on_watch_event, cache);
     return cache;
@@ -211,6 +211,7 @@ void kube_cache_free(KubeCache *cache) {
     free(cache->namespace);
     free(cache->name);
     free(cache->label_selector);
+    free(cache->field_selector);
     free(cache);
 }
 
@@ -267,18 +268,21 @@ char *kube_index_by_namespace(const void *object) {
 }
 
 /* Of selectors, only a single KEY=VALUE is worked out here. Under any other, a new object waits for the watch. */
+/* Only a selector of the form KEY=VALUE can be judged here; no object meets any other. */
+static bool meets_selector(const char *selector, const json_t *fields) {
+    if (!selector)
+        return true;
+    AUTO(string_list_clear) StringList pair = string_list_split(selector, "=");
+    return pair.count == 2 && streq(json_string_value(json_object_get(fields, pair.items[0])), pair.items[1]);
+}
+
 static bool is_in_scope(const KubeCache *cache, const json_t *object) {
     const char *namespace = json_text_at(object, "metadata.namespace"), *name = json_text_at(object, "metadata.name");
     if (kube_cache_get(cache, namespace, name))
         return true;
-    if ((cache->namespace && !streq(cache->namespace, namespace)) || (cache->name && !streq(cache->name, name)) ||
-        cache->has_field_selector)
-        return false;
-    if (!cache->label_selector)
-        return true;
-    AUTO(string_list_clear) StringList pair = string_list_split(cache->label_selector, "=");
-    return pair.count == 2 &&
-           streq(json_string_value(json_object_get(json_at(object, "metadata.labels"), pair.items[0])), pair.items[1]);
+    return (!cache->namespace || streq(cache->namespace, namespace)) && (!cache->name || streq(cache->name, name)) &&
+           meets_selector(cache->field_selector, object) &&
+           meets_selector(cache->label_selector, json_at(object, "metadata.labels"));
 }
 
 void kube_cache_offer(KubeCache *cache, const json_t *object) {

@@ -166,24 +166,26 @@ def test_sentinel_and_exit_status_are_judged_apart(assigner):
         return [report.get(key) for key in ("reason", "step", "exitStatus")], report.get("message")
 
     failed_join = f"false && echo success > {SENTINEL}"
-    assert outcome(runcmd(failed_join, "true"))[0] == ["BootstrapFailed", f"runcmd[0] ({failed_join})", 1]
+    assert outcome(runcmd(failed_join, "true"))[0] == ["BootstrapFailed", "runcmd[0] (false)", 1]
     assert outcome(runcmd("false", WRITE_SENTINEL, "exit 3")) == (
         ["BootstrappedWithWarnings", None, None],
-        "runcmd[0] (false) exited with status 1; runcmd[2] (exit 3) exited with status 3",
+        "runcmd[0] (false) exited with status 1; runcmd[2] exited with status 3",
     )
     assert outcome(runcmd(f"true || touch {SENTINEL}"))[0] == ["SentinelMissing", None, None]
-    assert outcome(runcmd("true", "# remark", "nonesuch"))[0] == ["BootstrapFailed", "runcmd[2] (nonesuch)", 127]
+    assert outcome(runcmd("true", "# remark", "nonesuch"))[0] == ["BootstrapFailed", "runcmd[2]", 127]
     assert outcome(runcmd("set -e", "false && true", "(exit 4)", "true"))[0] == [
         "BootstrapFailed",
-        "runcmd[2] ((exit 4))",
+        "runcmd[2]",
         4,
     ]
-    assert outcome(runcmd("true", "if true", "true"))[0] == ["BootstrapFailed", "runcmd[1] (if true)", 2]
+    assert outcome(runcmd("true", "if true", "true"))[0] == ["BootstrapFailed", "runcmd[1]", 2]
     assert outcome("#!/bin/sh\nexit 5")[0] == ["BootstrapFailed", "script", 5]
 
 
-def test_a_failure_shows_its_own_output_masked(assigner):
+def test_on_request_a_failure_shows_its_own_output_masked(assigner):
     host = assigner.host
+    host.configure(bootstrap={"reportOutput": True})
+    host.restart_agent()
     assigner.host.install("/usr/bin/join", 'seq 2000; echo "refused: $2" >&2; exit 7')
     data = runcmd(f"join --token {TOKEN} && {WRITE_SENTINEL}", "seq 5000 6000")
     report = assigner.bootstrap(data)
@@ -193,14 +195,9 @@ def test_a_failure_shows_its_own_output_masked(assigner):
     assert len(report["output"]) == 2048
     assert "\n1\n2\n" in host.read(f"{RECORDS}/log") and TOKEN in host.read(f"{RECORDS}/log")
     assert host.path(f"{RECORDS}/log").stat().st_mode & 0o777 == 0o600
-    assert host.run("grep", "-rl", TOKEN, RECORDS).stdout.split() == [f"{RECORDS}/log"]
 
     assigner.release()
     assert host.run("grep", "-rl", TOKEN, RECORDS, check=False).stdout == ""
-    host.configure(bootstrap={"reportOutput": False})
-    host.restart_agent()
-    report = assigner.bootstrap(data)
-    assert (report["step"], report.get("output")) == ("runcmd[0]", None)
 
 
 def test_the_time_limit_ends_the_commands(assigner):
@@ -237,7 +234,7 @@ def test_a_prepare_hook_that_fails_or_never_settles_fails_the_bootstrap(assigner
     assigner.hook("prepare.d/10-raid", "echo no controller >&2; exit 2")
     report = assigner.bootstrap(runcmd(note("ran")))
     assert (report["reason"], report["step"], report["exitStatus"]) == ("PrepareHookFailed", "prepare.d/10-raid", 2)
-    assert "no controller" in report["output"]
+    assert "no controller" in assigner.host.read(f"{RECORDS}/log")
     assigner.release()
 
     assigner.hook("prepare.d/10-raid", f"{note('asked')}; exit 75")
@@ -247,6 +244,14 @@ def test_a_prepare_hook_that_fails_or_never_settles_fails_the_bootstrap(assigner
         assigner.host.reboot()
     assert "after 3" in assigner.wait("Failed", reason="PrepareHookFailed")["message"]
     assert [word for word in assigner.notes() if word != "reboot"] == ["asked"] * 4
+
+
+@pytest.mark.parametrize("stage", ["prepare", "release"])
+def test_a_hook_that_prints_much_is_not_cut_short(assigner, stage):
+    assigner.hook(f"{stage}.d/10-flash", f"seq 200000; seq 200000 >&2; {note('flashed')}")
+    assert assigner.bootstrap(runcmd("true"))["state"] == "Succeeded"
+    assigner.release()
+    assert assigner.notes() == ["flashed"]
 
 
 def test_adoption_runs_nothing_and_no_other_assignment_does_without_an_order(assigner):

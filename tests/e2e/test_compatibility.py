@@ -114,6 +114,11 @@ class Samples:
         return host
 
 
+def date_the_journal_now(host):
+    """A journal of 0.1.0 has no digests: what is younger than it counts as an administrator's."""
+    host.run("find", RECORDS, "-name", "undo.json", "-exec", "touch", "{}", "+")
+
+
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def samples(request, machine_crds, control_plane, api, new_host, scratch):
     machines.new_secret(api, "prod-kubeconfig", json.dumps(control_plane.admin_config()))
@@ -150,6 +155,7 @@ def test_a_provisioned_host_carries_on_and_is_released(samples, api, new_control
     host = samples.host("provisioned", later)
     host.write("/etc/motd", "after")
     host.write("/etc/site/added", "")
+    date_the_journal_now(host)
     host.install("/etc/ferrule/hooks/inspect.d/10-site", "exec sleep 600")
     controller = new_controller()
     host.start_agent()
@@ -169,7 +175,7 @@ def test_a_provisioned_host_carries_on_and_is_released(samples, api, new_control
     held = api.wait("FerruleMachine", machine, lambda seen: condition(seen, "NodeLinked")["reason"] == "KubeletBehind")
     assert (held["spec"], condition(held, "Ready")["status"]) == (objects["FerruleMachine"]["spec"], "True")
 
-    api.delete("FerruleMachine", machine)
+    machines.delete_drained(api, machine)
     api.wait_field("FerruleHost", NAME, "status.phase", "Available")
     assert (host.read("/etc/motd"), host.exists("/etc/site"), api.find("Node", NAME)) == ("before\n", False, None)
 
@@ -228,6 +234,7 @@ def test_a_failed_bootstrap_stays_failed_and_is_undone(samples, api, controller,
 
     host = samples.host("failed")
     host.run("sh", "-c", "groupadd added && useradd --create-home ops && mkdir /etc/new && touch /etc/new/file")
+    date_the_journal_now(host)
     host.install("/usr/local/bin/systemctl", 'echo "$2" >>/var/restarted')
     host.start_agent()
     record = samples.load("failed/state/assignments/*.json")

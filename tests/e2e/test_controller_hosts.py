@@ -121,7 +121,7 @@ def test_a_host_that_claims_anothers_node_gets_nothing(controller, simulated, ap
     thief.boot_id = owner.boot_id
     thief.report(owner.name, joined=True)
     linked = api.wait_condition(HOST, thief.name, "NodeLinked", "False", "NodeTaken")
-    assert f"{api.namespace}/{owner.name}" in linked["message"]
+    assert f"{api.namespace}/{owner.name}" not in linked["message"]
     assert "nodeRef" not in api.get(HOST, thief.name)["status"]
     assert api.get("Node", owner.name)["metadata"]["annotations"][PREFIX + "host"] == f"{api.namespace}/{owner.name}"
 
@@ -132,7 +132,7 @@ def test_a_node_with_another_hosts_provider_id_is_not_linked(controller, simulat
     theirs = provider_id.format(namespace=api.namespace, name=host.name)
     register_node(api, host.name, host.boot_id, spec={"providerID": theirs})
     message = api.wait_condition(HOST, host.name, "NodeLinked", "False", "ProviderIDMismatch")["message"]
-    assert theirs in message
+    assert theirs not in message
     assert f"ferrule://{api.namespace}/{host.name}" in message
 
 
@@ -189,7 +189,13 @@ def test_an_assignment_changes_in_two_ways_only(api):
         with pytest.raises(ApiError, match=why):
             change(value)
 
-    for edit in ({"id": "a2"}, {"version": "v1.35.0"}, {"ports": None}, {"adopt": True}):
+    for edit in (
+        {"id": "a2"},
+        {"version": "v1.35.0"},
+        {"ports": None},
+        {"adopt": True},
+        {"claimTime": "2020-01-01T00:00:00Z"},
+    ):
         refused(edit, "cannot be changed")
     refused({"bootstrap": {"secretName": "other"}}, "can only be removed")
     refused(None, "only once it has release")

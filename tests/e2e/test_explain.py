@@ -123,7 +123,7 @@ def test_a_free_host_from_its_heartbeat_to_its_node(controller, control_plane, a
     operator.finds("host/n01", "Broken node NodeNotFound")
     register_node(api, "n01", "an-old-boot")
     link = operator.finds("host/n01", "Broken node BootIDMismatch")
-    assert "an-old-boot" in link["message"] and host.boot_id in link["message"]
+    assert "an-old-boot" not in link["message"] and host.boot_id in link["message"]
     in_terminal = f"stty columns 80; NO_COLOR=1 {FERRULECTL} explain n01 --kubeconfig {operator.kubeconfig}"
     chain = run("script", "--quiet", "--command", in_terminal, "/dev/null").stdout.split("\n\n")[1]
     assert max(map(len, chain.splitlines())) <= 80 and link["message"] in " ".join(chain.split())
@@ -182,7 +182,7 @@ def test_a_machine_from_nothing_to_running_and_back(
     wrong, right = f"ferrule:///{api.namespace}/n01", f"ferrule://{api.namespace}/n01"
     register_node(api, "n01", host.boot_id, spec={"providerID": wrong})
     link = operator.finds("machine/m", "Broken node ProviderIDMismatch")
-    assert wrong in link["message"] and right in link["message"]
+    assert right in link["message"]
     operator.follows(link)
     register_node(api, "twin", "another-server", spec={"providerID": right})
     register_node(api, "n01", host.boot_id, ready=False)

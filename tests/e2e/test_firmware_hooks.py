@@ -131,7 +131,7 @@ def test_ipmi(host, tools):
     tools("ipmitool", ipmi_answers("Presence detected, Failure detected", "lcr |  7.1 | 120 RPM"))
     assert verdicts(host, "20-ipmi") == [
         ("Fail", "Status (10.2) has failed"),
-        ("Fail", "Fan1A (7.1) is past its critical threshold"),
+        ("Warn", "Fan1A (7.1) is past its critical threshold"),
     ]
     answers = ipmi_answers("Presence detected, Failure detected, Power Supply AC lost", "lnc |  7.1 | 700 RPM")
     tools("ipmitool", {**answers, "lan print": ("", 1)})
@@ -139,10 +139,29 @@ def test_ipmi(host, tools):
 
 
 @pytest.mark.parametrize(
+    ("sensor", "result"),
+    [
+        ("lnr | 7.1 | 0 RPM", "Warn"),
+        ("ok  | 7.1 | Transition to Off Line", "Warn"),
+        ("ok  | 7.1 | Predictive Failure Asserted", "Warn"),
+        ("ok  | 7.1 | Predictive Failure Deasserted", "Pass"),
+        ("ok  | 7.1 | Non-Redundant: Insufficient Resources", "Warn"),
+        ("ok  | 7.1 | Transition to Non-recoverable", "Fail"),
+    ],
+)
+def test_only_a_fan_that_is_said_to_be_broken_fails(host, tools, sensor, result):
+    host.write("/dev/ipmi0", "")
+    tools("ipmitool", ipmi_answers("Presence detected", sensor))
+    assert verdicts(host, "20-ipmi")[1][0] == result
+
+
+@pytest.mark.parametrize(
     ("log", "verdict"),
     [
         ({"critical_warning": 0, "percent_used": 3}, ("Pass", "no NVMe drive has a warning")),
         ({"critical_warning": 0, "percent_used": 104}, ("Warn", "nvme1n1 (N1) is past its rated endurance")),
+        ({"critical_warning": 4, "percent_used": 101}, ("Warn", "nvme1n1 (N1) is past its rated endurance")),
+        ({"critical_warning": 4, "percent_used": 20}, ("Fail", "nvme1n1 (N1) is no longer reliable")),
         ({"critical_warning": {"value": 2}}, ("Warn", "nvme1n1 (N1) is outside its temperature range")),
         ({"critical_warning": 9}, ("Fail", "nvme1n1 (N1) has too few spare blocks; nvme1n1 (N1) has become read-only")),
         ("NVMe status: Invalid Log Page", ("Unknown", "nvme1n1 (N1) did not give its health log")),
@@ -164,6 +183,8 @@ def test_smart(host, tools):
 
     assert verdict_with(64, smart_status={"passed": True}) == ("Pass", "SMART predicts no failure")
     assert verdict_with(8, smart_status={"passed": False}) == ("Fail", "SMART predicts the failure of sdb (B)")
+    warm = {"passed": False, "scsi": {"asc": 11, "ie_string": "too warm"}}
+    assert verdict_with(8, smart_status=warm) == ("Warn", "sdb (B): too warm")
     assert verdict_with(2) == ("Unknown", "no SMART verdict from sdb (B)")
 
 

@@ -1,7 +1,6 @@
 """An enrolled host's later life: renewal, expiry, reimaging, revocation, cloning, and another cluster."""
 
 import json
-import os
 import time
 from datetime import datetime, timedelta, timezone
 
@@ -15,8 +14,7 @@ from harness.control_plane import write_kubeconfig
 from harness.enrollment import CSR, IDENTITY, api_of, stored_identity, user_of
 from harness.host_files import KUBECONFIG
 from harness.node import KUBELET_CERTIFICATE, kubelet_credential
-from harness.paths import SOURCE
-from harness.process import run
+from harness.preload import preload
 from harness.wait import wait_for
 
 pytestmark = pytest.mark.usefixtures("controller")
@@ -50,10 +48,8 @@ def test_a_ten_minute_certificate_is_renewed_without_token_or_restart(api, new_t
 def test_a_clock_that_is_far_off_is_reported_and_wedges_nothing(api, new_token, enrolling_host, tmp_path):
     host = enrolling_host(new_token("--auto-approve"), start=False)
     host.configure(enrollment={"certificateSeconds": 600})
-    run("cc", "-shared", "-fPIC", "-o", tmp_path / "clock.so", SOURCE / "tests/harness/wrong_clock.c")
-    sanitizer = f"{os.environ['ASAN_OPTIONS']}:verify_asan_link_order=0"
     host.symlink("/run/clock", str(86400 - int(time.time())))
-    host.start_agent(env={"LD_PRELOAD": str(tmp_path / "clock.so"), "ASAN_OPTIONS": sanitizer})
+    host.start_agent(env=preload("wrong_clock", tmp_path))
     assert "the clock here says 1970" in host.wait_status("connection.reason", "Unreachable")["connection"]["message"]
 
     # By this clock the server's certificate is good, and the host's own has long expired.
@@ -151,6 +147,28 @@ def test_a_new_uuid_is_drift_and_another_machine_is_a_clone(enrolled, api, enrol
     assert len(list(clone.path("/var/lib/ferrule").glob("set-aside/*/identity.json"))) == 1
 
 
+def test_a_new_mainboard_keeps_the_identity(enrolled):
+    enrolled.power_off()
+    enrolled.hardware.set_dmi(product_uuid="4c4c4544-0042-3510-8051-b4c04f565032", product_serial="NEWBOARD1")
+    enrolled.power_on()
+    assert enrolled.wait_status("connection.state", "Connected")["identity"]["user"] == enrolled.user
+    assert not enrolled.exists("/var/lib/ferrule/set-aside")
+
+
+def test_with_no_token_left_a_certificate_can_ask_a_person_for_its_host(enrolled, api, ferrulectl):
+    ferrulectl("token", "delete", "image")
+    api.delete("FerruleHost", enrolled.name)
+    enrolled.wait_status("connection.reason", "AwaitingApproval")
+    assert not api.list("FerruleHost")
+
+    api.new("FerruleHost", enrolled.name, spec={"expect": {"serial": enrolled.inventory()["system"]["serial"]}})
+    api.wait_field("FerruleHost", enrolled.name, "status.enrollment.withoutToken", True)
+    ferrulectl("approve", "--all")
+    assert not field(api.get("FerruleHost", enrolled.name), "spec.user")
+    ferrulectl("approve", enrolled.name)
+    assert enrolled.wait_status("connection.state", "Connected")["identity"]["user"] == enrolled.user
+
+
 def test_placeholders_are_no_part_of_an_identity(api, new_token, enrolling_host):
     host = enrolling_host(new_token(), start=False)
     for uuid, serial in [
@@ -162,7 +180,7 @@ def test_placeholders_are_no_part_of_an_identity(api, new_token, enrolling_host)
         host.hardware.set_dmi(product_uuid=uuid, product_serial=serial, board_serial=serial)
         host.start_agent()
         assert "warning" not in host.wait_status("connection.reason", "AwaitingApproval")["identity"]
-        assert list(stored_identity(host)["machine"]) == ["macs"]
+        assert list(stored_identity(host)["machine"]) == ["macs", "disks"]
         host.agent.stop()
     assert "serial" not in api.get("FerruleHost", host.name)["status"]["enrollment"]
 

@@ -46,7 +46,7 @@ def test_a_node_of_an_old_boot_is_not_linked(controller, approved_host, api):
     register_node(api, host.name, "an-earlier-boot", machineID=host.machine_id)
     host.start_agent()
     message = api.wait_condition(HOST, host.name, "NodeLinked", "False", "BootIDMismatch")["message"]
-    assert "an-earlier-boot" in message
+    assert "an-earlier-boot" not in message
     assert host.boot_id in message
     assert "nodeRef" not in api.get(HOST, host.name)["status"]
     assert PREFIX + "host" not in api.get("Node", host.name)["metadata"].get("annotations", {})

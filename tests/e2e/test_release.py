@@ -42,7 +42,6 @@ def test_a_hook_that_hangs_quarantines_the_host_until_a_retry_works(assigner):
     report = assigner.wait("ReleaseFailed", reason="ReleaseHookFailed")
     assert report["step"] == "release.d/50-kubeadm"
     assert "did not end within 1 s" in report["message"]
-    assert "write_files" not in report["output"]
     assigner.wait_note("reset", 2)
     assert host.status()["assignment"]["state"] == "ReleaseFailed"
     assert host.exists("/etc/added")

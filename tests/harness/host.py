@@ -129,6 +129,11 @@ class Host(HostFiles):
         assert self._init, f"host {self.name} is off"
         return Path(f"/proc/{self.pid}/root")
 
+    @property
+    def writable_layer(self) -> Path:
+        """Every file that has been written in /etc, /home, /opt, /root, /usr and /var, and no other."""
+        return self._folder / "disk/upper"
+
     # Programs
 
     def _inside(self, command: Sequence[Argument], env: Mapping[str, str] | None) -> list[Argument]:

@@ -45,3 +45,15 @@ def recorded(ferrule_machine: Object) -> str | None:
     """HOST/ID."""
     record: str | None = ferrule_machine["metadata"].get("annotations", {}).get(f"{PREFIX}assignment")
     return record
+
+
+def say_deleting(api: Api, name: str, reason: str) -> None:
+    deleting = {"type": "Deleting", "status": "True", "reason": reason, "message": ""}
+    api.patch_status("Machine", name, {"conditions": [{**deleting, "lastTransitionTime": "2026-01-01T00:00:00Z"}]})
+
+
+def delete_drained(api: Api, name: str) -> None:
+    """Deletes a Machine and its FerruleMachine as Cluster API does it, from the end of the drain on."""
+    api.delete("Machine", name)
+    api.delete("FerruleMachine", name)
+    say_deleting(api, name, "WaitingForInfrastructureDeletion")

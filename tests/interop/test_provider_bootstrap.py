@@ -9,7 +9,7 @@ from harness.wait import wait_for
 from metal import CONTROL_PLANE, JOIN
 
 
-def test_a_failure_reaches_the_machine_within_seconds(metal, api, tmp_path):
+def test_a_failure_reaches_the_machine_within_seconds(metal, api, tmp_path, ferrulectl):
     (host,) = metal.add_hosts(1)
     failing = f"{metal.note('kubeadm')}\ntouch {tmp_path}/failed\necho 'preflight: port 6443 is in use' >&2\nexit 3"
     host.install("/usr/bin/kubeadm", failing)
@@ -23,9 +23,10 @@ def test_a_failure_reaches_the_machine_within_seconds(metal, api, tmp_path):
     delay = time.time() - (tmp_path / "failed").stat().st_mtime
     print(f"shown after {delay:.1f} s:\n{shown}")
     assert delay < 15
-    assert "kubeadm init" in shown
+    assert "(kubeadm)" in shown
     assert "Exit status: 3" in shown
-    assert "preflight: port 6443 is in use" in shown
+    assert "preflight" not in shown
+    wait_for(lambda: "preflight: port 6443 is in use" in ferrulectl("explain", "machine/m1", check=False).stdout)
 
     # It is not tried again, and cleanup needs neither kubeadm nor the data.
     host.path("/usr/bin/kubeadm").unlink()
@@ -90,5 +91,5 @@ def test_files_and_variables_from_the_kubeadm_provider(metal, api):
     written = [good.read(each["path"]) for each in files]
     assert written == ["x\n", "first\nsecond\n", "{{ kept }}", f"{good.name} {good.name}\n"]
     assert good.exists(SENTINEL)
-    api.wait("Machine", "bad", lambda seen: "nope" in condition(seen, "InfrastructureReady")["message"])
+    api.wait("Machine", "bad", lambda seen: "unknown variable" in condition(seen, "InfrastructureReady")["message"])
     assert metal.journal(bad) == []

@@ -3,6 +3,8 @@
 from harness import kubeadm
 from harness import upstream as cluster_api
 from harness.api import condition, field
+from harness.machines import CLUSTER_LABEL
+from harness.node import register_node
 from harness.wait import holds
 from metal import CONTROL_PLANE, PROVIDER, SLOW
 
@@ -154,3 +156,46 @@ def test_a_cleanup_that_hangs_quarantines_the_host(metal, api):
     api.patch("FerruleMachine", "m1", {"spec": {"releaseTimeoutSeconds": 0}})
     api.wait_gone("Machine", "m1", SLOW)
     assert metal.assignment(host)["release"]
+
+
+def test_deleting_both_objects_at_once_passes_no_hook(metal, api):
+    first, worker = metal.add_hosts(2)
+    hook = {"pre-drain.delete.hook.machine.cluster.x-k8s.io/test": ""}
+    metal.add_cluster()
+    metal.add_machine("first", host=first, metadata=CONTROL_PLANE)
+    metal.add_machine("worker", host=worker, metadata={"annotations": hook})
+    metal.wait_running("first")
+    metal.wait_running("worker")
+
+    api.delete("FerruleMachine", "worker")
+    api.delete("Machine", "worker")
+    api.wait_condition("Machine", "worker", "Deleting", "True", "WaitingForPreDrainHook")
+    api.wait_condition("FerruleMachine", "worker", "Ready", "False", "WaitingForMachineDeletion")
+    assert "release" not in metal.assignment(worker)
+
+    api.patch("Machine", "worker", {"metadata": {"annotations": dict.fromkeys(hook)}})
+    api.wait_field("Node", worker.name, "spec.unschedulable", True)
+    api.wait_gone("Machine", "worker", SLOW)
+    assert kubeadm.calls(worker) == ["join", "reset"]
+
+
+def test_a_health_check_passes_over_a_host_in_maintenance(metal, api):
+    serviced, broken = hosts = metal.add_hosts(2)
+    metal.add_cluster()
+    metal.add_machine("serviced", host=serviced, metadata=CONTROL_PLANE)
+    metal.add_machine("broken", host=broken)
+    metal.wait_running("serviced")
+    metal.wait_running("broken")
+    api.patch("FerruleHost", serviced.name, {"spec": {"maintenance": True}})
+    api.wait("Machine", "serviced", lambda seen: "cluster.x-k8s.io/skip-remediation" in seen["metadata"]["annotations"])
+
+    checks = {"unhealthyNodeConditions": [{"type": "Ready", "status": "False", "timeoutSeconds": 0}]}
+    selector = {"matchLabels": {CLUSTER_LABEL: "prod"}}
+    api.new("MachineHealthCheck", "all", spec={"clusterName": "prod", "selector": selector, "checks": checks})
+    for host in hosts:
+        register_node(api, host.name, host.boot_id, ready=False)
+    api.wait_condition("Machine", "broken", "HealthCheckSucceeded", "False", timeout=SLOW)
+    assert not condition(api.get("Machine", "serviced"), "HealthCheckSucceeded")
+
+    api.patch("FerruleHost", serviced.name, {"spec": {"maintenance": False}})
+    api.wait_condition("Machine", "serviced", "HealthCheckSucceeded", "False", timeout=SLOW)

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from harness import kubeadm, machines
+from harness import kubeadm, machines, upstream
 from harness.api import field
 from harness.paths import MANIFESTS
 from harness.wait import wait_for
@@ -19,9 +19,9 @@ VARIABLES = {
 
 
 @pytest.fixture(scope="session")
-def control_plane_crds(control_plane, upstream_folder):
+def control_plane_crds(control_plane):
     """KubeadmControlPlane's controller needs a real etcd on each host, so only its schema is here."""
-    for path in (upstream_folder / "controlplane/kubeadm/config/crd/bases").iterdir():
+    for path in (upstream.folder() / "controlplane/kubeadm/config/crd/bases").iterdir():
         crd = yaml.load(path.read_text(), yaml.CSafeLoader)
         crd["metadata"]["labels"] = {"cluster.x-k8s.io/v1beta2": "v1beta2"}
         crd["spec"]["versions"] = [version for version in crd["spec"]["versions"] if version["storage"]]

@@ -82,7 +82,7 @@ static json_t *build_report(void *userdata) {
         .ready = server->healthy,
         .node = {(char *)server->node_name, .joined = server->joined},
         .boot_id = sabotage == SABOTAGE_BOOT_IDS ? (char *)"cloned" : server->boot_id,
-        .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP}, 1},
+        .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP, (char *)CAPABILITY_ADOPT}, 2},
         .assignment = agent->word.id ? &agent->word : NULL,
     };
     return schema_encode(&report_status_schema, &status);
@@ -115,6 +115,8 @@ static void look(void *userdata) {
         server_stop_bootstrap(server);
     if (decision.action == ACTION_BOOTSTRAP && assignment.bootstrap) {
         bootstrap(agent, &assignment);
+    } else if (decision.action == ACTION_ADOPT) {
+        server_record_adoption(server, assignment.id);
     } else if (decision.action == ACTION_RELEASE) {
         server_start_release(server, assignment.id);
     } else if (decision.action == ACTION_MARK_RELEASED) {

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/lease.h"
 #include "tests/simulation/agent.h"
+#include "tests/simulation/cluster_api.h"
 #include "tests/simulation/controllers.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/users.h"
@@ -107,6 +108,28 @@ static void damage_record(void) {
     agent_nudge(server->agent);
 }
 
+static void toggle_maintenance(void) {
+    users_toggle_maintenance(any_server());
+}
+
+static void delete_host(void) {
+    users_delete_host(any_server());
+    if (chance(50))
+        users_create_missing_hosts();
+}
+
+static void release_rashly(void) {
+    users_release(any_server());
+}
+
+/* Whatever a host's own credential can do to its Lease. */
+static void tamper_with_lease(void) {
+    AUTO(free) char *name = host_companion_name(any_server()->name);
+    store_set(&lease_kind, name, "metadata.finalizers", json_pack("[s]", "example.com/stay"));
+    if (chance(50))
+        store_set(&lease_kind, name, "metadata.ownerReferences", json_null());
+}
+
 static void pause_and_delete(void) {
     users_set_paused(true);
     if (chance(50))
@@ -157,6 +180,7 @@ static void rewind_to_backup(void) {
     invariants_note_rewind();
     users_set_paused(false);
     store_restore(&backup);
+    cluster_api_nudge();
     watches_break_all();
 }
 
@@ -167,6 +191,11 @@ static const struct {
 } events[] = {
     {"a new machine", users_add_machine, 8},
     {"a deleted machine", users_delete_machine, 16},
+    {"a deleted FerruleMachine", users_delete_ferrule_machine, 4},
+    {"a deleted FerruleHost", delete_host, 4},
+    {"maintenance", toggle_maintenance, 3},
+    {"a rash release", release_rashly, 4},
+    {"a Lease that its host has changed", tamper_with_lease, 2},
     {"a moved machine", users_move_machine_away, 2},
     {"a pause", pause_and_delete, 3},
     {"the end of a pause", resume, 2},
@@ -205,6 +234,7 @@ void faults_heal(void) {
     trace("THE FAULTS STOP");
     weather = (Weather){0};
     resume();
+    users_create_missing_hosts();
     controllers_heal();
     FOR_EACH(server, &servers) {
         if (streq(json_text_at(store_get(&node_kind, server->name), "metadata.labels." LABEL_TRUE_SERVER), STRANGER))

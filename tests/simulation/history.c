@@ -1,5 +1,6 @@
 #include "tests/simulation/history.h"
 
+#include "tests/simulation/cluster_api.h"
 #include "tests/simulation/controllers.h"
 #include "tests/simulation/faults.h"
 #include "tests/simulation/invariants.h"
@@ -10,16 +11,17 @@
 #include "tests/simulation/watches.h"
 
 #define QUIET_SPELL SECONDS(3)
-#define TIME_TO_SETTLE MINUTES(10)
+#define TIME_TO_SETTLE MINUTES(20) /* twice the longest that a failing group waits */
 
 Sabotage sabotage;
-const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-ids", "move-mark", "restarts", NULL};
+const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-ids", "drain", "restarts", NULL};
 
 /* For each size of fleet, the objects of Available hosts, which would be the same work in every history. */
 static StoredList openings[MAX_SERVERS];
 
 static void end_world(void) {
     controllers_stop();
+    cluster_api_stop();
     servers_destroy();
     network_clear();
     store_clear();
@@ -49,6 +51,7 @@ void histories_init(void) {
         servers_create((size_t)(opening - openings) + 1);
         users_create_fleet();
         controllers_start();
+        cluster_api_start();
         settle();
         if (invariants_violation())
             abort();
@@ -93,6 +96,12 @@ char *history_run(uint64_t seed) {
     store_restore(&openings[size - 1]);
     servers_create(size);
     controllers_start();
+    cluster_api_start();
+    if (chance(10)) {
+        server_join_by_hand(&servers.items[size - 1]);
+        settle();
+        users_adopt(servers.items[size - 1].name);
+    }
     storm();
     faults_heal();
     settle();

@@ -13,6 +13,7 @@ static struct {
     char *violation;
     bool rewound;
     StringList ordered_machines;
+    StringList machines_that_lost_hosts;
     StringList claims;         /* HOST/MACHINE */
     StringList released_ids;   /* that a host's spec has carried with `release` */
     StringList ran;            /* IDs and Secrets */
@@ -37,6 +38,7 @@ void invariants_clear(void) {
     free(TAKE(truth.violation));
     truth.rewound = false;
     string_list_clear(&truth.ordered_machines);
+    string_list_clear(&truth.machines_that_lost_hosts);
     string_list_clear(&truth.claims);
     string_list_clear(&truth.released_ids);
     string_list_clear(&truth.ran);
@@ -51,6 +53,16 @@ void invariants_note_rewind(void) {
     truth.rewound = true;
 }
 
+void invariants_note_lost_host(const char *host) {
+    const char *machine = json_text_at(store_get(&host_kind, host), "spec.assignment.machine");
+    if (machine && !json_at(store_get(&ferrule_machine_kind, machine), "spec.providerID"))
+        string_list_add(&truth.machines_that_lost_hosts, machine);
+}
+
+static bool may_have_forgotten_its_claim(const char *machine) {
+    return truth.rewound || string_list_contains(&truth.machines_that_lost_hosts, machine);
+}
+
 bool invariants_rewound(void) {
     return truth.rewound;
 }
@@ -61,9 +73,10 @@ void invariants_note_refusal(const char *host) {
 
 static void check_claim(const char *host, const char *machine) {
     tally.claims++;
+    tally.restores += json_at(store_get(&ferrule_machine_kind, machine), "status.resolved") != NULL;
     string_list_take(&truth.claims, kube_key(host, machine));
     FOR_EACH(other, store_objects())
-        if (other->kind == &host_kind && !streq(other->name, host) && !truth.rewound &&
+        if (other->kind == &host_kind && !streq(other->name, host) && !may_have_forgotten_its_claim(machine) &&
             streq(json_text_at(other->json, "spec.assignment.machine"), machine))
             invariants_fail("a machine has two hosts: %s has %s and %s", machine, other->name, host);
 }
@@ -88,7 +101,7 @@ static void check_machine(const char *name, const json_t *after) {
     AUTO(free) char *claim = host ? kube_key(host, name) : NULL;
     if (host && !string_list_contains(&truth.claims, claim))
         invariants_fail("a host has two machines: %s has the providerID of %s, which it never claimed", name, host);
-    if (host && !string_list_contains(&truth.ran, name))
+    if (host && !string_list_contains(&truth.ran, name) && !json_is_true(json_at(after, "spec.adopt")))
         invariants_fail("a Node is linked to the wrong host: %s is provisioned, and its data never ran", name);
 }
 
@@ -133,7 +146,7 @@ void invariants_check_bootstrap(const Server *server, const char *id, const char
     const char *earlier = string_map_get(&truth.bootstrapped_as, server->name);
     if (string_list_contains(&truth.ran, id))
         invariants_fail("a bootstrap runs twice: %s on %s", id, server->name);
-    if (string_list_contains(&truth.ran, data) && !truth.rewound)
+    if (string_list_contains(&truth.ran, data) && !may_have_forgotten_its_claim(data))
         invariants_fail("a bootstrap runs twice: the data of %s, now on %s", data, server->name);
     if (earlier)
         invariants_fail("a host has two machines: %s runs %s on top of %s", server->name, id, earlier);
@@ -145,6 +158,8 @@ void invariants_check_bootstrap(const Server *server, const char *id, const char
 void invariants_check_reset(const Server *server, const char *id) {
     trace("%s is reset for %s", server->name, id);
     tally.resets++;
+    if (server->joined_by_hand)
+        invariants_fail("a release without an order: %s is reset, and its Node was only adopted", server->name);
     const char *running = string_map_get(&truth.bootstrapped_as, server->name) ?: id;
     if (!string_list_contains(&truth.released_ids, running))
         invariants_fail("a release without an order: %s is reset while it runs %s", server->name, running);

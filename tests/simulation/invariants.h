@@ -8,7 +8,7 @@
 /* What the histories have come to, so that a run can show that it was not idle. */
 typedef struct Tally {
     uint64_t writes; /* other than heartbeats */
-    uint64_t claims, bootstraps, links, resets;
+    uint64_t claims, bootstraps, adoptions, links, restores, resets;
 } Tally;
 extern Tally tally;
 
@@ -17,10 +17,12 @@ const char *invariants_violation(void);
 void invariants_fail(const char *format, ...) PRINTF(1, 2);
 void invariants_clear(void);
 
-/* A user has ordered the release of whichever host has this machine's name in its assignment. */
+/* This machine's Node is drained, or a person has ordered the release of a host whose assignment has this name. */
 void invariants_note_order(const char *machine);
 /* The store has gone back in time, so the controller has forgotten claims that it had made. */
 void invariants_note_rewind(void);
+/* A FerruleHost is deleted, and with it what may be the only trace of a claim. */
+void invariants_note_lost_host(const char *host);
 bool invariants_rewound(void);
 /* The CRD's rules had to stop a write, which the controller should never have tried. */
 void invariants_note_refusal(const char *host);

@@ -18,7 +18,7 @@ static const Flag flags[] = {
     {"jobs", 'j', "N", "how many processes to use (default: 1)"},
     {"keep-going", 'k', NULL, "list every seed that fails, without a trace"},
     {"replay", 0, "SEED", "run one history, and print its trace"},
-    {"sabotage", 0, "WHAT", "take away resource-versions, records, boot-ids, move-mark or restarts"},
+    {"sabotage", 0, "WHAT", "take away resource-versions, records, boot-ids, drain or restarts"},
     {"help", 'h', NULL, "print this help"},
     {0},
 };
@@ -84,6 +84,7 @@ static void add_progress(Progress *sum, const Progress *part) {
     sum->tally.claims += part->tally.claims;
     sum->tally.bootstraps += part->tally.bootstraps;
     sum->tally.links += part->tally.links;
+    sum->tally.restores += part->tally.restores;
     sum->tally.resets += part->tally.resets;
 }
 
@@ -116,9 +117,9 @@ static int run_all(const Options *options) {
         return EXIT_FAILURE;
     }
     printf("%" PRId64 " histories, %" PRId64 " failed: %" PRIu64 " steps, %" PRIu64 " writes, %" PRIu64
-           " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " resets\n",
+           " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " restores, %" PRIu64 " resets\n",
            sum.histories, sum.failures, sum.steps, sum.tally.writes, sum.tally.claims, sum.tally.bootstraps,
-           sum.tally.links, sum.tally.resets);
+           sum.tally.links, sum.tally.restores, sum.tally.resets);
     return sum.failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

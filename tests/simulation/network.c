@@ -168,6 +168,11 @@ void kube_client_free(KubeClient *client) {
     free(client);
 }
 
+const KubeClientStats *kube_client_stats(UNUSED const KubeClient *client) {
+    static const KubeClientStats in_step;
+    return &in_step;
+}
+
 const KubeConfig *kube_client_config(const KubeClient *client) {
     return &client->config;
 }

@@ -6,7 +6,7 @@ typedef enum Sabotage {
     SABOTAGE_RESOURCE_VERSIONS, /* a stale write is accepted */
     SABOTAGE_RECORDS,           /* a bootstrap that has ended loses its run-once record */
     SABOTAGE_BOOT_IDS,          /* all servers have the same one */
-    SABOTAGE_MOVE_MARK,         /* a machine is deleted for a move without the annotation that says so */
+    SABOTAGE_DRAIN,             /* a Machine says that it has drained its Node before it has */
     SABOTAGE_RESTARTS,          /* a host that is switched off stays off */
 } Sabotage;
 

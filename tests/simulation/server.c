@@ -142,6 +142,19 @@ void server_stop_bootstrap(Server *server) {
         go_on_to(server, NULL);
 }
 
+void server_join_by_hand(Server *server) {
+    server->joined = server->joined_by_hand = true;
+    timer_start(&server->kubelet_timer, 0);
+    agent_nudge(server->agent);
+}
+
+void server_record_adoption(Server *server, const char *id) {
+    tally.adoptions++;
+    string_set(&server->job_id, id);
+    string_set(&server->record.outcome.reason, REASON(Adopted));
+    record_and_go_on(server, RECORD_SUCCEEDED, NULL);
+}
+
 /* Starts whatever is not running. */
 static void start(void *userdata) {
     Server *server = userdata;

@@ -18,6 +18,7 @@ struct Server {
     char *boot_id;
     int boots;
     bool powered, healthy, joined;
+    bool joined_by_hand;
 
     Record record;
     StringList released;
@@ -43,6 +44,9 @@ void server_mark_released(Server *server, const char *id);
 void server_start_bootstrap(Server *server, const char *id, const char *data);
 void server_start_release(Server *server, const char *id);
 void server_stop_bootstrap(Server *server);
+
+void server_join_by_hand(Server *server);
+void server_record_adoption(Server *server, const char *id);
 
 void server_reboot(Server *server, Usec off_for);
 void server_crash_agent(Server *server);

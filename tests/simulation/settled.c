@@ -19,6 +19,10 @@ static bool is_in_phase(const json_t *host, HostPhase phase) {
     return streq(json_text_at(host, "status.phase"), host_phase_names[phase]);
 }
 
+static bool is_in_maintenance(const json_t *host) {
+    return json_is_true(json_at(host, "spec.maintenance"));
+}
+
 static const json_t *host_of(const char *machine) {
     FOR_EACH(stored, store_objects())
         if (stored->kind == &host_kind && streq(json_text_at(stored->json, "spec.assignment.machine"), machine))
@@ -31,7 +35,9 @@ static const char *find_host_fault(const Server *server) {
     const char *machine = json_text_at(assignment, "machine");
     if (!server->agent || !streq(condition_reason(host, HOST_CONDITION_CONNECTED), REASON(HeartbeatReceived)))
         return "is not connected";
-    if (!assignment && !is_in_phase(host, HOST_PHASE_AVAILABLE))
+    if (!assignment && server->joined_by_hand)
+        return is_in_phase(host, HOST_PHASE_IN_USE) ? NULL : "is free and a Node, and not InUse";
+    if (!assignment && !is_in_phase(host, is_in_maintenance(host) ? HOST_PHASE_MAINTENANCE : HOST_PHASE_AVAILABLE))
         return "is free, and not Available";
     if (!assignment)
         return server->joined || server->record.id ? "is Available, and not clean" : NULL;
@@ -50,8 +56,12 @@ static const char *find_host_fault(const Server *server) {
 static const char *find_machine_fault(const Stored *machine) {
     const json_t *host = host_of(machine->name);
     const char *reason = condition_reason(machine->json, FERRULE_MACHINE_CONDITION_READY);
-    if (json_at(machine->json, "metadata.deletionTimestamp"))
+    const json_t *owner = store_get(&machine_kind, machine->name);
+    if (json_at(machine->json, "metadata.deletionTimestamp") || json_at(owner, "metadata.deletionTimestamp"))
         return "is still being deleted";
+    bool is_spared = json_object_get(json_at(owner, "metadata.annotations"), ANNOTATION_SKIP_REMEDIATION);
+    if (host && is_spared != is_in_maintenance(host))
+        return is_spared ? "is never remediated" : "would be remediated in maintenance";
     if (host && is_in_phase(host, HOST_PHASE_FAILED))
         return streq(condition_reason(machine->json, HOST_CONDITION_BOOTSTRAPPED),
                      condition_reason(host, HOST_CONDITION_BOOTSTRAPPED))
@@ -60,7 +70,8 @@ static const char *find_machine_fault(const Stored *machine) {
     if (host)
         return json_is_true(json_at(machine->json, "status.initialization.provisioned")) ? NULL : "is not provisioned";
     FOR_EACH(server, &servers)
-        if (is_in_phase(store_get(&host_kind, server->name), HOST_PHASE_AVAILABLE))
+        if (is_in_phase(store_get(&host_kind, server->name), HOST_PHASE_AVAILABLE) &&
+            !json_at(machine->json, "spec.adopt"))
             return "has no host, though one is Available";
     return streq(reason, REASON(NoHostFits)) ? NULL : "does not say that no host fits";
 }

@@ -77,6 +77,10 @@ static void commit(const KubeKind *kind, Stored *stored, json_t *after, bool gon
     json_object_set_new(meta, "resourceVersion", json_sprintf("%" PRIu64, ++version));
     if (!before)
         json_object_set_new(meta, "uid", json_sprintf("uid-%" PRIu64, version));
+    if (!before && kind == &node_kind) {
+        AUTO(free) char *now = timestamp_format(timestamp_now());
+        json_object_set_new(meta, "creationTimestamp", json_string(now));
+    }
     if (!before || !same_at(before, after, "spec") || !same_at(before, after, "metadata.deletionTimestamp"))
         json_object_set_new(meta, "generation",
                             json_integer(json_integer_value(json_at(before, "metadata.generation")) + 1));

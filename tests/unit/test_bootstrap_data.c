@@ -241,7 +241,7 @@ TEST(what_is_wrong_is_named) {
         {CLOUD "write_files: [{content: a}]", "write_files[0] needs the path of a file"},
         {CLOUD "write_files: [{path: /a/..}]", "needs the path of a file"},
         {FILE_WITH("source: {uri: x}"), "unknown key \"source\""},
-        {FILE_WITH("encoding: rot13"), "unknown encoding \"rot13\""},
+        {FILE_WITH("encoding: rot13"), "unknown encoding: use"},
         {FILE_WITH("encoding: b64, content: '*'"), "content is not valid base64"},
         {FILE_WITH("encoding: gz+b64, content: aGk="), "content is not valid gzip"},
         {FILE_WITH("content: {a: b}"), "content must be text"},
@@ -249,8 +249,8 @@ TEST(what_is_wrong_is_named) {
         {FILE_WITH("permissions: '10000'"), "permissions must be an octal mode"},
         {FILE_WITH("append: maybe"), "append must be true or false"},
         {CLOUD "users: [{shell: /bin/sh}]", "a user needs a name"},
-        {CLOUD "users: [--root]", "cannot be the name"},
-        {USER_WITH("groups: ['a b']"), "cannot be the name"},
+        {CLOUD "users: [--root]", "the name of a user or a group"},
+        {USER_WITH("groups: ['a b']"), "the name of a user or a group"},
         {USER_WITH("homedir: here"), "absolute"},
         {USER_WITH("passwd: \"a\\nroot:b\""), "one line"},
         {USER_WITH("ssh_import_id: [x]"), "unknown key \"ssh_import_id\""},
@@ -301,7 +301,7 @@ TEST(variables_are_filled_in) {
 
 TEST(other_jinja_and_unfit_values_are_refused) {
     static const char *const cases[][2] = {
-        {"{{ nope }}", "data:3: unknown variable nope"},
+        {"{{ nope }}", "data:3: unknown variable"},
         {"{{ ferrule.ports.dat.mac }}", "has no such port"},
         {"{{ ferrule.ports.data.speed }}", "unknown variable ferrule.ports.data.speed"},
         {"{{ ferrule.ports.data.address }}", "has no value on this host"},
@@ -310,12 +310,12 @@ TEST(other_jinja_and_unfit_values_are_refused) {
         {"{{ ferrule.ports.odd.address }}", "is not an IP address"},
         {"{{ ferrule.disks.odd.path }}", "is not the path of a device"},
         {"{{ ferrule.disks.up.path }}", "is not the path of a device"},
-        {"{{ local_hostname | upper }}", "\"{{ local_hostname | upper }}\" is not supported"},
-        {"{% if a %}", "\"{% if a %}\" is not supported"},
-        {"{# remark #}", "is not supported"},
-        {"{{ .Interface }}", "is not supported"},
-        {"{{ ds.meta_data['hostname\"] }}", "is not supported"},
-        {"{{ local_hostname", "is not supported"},
+        {"{{ local_hostname | upper }}", "only plain"},
+        {"{% if a %}", "only plain"},
+        {"{# remark #}", "only plain"},
+        {"{{ .Interface }}", "only plain"},
+        {"{{ ds.meta_data['hostname\"] }}", "only plain"},
+        {"{{ local_hostname", "only plain"},
     };
     FOR_EACH_IN_ARRAY(each, cases) {
         AUTO(free) char *text = xasprintf(JINJA "#!/bin/sh\n%s", (*each)[0]);

@@ -12,6 +12,8 @@
     "'metadata': {'name': 'n01', 'annotations': {'" ANNOTATION_HOST "': 'ns/n01', '" ANNOTATION_ASSIGNMENT \
     "': 'n01/" id "'}}"
 #define BOOT(id) "'status': {'nodeInfo': {'bootID': '" id "'}}"
+#define CLAIMED "'claimTime': '2026-01-01T00:30:00Z'"
+#define CREATED(time) "'metadata': {'creationTimestamp': '2026-01-01T" time "Z'}, " BOOT("boot")
 #define SINCE(type, status, time) \
     "'conditions': [{'type': '" type "', 'status': '" status "', 'reason': 'R', 'lastTransitionTime': '" time "'}]"
 #define LINK_WAS(reason) \
@@ -27,6 +29,7 @@ typedef struct Moment {
     const char *node; /* NULL: there is none */
     bool free_host, unbacked, silent;
     NodeSight sight;
+    int64_t clock_lead_seconds;
 
     const char *phase;
     const char *type, *reason; /* of one condition */
@@ -92,6 +95,21 @@ static const Moment moments[] = {
      .host_patch =
          "{'spec': {'assignment': {'bootstrap': null}}, 'metadata': {'annotations': {'" ANNOTATION_FAILED_BOOTSTRAP
          "': 'a1'}}}"},
+    {"a bootstrap links no Node that is older than its claim", CLAIMED, .node = CREATED("00:29:59"),
+     .phase = "Provisioning", "NodeLinked", "NodeOlderThanAssignment"},
+    {"but one of the same second", CLAIMED, .node = CREATED("00:30:00"), .phase = "Provisioned", "NodeLinked", "Linked",
+     .node_write = "providerID"},
+    {"or of a cluster whose clock is behind", CLAIMED, .node = CREATED("00:29:00"), .clock_lead_seconds = 90,
+     .phase = "Provisioned", "NodeLinked", "Linked", .node_write = "providerID"},
+    {"and an adoption does", CLAIMED ", 'adopt': true", .node = CREATED("00:00:00"), .phase = "Provisioned",
+     "NodeLinked", "Linked", .node_write = "providerID"},
+    {"nor does its release delete such a Node", CLAIMED ", " RELEASE("'cleanup': 'Reset'"), .report = AGENT("Released"),
+     .node = CREATED("00:29:59"), .phase = "Releasing", "Released", "CleanedUp",
+     .host_patch = "{'spec': {'assignment': null}}"},
+    {"a working Node that a free host had linked is not deleted as its leftover", ORDER,
+     .node =
+         "'metadata': {'annotations': {'" ANNOTATION_HOST "': 'ns/n01'}}, 'status': {" SINCE("Ready", "True", NOW) "}",
+     .phase = "Provisioning", "Bootstrapped", "NodeNameInUse"},
     {"another provider's ID is kept", .node = BOOT("boot") ", 'spec': {'providerID': 'k3s://n01'}",
      .phase = "Provisioned", "Ready", "Ready", .node_write = "\"n01/a1\""},
     {"the link needs no new proof after a move", .node = MARKS("a1") ", 'spec': {'providerID': 'ferrule://ns/n01'}",
@@ -207,8 +225,8 @@ static void run_moment(void **state) {
         .heartbeat.state = moment->silent ? HEARTBEAT_LOST : HEARTBEAT_ALIVE,
         .node_sight = moment->sight,
         .node_problem = "it is down",
-        .link = {&host, &report.status, "ns/c", moment->node ? &node : NULL,
-                 node.meta.annotations.count ? &node : NULL},
+        .link = {&host, &report.status, "ns/c", moment->node ? &node : NULL, node.meta.annotations.count ? &node : NULL,
+                 moment->clock_lead_seconds},
         .backing = moment->unbacked ? BACKING_NONE : BACKING_SECRET,
     };
     AUTO(plan_clear) Plan plan = {0};

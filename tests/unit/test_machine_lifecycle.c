@@ -48,6 +48,9 @@ typedef struct Moment {
     Usec again_after;
 } Moment;
 
+#define DRAINED \
+    DELETED(", 'annotations': {'machine.cluster.x-k8s.io/exclude-node-draining': '', " \
+            "'machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach': ''}")
 #define STATUS "patch Machine/status"
 #define RELEASED "get Toy, patch Machine"
 
@@ -104,13 +107,15 @@ static const Moment moments[] = {
     {"a Node that serves another Machine is not drained", DELETED(""), .has_rival = true,
      .steps = STATUS ", delete Toy"},
     {"nor deleted", DELETED(""), .toy_state = REFERENCE_MISSING, .has_rival = true, .steps = STATUS ", " RELEASED},
-    {"an absence is confirmed before the Node goes", DELETED(""), .toy_state = REFERENCE_MISSING,
+    {"a Node is drained though its infrastructure is going too", DELETED(""), DELETED(""),
+     .steps = STATUS ", patch Node", "Deleting", "DrainingNode"},
+    {"an absence is confirmed before the Node goes", DRAINED, .toy_state = REFERENCE_MISSING,
      .steps = STATUS ", get Toy, delete Node, patch Machine", .writes = "\"finalizers\":[]"},
     {"an object that cannot be seen may still exist", DELETED(", " ANNOTATED(ANNOTATION_KEEP_NODE)),
      .toy_state = REFERENCE_UNREADABLE, .steps = STATUS, "Deleting", "WaitingForInfrastructureDeletion"},
-    {"a Node that will not go is given up on", DELETED(""), .toy_state = REFERENCE_MISSING, .node_write_failed = true,
+    {"a Node that will not go is given up on", DRAINED, .toy_state = REFERENCE_MISSING, .node_write_failed = true,
      .steps = STATUS ", get Toy, create Event, patch Machine"},
-    {"unless there is no limit", DELETED("") LIMIT("nodeDeletion", 0), .toy_state = REFERENCE_MISSING,
+    {"unless there is no limit", DRAINED LIMIT("nodeDeletion", 0), .toy_state = REFERENCE_MISSING,
      .node_write_failed = true, .steps = STATUS ", get Toy, delete Node", "Deleting", "DeletingNode"},
     {"a paused deletion waits", DELETED(", " ANNOTATED(ANNOTATION_PAUSED)), .steps = STATUS, "Paused", "Paused"},
     {"what only others hold is left alone", DELETED(", 'finalizers': ['another']"), .steps = ""},

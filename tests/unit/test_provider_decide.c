@@ -23,13 +23,22 @@
     "', 'status': 'False', 'reason': 'Hosts'}]}"
 #define RELEASE_BEGAN(time) \
     "'status': {'conditions': [{'type': 'Released', 'status': 'False', 'lastTransitionTime': '" time "'}]}"
+#define DELETION_AT(reason, more) \
+    "'metadata': {" DELETED more "}, 'status': {'conditions': [{'type': 'Deleting', 'reason': '" reason "'}]}"
+#define DRAINED DELETION_AT("WaitingForInfrastructureDeletion", "")
+#define IN_MAINTENANCE "'spec': {'maintenance': true, 'assignment': {'id': 'a1', 'machine': 'm1'}}"
+#define SKIPS(value) "'metadata': {'annotations': {'" ANNOTATION_SKIP_REMEDIATION "': '" value "'}}"
+#define HAD(more) ", 'status': {'resolved': {'id': 'a1', 'machine': 'm1', 'user': 'key'" more "}}"
+#define AGENT_SAYS(state) "'status': {'assignment': {'id': 'a1', 'state': '" state "'}}"
 #define CHECK_ALL "read:ns read:m1 read:c "
 
 #define A_HOST(name) \
     "{'metadata': {'namespace': 'ns', 'name': '" name "', 'resourceVersion': '1'}, 'spec': {'user': 'key'}, " \
     "'status': {'phase': 'Available'}}"
 #define INCAPABLE "'status': {'capabilities': []}"
-#define A_REPORT "{'status': {'bootID': 'b', 'capabilities': ['bootstrap']}}"
+#define A_REPORT \
+    "{'metadata': {'annotations': {'" ANNOTATION_USER \
+    "': 'key'}}, 'status': {'bootID': 'b', 'capabilities': ['bootstrap']}}"
 
 /* The JSON pieces are laid over the machine m1, whose Machine and Cluster are ready, and the free host n01. The pool
  * offers n02. */
@@ -83,14 +92,38 @@ static const Moment moments[] = {
     {"maintenance hides a fault", "status", "AwaitingAgent", RECORDED,
      "'spec': {'maintenance': true, 'assignment': {'id': 'a1', 'machine': 'm1'}}, " PHASE("", "HardwareHealthy"),
      "InMaintenance"},
+    {"and keeps the Machine from being remediated", "write:m status", "AwaitingAgent", RECORDED HAD(""), IN_MAINTENANCE,
+     "skip-remediation"},
+    {"until it ends", "write:m status", "AwaitingAgent", RECORDED HAD(""), HOLDS(""), "skip-remediation\":null",
+     SKIPS("ferrule-maintenance")},
+    {"a person's own annotation stays", "status", "AwaitingAgent", RECORDED HAD(""), HOLDS(""), .owner = SKIPS("")},
 
-    {"deletion orders the release", CHECK_ALL "write:n01", NULL, GOING, HOLDS(""), "{\"cleanup\":\"Reset\"}"},
+    {"a FerruleHost that was made again gets its assignment back", "read:m1 read:n01 write:n01", NULL, RECORDED HAD(""),
+     .written = "\"id\":\"a1\"", .report = AGENT_SAYS("Succeeded")},
+    {"with its failure", "read:m1 read:n01 write:n01", NULL, RECORDED HAD(""), .written = "failed-bootstrap",
+     .report = AGENT_SAYS("Failed")},
+    {"also to be released", "read:m1 read:n01 write:n01", NULL, GOING HAD(""), .owner = DRAINED,
+     .report = AGENT_SAYS("Succeeded")},
+    {"not before it is approved", "status", "WaitingForHost", RECORDED HAD(""), "'spec': {'user': null}",
+     .report = AGENT_SAYS("Succeeded")},
+    {"not for another key", "status", "HostLost", RECORDED HAD(""), "'spec': {'user': 'other'}",
+     .report = AGENT_SAYS("Succeeded")},
+    {"not if the server was reinstalled", "status", "HostLost", RECORDED HAD("")},
+    {"not after a release", "status", "HostLost", RECORDED HAD(", 'release': {}"), .report = AGENT_SAYS("Succeeded")},
+
+    {"deletion orders the release", CHECK_ALL "write:n01", NULL, GOING, HOLDS(""), "{\"cleanup\":\"Reset\"}", DRAINED},
+    {"but not while its Machine lives", "status", "WaitingForMachineDeletion", GOING, HOLDS("")},
+    {"nor while that drains", "status", "WaitingForMachineDeletion", GOING, HOLDS(""),
+     .owner = DELETION_AT("DrainingNode", "")},
+    {"nor before it has begun to", "status", "WaitingForMachineDeletion", GOING, HOLDS(""),
+     .owner = "'metadata': {" DELETED "}"},
+    {"nor if it has vanished", "write:m1", NULL, GOING, HOLDS(""), .no_owner = true},
     {"a control plane reboots", CHECK_ALL "write:n01", NULL, GOING, HOLDS(""), "Reboot",
-     .owner = "'metadata': {'labels': {'" LABEL_CONTROL_PLANE "': ''}}"},
-    {"an adopted Node is left running", CHECK_ALL "write:n01", NULL, GOING, HOLDS(", 'adopt': true"), "None"},
+     .owner = DELETION_AT("DeletingNode", ", 'labels': {'" LABEL_CONTROL_PLANE "': ''}")},
+    {"an adopted Node is left running", CHECK_ALL "write:n01", NULL, GOING, HOLDS(", 'adopt': true"), "None", DRAINED},
     {"unless the machine says otherwise", CHECK_ALL "write:n01", NULL, GOING ", 'spec': {'cleanup': 'Reset'}",
-     HOLDS(", 'adopt': true"), "Reset"},
-    {"a Cluster that is going keeps its Nodes", CHECK_ALL "write:n01", NULL, GOING, HOLDS(""), "keepNode",
+     HOLDS(", 'adopt': true"), "Reset", DRAINED},
+    {"a Cluster that is going keeps its Nodes", CHECK_ALL "write:n01", NULL, GOING, HOLDS(""), "keepNode", DRAINED,
      .cluster = "'metadata': {" DELETED "}"},
     {"no release while paused", "status", NULL, GOING_WITH(ANNOTATION_PAUSED), HOLDS("")},
     {"nor in a move", "write:m1", NULL, GOING_WITH(ANNOTATION_DELETE_FOR_MOVE), HOLDS(""), "\"finalizers\":[]"},
@@ -143,8 +176,10 @@ static void run_moment(void **state) {
     AUTO(object_meta_clear) ObjectMeta namespace = {0};
     decode_overlaid(&ferrule_machine_schema, "{'metadata': {'namespace': 'ns', 'name': 'm1', 'resourceVersion': '1'}}",
                     moment->self, &self);
-    decode_overlaid(&machine_schema, "{'metadata': {'name': 'm'}, 'spec': {'bootstrap': {'dataSecretName': 'data'}}}",
-                    moment->owner, &owner);
+    decode_overlaid(
+        &machine_schema,
+        "{'metadata': {'name': 'm', 'resourceVersion': '1'}, 'spec': {'bootstrap': {'dataSecretName': 'data'}}}",
+        moment->owner, &owner);
     decode_overlaid(&cluster_schema,
                     "{'metadata': {'name': 'c'}, 'status': {'initialization': {'infrastructureProvisioned': true}}}",
                     moment->cluster, &cluster);

@@ -21,7 +21,12 @@
     "'memory': {'totalBytes': 1000, 'installedBytes': 1024}," \
     "'nics': [{'name': 'ens1', 'speedMbps': 25000, 'carrier': true}, {'name': 'ens2', 'carrier': false}]," \
     "'disks': [{'path': '/root', 'sizeBytes': 100, 'inUse': true}, {'path': '/big', 'sizeBytes': 900, 'rotational': " \
-    "true}, {'path': '/ssd', 'sizeBytes': 200, 'rotational': false}, {'sizeBytes': 50}]}}}"
+    "true, 'contents': 'blank'}, {'path': '/ssd', 'sizeBytes': 200, 'rotational': false, 'contents': 'blank'}, " \
+    "{'sizeBytes': 50}]}}}"
+/* A small disk that is blank unless `facts` say otherwise, and a large one. */
+#define BESIDE_BLANK(facts) \
+    .report = "'status': {'inventory': {'disks': [{'path': '/odd', 'sizeBytes': 10, 'contents': 'blank', 'serial': " \
+              "'S1', " facts "}, {'path': '/blank', 'sizeBytes': 20, 'contents': 'blank', 'transport': 'sata'}]}}"
 
 typedef struct Case {
     const char *spec;
@@ -57,7 +62,7 @@ static const Case cases[] = {
     {"", "not approved", "'spec': {'user': null}"},
     {"", "assigned to another machine", "'spec': {'assignment': {'id': 'x'}}"},
     {"", "no report from the agent", .report = "'status': {'bootID': null}"},
-    {"", "not cleaned up after an earlier assignment, which ferrulectl release mends",
+    {"", "not cleaned up after an earlier assignment: see ferrulectl explain",
      .report = "'status': {'assignment': {'state': 'Succeeded'}}"},
     {"", "the agent lacks the capability bootstrap: it has provisioning: false, or is too old",
      .report = "'status': {'capabilities': ['adopt']}"},
@@ -86,10 +91,36 @@ static const Case cases[] = {
     {"'disks': [{}, {}, {}]", "no unused disk for disk2"},
     {"'disks': [{'minSize': '1Gi', 'rotational': false}]",
      "no unused disk for disk0, of at least 1 GiB, not rotational"},
+    {"'disks': [{'minSize': 100, 'maxSize': 199}]", "no unused disk for disk0, of at least 100 B, of at most 199 B"},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'contents': 'ext4'")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'contents': null")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'transport': 'usb'")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'transport': 'iscsi'")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'transport': 'fc'")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'transport': 'nvme-of'")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'removable': true")},
+    {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'readOnly': true")},
+    {"'disks': [{}, {}]",
+     "no unused disk for disk1: a disk that holds data must be wiped first, or needs contents: Any",
+     BESIDE_BLANK("'contents': 'gpt'")},
+    {"'disks': [{'contents': 'Any'}, {'contents': 'Any'}]", "disk0=/blank disk1=/odd",
+     BESIDE_BLANK("'contents': 'ext4'")},
+    {"'disks': [{'contents': 'Any', 'serial': 'S1'}]", "no unused disk for disk0, with serial S1",
+     BESIDE_BLANK("'inUse': true")},
+    {"'disks': [{'transport': ['usb']}]", "disk0=/odd", BESIDE_BLANK("'transport': 'usb', 'removable': true")},
+    {"'disks': [{'transport': ['nvme', 'sas']}]", "no unused disk for disk0, with transport nvme or sas",
+     BESIDE_BLANK("'transport': 'usb'")},
+    {"'disks': [{'serial': 'S?'}]", "disk0=/odd", BESIDE_BLANK("'removable': true")},
+    {"'disks': [{'model': 'SAMSUNG*', 'wwn': 'eui.*'}]", "disk0=/odd",
+     BESIDE_BLANK("'model': 'SAMSUNG MZ', 'wwn': 'eui.1'")},
+    {"'disks': [{'model': 'SAMSUNG*'}]", "no unused disk for disk0, with model SAMSUNG*",
+     BESIDE_BLANK("'model': 'INTEL'")},
 
     {"'ports': [{'network': 'none'}]", "port none: the FerruleCluster's spec.networks has no network none"},
     {"'ports': [{'network': 'front'}, {'name': 'front'}]", "two ports are called front; give each a name of its own"},
     {"'disks': [{}, {'name': 'disk0'}]", "two disks are called disk0; give each a name of its own"},
+    {"'disks': [{'minSize': 2, 'maxSize': 1}]",
+     "disk disk0: maxSize must be a size such as 2Ti, and not below minSize"},
     {"'hardware': {'minMemory': '1e99'}", "hardware.minMemory is not a size such as 256Gi"},
 };
 
@@ -189,21 +220,23 @@ static void set_phase(const Fleet *fleet, size_t position, HostPhase phase) {
     pool_note_host(fleet->pool, "ns", fleet->hosts.items[position].meta.name);
 }
 
-TEST(the_smallest_host_goes_first_and_one_that_failed_last) {
+TEST(the_smallest_host_goes_first_and_failures_never_cost_a_gpu) {
     AUTO(fleet_clear) Fleet fleet = {0};
-    fleet_init(&fleet, 6, HOST_PHASE_AVAILABLE);
+    fleet_init(&fleet, 7, HOST_PHASE_AVAILABLE);
     string_map_set(&fleet.hosts.items[0].meta.annotations, ANNOTATION_FAILED_BOOTSTRAP, "x");
+    string_map_set(&fleet.hosts.items[6].meta.annotations, ANNOTATION_FAILED_BOOTSTRAP, "y");
+    fleet.hosts.items[6].status.last_failure = schema_duplicate(&host_failure_schema, &(HostFailure){.count = 3});
     LIST_APPEND(&fleet.reports.items[1].inventory.gpus);
-    fleet.reports.items[2].inventory.memory_total_bytes = 1;
+    fleet.reports.items[2].inventory.memory_total_bytes = 1 << 30;
     fleet.reports.items[3].inventory.cores = 1;
     fleet.hosts.items[5].status.phase = HOST_PHASE_NOT_READY;
 
-    static const char *const order[] = {"4", "3", "2", "1", "0"};
+    static const char *const order[] = {"4", "0", "3", "2", "6", "1"};
     FOR_EACH_IN_ARRAY(host, order) {
         assert_text(choose(&fleet, *host), *host);
         assert_text(choose(&fleet, *host), *host); /* as after a conflict */
     }
-    assert_text(choose(&fleet, "late"), "0 of 6 hosts fit: assigned to another machine (5); phase is NotReady (1). Add "
+    assert_text(choose(&fleet, "late"), "0 of 7 hosts fit: assigned to another machine (6); phase is NotReady (1). Add "
                                         "or free a host, or ask for less.");
 
     pool_leave(fleet.pool, "ns", "3");
@@ -306,7 +339,7 @@ TEST(hosts_that_come_free_one_by_one_wake_a_few_machines_each) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intent_resolves_or_names_what_is_lacking),
-        cmocka_unit_test(the_smallest_host_goes_first_and_one_that_failed_last),
+        cmocka_unit_test(the_smallest_host_goes_first_and_failures_never_cost_a_gpu),
         cmocka_unit_test(a_shortfall_is_brought_up_to_date_only_after_a_change),
         cmocka_unit_test(many_machines_at_once_take_a_few_looks_each),
         cmocka_unit_test(machines_with_a_label_each_take_a_few_looks_each),

@@ -69,7 +69,7 @@ TEST(errors_name_file_line_and_cause) {
     assert_refused("name: \"a\\0b\"\n", "f.yaml:1: name must be text");
     assert_refused("name: a\n---\nname: b\n", "f.yaml:3: a second document");
     assert_refused("- name\n", "f.yaml:1: this must be a mapping");
-    assert_refused("words: &self [*self]\n", "f.yaml:1: the alias *self names no earlier anchor");
+    assert_refused("words: &self [*self]\n", "f.yaml:1: this alias names no earlier anchor");
 }
 
 TEST(limits_are_kept) {

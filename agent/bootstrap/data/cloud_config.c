@@ -101,7 +101,7 @@ static int check_keys(const YamlNode *top, Error *error) {
     FOR_EACH(node, &top->children) {
         if (is_supported(node->key) || names.size > 300)
             continue;
-        buffer_printf(&names, "%s%.60s", first ? ", " : "", node->key);
+        buffer_printf(&names, "%s%s", first ? ", " : "", yaml_tree_quote_key(node));
         first = first ?: node;
     }
     if (first)
@@ -150,7 +150,7 @@ static size_t find_overindented_block(const char *text) {
 int cloud_config_read(const char *source, const char *text, size_t size, BootstrapData *data, Error *error) {
     AUTO(yaml_tree_clear) YamlNode top = {0};
     Error cause;
-    int r = yaml_tree_parse(source, text, size, YAML_ALLOW_REPEATED_KEYS, &top, &cause);
+    int r = yaml_tree_parse(source, text, size, YAML_ALLOW_REPEATED_KEYS | YAML_SECRET, &top, &cause);
     size_t line = r < 0 ? find_overindented_block(text) : 0;
     if (line > 0)
         return error_set(error, r,

@@ -82,7 +82,8 @@ typedef struct BootstrapData {
     StringList notes; /* on what is valid, but may not be what its author meant */
 } BootstrapData;
 
-/* Errors start with `source`, and quote no content but refused Jinja. `ret` needs clearing whatever the result. */
+/* Errors start with `source`, and quote no value, as they go into statuses. `ret` needs clearing whatever the result.
+ */
 MUST_USE int bootstrap_data_parse(const char *source, const char *bytes, size_t size, const Variables *variables,
                                   BootstrapData *ret, Error *error);
 void bootstrap_data_clear(BootstrapData *data);

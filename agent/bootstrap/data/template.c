@@ -5,8 +5,6 @@
 #include "agent/bootstrap/data/data.h"
 #include "lib/base/text.h"
 
-#define MAX_QUOTED_BYTES 60
-
 static const char *skip_blanks(const char *text) {
     return text + strspn(text, " \t");
 }
@@ -46,14 +44,10 @@ static const char *read_look_up(const char *text, Buffer *name) {
 static int fill_in(const char **text, const Variables *variables, Buffer *out, Error *error) {
     AUTO(buffer_clear) Buffer name = {0};
     const char *end = read_look_up(*text, &name);
-    if (!end) {
-        size_t length = strcspn(*text, "}\r\n");
-        length += strspn(*text + length, "}");
+    if (!end)
         return error_set(error, EINVAL,
-                         "\"%.*s\" is not supported: of Jinja, only plain {{ variable }} look-ups are. Encode a file "
-                         "that must hold such text",
-                         (int)(length < MAX_QUOTED_BYTES ? length : MAX_QUOTED_BYTES), *text);
-    }
+                         "of Jinja, only plain {{ variable }} look-ups are supported. Encode a file or hash a password "
+                         "that must hold {{, {%% or {#");
     AUTO(free) char *value = NULL;
     int r = variables_look_up(variables, name.data, &value, error);
     if (r < 0)

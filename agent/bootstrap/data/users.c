@@ -20,6 +20,7 @@ static void add_scalar(YamlNode *parent, const char *key, const char *text) {
         .kind = YAML_KIND_SCALAR,
         .source = parent->source,
         .line = parent->line,
+        .secret = true,
         .key = xstrdup(key),
         .text = xstrdup(text),
         .length = strlen(text),
@@ -62,7 +63,11 @@ static int check_name(const YamlNode *entry, const char *name, Error *error) {
     bool valid = name[0] && name[0] != '-' && name[0] != '.' && strlen(name) <= MAX_NAME_BYTES;
     for (const char *c = name; *c; c++)
         valid = valid && (isalnum((unsigned char)*c) || strchr("._-", *c));
-    return valid ? 0 : yaml_tree_error(error, entry, "\"%.40s\" cannot be the name of a user or a group", name);
+    return valid ? 0
+                 : yaml_tree_error(
+                       error, entry,
+                       "the name of a user or a group may have up to %d letters, digits, dots, hyphens and underscores",
+                       MAX_NAME_BYTES);
 }
 
 static int check_user(const YamlNode *entry, const UserStep *user, Error *error) {

@@ -78,7 +78,10 @@ static int read_value(const Variable *table, size_t count, const char *key, cons
         *ret = variable->kind ? xstrdup(variable->text) : xasprintf("%" PRId64, variable->number);
         return 0;
     }
-    return error_set(error, ENOENT, "unknown variable %s", name);
+    /* Between braces that were never meant as Jinja there can be a password. */
+    bool is_meant =
+        text_after_prefix(name, "ds.") || text_after_prefix(name, "v1.") || text_after_prefix(name, "ferrule.");
+    return error_set(error, ENOENT, "unknown variable%s%s", is_meant ? " " : "", is_meant ? name : "");
 }
 
 /* The FIELD of "OWNER.FIELD", if OWNER is the one asked for. */

@@ -68,7 +68,7 @@ static int read_content(const YamlNode *entry, char *encoding_name, size_t room,
             encoding = each;
     if (!encoding)
         return yaml_tree_error(error, yaml_tree_get(entry, "encoding"),
-                               "unknown encoding \"%.40s\": use base64, gzip or gzip+base64", name);
+                               "unknown encoding: use base64, gzip or gzip+base64");
 
     const YamlNode *content = yaml_tree_get(entry, "content");
     if (!content || content->kind == YAML_KIND_NULL)

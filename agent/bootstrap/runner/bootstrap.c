@@ -1,8 +1,10 @@
 /* The bootstrap job: the prepare hooks, and then the data's steps. */
+#include "agent/bootstrap/runner/disks.h"
 #include "agent/bootstrap/runner/files.h"
 #include "agent/bootstrap/runner/ntp.h"
 #include "agent/bootstrap/runner/run.h"
 #include "agent/bootstrap/runner/shell.h"
+#include "agent/bootstrap/runner/undo.h"
 #include "agent/bootstrap/runner/units.h"
 #include "agent/bootstrap/runner/users.h"
 #include "lib/base/encoding.h"
@@ -40,6 +42,8 @@ static RunSummary run_steps(const Run *run, const BootstrapData *data) {
             break;
         }
     }
+    if (undo_seal(run->workplace, &journal, &error) < 0) /* the release then goes by ages */
+        workplace_log(run->workplace, "%s", error.message);
     summary.sentinel_exists = access(BOOTSTRAP_SENTINEL, F_OK) == 0;
     return summary;
 }
@@ -82,6 +86,15 @@ int run_bootstrap(const Run *run, Error *error) {
         return run_save_error(run, REASON(InvalidBootstrapData), NULL, error);
     FOR_EACH(note, &data.notes)
         workplace_log(run->workplace, "note: %s", *note);
+
+    const Assignment *assignment = &run->job->variables.assignment;
+    bool untouched = run->record->reboots.count == 0;
+    if (disks_verify(run->workplace, assignment, untouched, error) < 0) {
+        run->record->untouched = untouched;
+        return run_save_error(run, REASON(DiskChanged), NULL, error);
+    }
     int r = run_hooks(run, error);
+    if (r > 0 && disks_verify(run->workplace, assignment, false, error) < 0)
+        return run_save_error(run, REASON(DiskChanged), NULL, error);
     return r <= 0 ? r : run_data(run, &data, error);
 }

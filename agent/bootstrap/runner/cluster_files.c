@@ -50,7 +50,7 @@ static const struct {
 
 /* However old they are. */
 static const char *const never_the_sites[] = {
-    POD_LOG_FOLDER "/*",
+    (POD_LOG_FOLDER "/*"),
     "/var/log/containers/*_*_*-*.log",
     "/var/lib/kubelet/pki/*",
     "/var/lib/kubelet/pods/*",

@@ -4,13 +4,12 @@
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
-#include <sys/stat.h>
 
+#include "lib/base/encoding.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
 #define MAX_LINKS 40
-#define MAX_REPLACED_BYTES (256 * 1024 * 1024)
 
 static char *resolve(const char *path, unsigned *links) {
     char *real = realpath(path, NULL);
@@ -34,9 +33,20 @@ char *files_resolve(const char *path) {
     return resolve(path, &(unsigned){0});
 }
 
-/* Makes the folder of `path` the working directory, unless a link leads there (-ELOOP). Files are then reached by their
- * names alone, so that a user who owns a folder on the way cannot send root elsewhere. */
-static int enter_folder_of(const char *path, Error *error) {
+Usec files_time(const struct statx_timestamp *time) {
+    return time->tv_sec < 0 ? 0 : SECONDS(time->tv_sec) + time->tv_nsec / 1000;
+}
+
+Usec files_time_born(const struct statx *status) {
+    return status->stx_mask & STATX_BTIME ? files_time(&status->stx_btime) : 0;
+}
+
+Usec files_time_modified(const char *path) {
+    struct statx status;
+    return statx(AT_FDCWD, path, 0, STATX_MTIME, &status) < 0 ? ANY_TIME : files_time(&status.stx_mtime);
+}
+
+int files_enter_folder_of(const char *path, Error *error) {
     AUTO(free) char *folder = file_folder_of(path);
     if (chdir(folder) < 0)
         return error_set_errno(error, errno, "%s", folder);
@@ -58,7 +68,7 @@ static int make_folder(const Workplace *workplace, Journal *journal, const char 
     AUTO(free) char *parent = file_folder_of(path);
     int r = make_folder(workplace, journal, parent, 0755, write, error);
     r = r ?: journal_add(workplace, journal, &(Change){CHANGE_FOLDER_ADDED, (char *)path}, error);
-    r = r ?: enter_folder_of(path, error);
+    r = r ?: files_enter_folder_of(path, error);
     if (r < 0)
         return r;
     if (mkdir(basename(path), mode) < 0 || lchown(basename(path), (uid_t)write->uid, (gid_t)write->gid) < 0)
@@ -66,62 +76,119 @@ static int make_folder(const Workplace *workplace, Journal *journal, const char 
     return restore_label(workplace, path, error);
 }
 
-/* Leaves `status` as it is if there is no such file. */
-static int read_present(const char *path, struct stat *status, Buffer *contents, Error *error) {
-    if (lstat(basename(path), status) < 0)
+void file_state_clear(FileState *state) {
+    buffer_clear(&state->contents);
+}
+
+char *file_state_mark(const FileState *state) {
+    if (!state->exists)
+        return xstrdup(MARK_ABSENT);
+    AUTO(free) char *digest = sha256_hex(buffer_text(&state->contents), state->contents.size);
+    return xasprintf("%s mode=%04o owner=%u:%u", digest, (unsigned)state->mode, (unsigned)state->uid,
+                     (unsigned)state->gid);
+}
+
+int files_read_state(const char *path, FileState *ret, Error *error) {
+    struct statx status;
+    if (statx(AT_FDCWD, basename(path), AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, &status) < 0)
         return errno == ENOENT ? 0 : error_set_errno(error, errno, "%s", path);
-    if (!S_ISREG(status->st_mode))
+    if (!S_ISREG(status.stx_mode))
         return error_set(error, EINVAL, "%s exists, and is not a regular file", path);
+    if (status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+        return error_set(error, EXDEV, "%s is a mount point", path);
+    *ret = (FileState){true, .mode = status.stx_mode & ALLPERMS, .uid = status.stx_uid, .gid = status.stx_gid};
     AUTO(close) int fd = open(basename(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    int r = fd < 0 ? error_code(errno) : file_read_fd(fd, MAX_REPLACED_BYTES, contents);
+    int r = fd < 0 ? error_code(errno) : file_read_fd(fd, FILE_MAX_SAVED_BYTES, &ret->contents);
     return r < 0 ? error_set_errno(error, r, "cannot keep a copy of %s", path) : 0;
 }
 
-static int enter_in_journal(const Workplace *workplace, Journal *journal, char *path, const struct stat *status,
-                            const Buffer *contents, Error *error) {
-    if (journal_has(journal, CHANGE_FILE_ADDED, path) || journal_has(journal, CHANGE_FILE_REPLACED, path))
-        return 0;
-    if (status->st_mode == 0)
-        return journal_add(workplace, journal, &(Change){CHANGE_FILE_ADDED, path}, error);
+int files_put_in_place(const Workplace *workplace, const char *path, const FileState *state, Error *error) {
+    int r = file_write_durably_as(basename(path), state->contents.data, state->contents.size, (mode_t)state->mode,
+                                  (uid_t)state->uid, (gid_t)state->gid, NULL);
+    return r < 0 ? error_set_errno(error, r, "cannot write %s", path) : restore_label(workplace, path, error);
+}
 
-    AUTO(free) char *name = xasprintf("saved-%zu", journal->changes.count);
-    AUTO(free) char *copy = xasprintf("%s/%s", workplace->folder, name);
-    Change change = {CHANGE_FILE_REPLACED, path, name, status->st_mode & ALLPERMS, status->st_uid, status->st_gid};
-    int r = file_write_durably(copy, contents->data, contents->size, 0600, error);
-    return r ?: journal_add(workplace, journal, &change, error);
+static Change *add_entry(Journal *journal, ChangeKind kind, const char *path) {
+    Change *change = LIST_APPEND(&journal->changes);
+    *change = (Change){kind, xstrdup(path)};
+    return change;
+}
+
+static int save_copy(const Workplace *workplace, const Journal *journal, Change *change, const FileState *state,
+                     Error *error) {
+    string_take(&change->value, xasprintf("saved-%td", change - journal->changes.items));
+    change->mode = state->mode;
+    change->uid = state->uid;
+    change->gid = state->gid;
+    AUTO(free) char *copy = xasprintf("%s/%s", workplace->folder, change->value);
+    return file_write_durably(copy, state->contents.data, state->contents.size, 0600, error);
 }
 
 int files_protect(const Workplace *workplace, Journal *journal, const char *path, Error *error) {
     AUTO(free) char *real = files_resolve(path);
-    AUTO(buffer_clear) Buffer contents = {0};
-    struct stat present = {0};
-    int r = enter_folder_of(real, error) ?: read_present(real, &present, &contents, error);
-    return r ?: enter_in_journal(workplace, journal, real, &present, &contents, error);
+    AUTO(file_state_clear) FileState present = {0};
+    if (files_enter_folder_of(real, NULL) < 0 || files_read_state(real, &present, NULL) < 0 || !present.exists)
+        return 0;
+    Change *change =
+        journal_find(journal, CHANGE_FILE_PROTECTED, real) ?: add_entry(journal, CHANGE_FILE_PROTECTED, real);
+    return save_copy(workplace, journal, change, &present, error) ?: journal_save(workplace, journal, error);
 }
 
-static int put_in_place(const Workplace *workplace, const char *path, const Buffer *contents, mode_t mode, int64_t uid,
-                        int64_t gid, Error *error) {
-    int r = file_write_durably_as(basename(path), contents->data, contents->size, mode, (uid_t)uid, (gid_t)gid, NULL);
-    return r < 0 ? error_set_errno(error, r, "cannot write %s", path) : restore_label(workplace, path, error);
+static int save_appended(const Workplace *workplace, const Change *change, bool is_first, const Buffer *text,
+                         Error *error) {
+    AUTO(free) char *copy = xasprintf("%s/%s", workplace->folder, change->appended);
+    AUTO(buffer_clear) Buffer all = {0};
+    int r = is_first ? 0 : file_read(copy, FILE_MAX_SAVED_BYTES, &all, error);
+    buffer_append(&all, buffer_text(text), text->size);
+    return r ?: file_write_durably(copy, all.data, all.size, 0600, error);
+}
+
+static int enter_in_journal(const Workplace *workplace, Journal *journal, const char *path, const FileState *present,
+                            const FileState *next, const FileWrite *write, Error *error) {
+    Change *change =
+        journal_find(journal, CHANGE_FILE_ADDED, path) ?: journal_find(journal, CHANGE_FILE_REPLACED, path);
+    bool is_first = !change;
+    int r = 0;
+    if (is_first) {
+        change = add_entry(journal, present->exists ? CHANGE_FILE_REPLACED : CHANGE_FILE_ADDED, path);
+        change->appended = xasprintf("appended-%zu", journal->changes.count - 1);
+        r = present->exists ? save_copy(workplace, journal, change, present, error) : 0;
+    }
+    if (!write->append)
+        free(TAKE(change->appended));
+    if (change->appended)
+        r = r ?: save_appended(workplace, change, is_first, write->contents, error);
+    if (r < 0 && is_first) /* or the sealed journal would name a copy that is not there */
+        schema_clear(&change_schema, &journal->changes.items[--journal->changes.count]);
+    if (r < 0)
+        return r;
+    AUTO(free) char *mark = file_state_mark(next);
+    change_add_mark(change, mark);
+    return journal_save(workplace, journal, error);
 }
 
 int files_write(const Workplace *workplace, Journal *journal, const FileWrite *write, Error *error) {
     AUTO(free) char *path = write->refuse_links ? xstrdup(write->path) : files_resolve(write->path);
     AUTO(free) char *folder = file_folder_of(path);
-    AUTO(buffer_clear) Buffer contents = {0};
-    struct stat present = {0};
+    AUTO(file_state_clear) FileState present = {0};
     int r = make_folder(workplace, journal, folder, write->folder_mode ?: 0755, write, error);
-    r = r ?: enter_folder_of(path, error);
-    r = r ?: read_present(path, &present, &contents, error);
-    r = r ?: enter_in_journal(workplace, journal, path, &present, &contents, error);
+    r = r ?: files_enter_folder_of(path, error);
+    r = r ?: files_read_state(path, &present, error);
     if (r < 0)
         return r;
 
-    if (!write->append)
-        buffer_clear(&contents);
-    buffer_append(&contents, write->contents->data, write->contents->size);
-    return put_in_place(workplace, path, &contents, write->mode, write->uid == OWNER_KEPT ? present.st_uid : write->uid,
-                        write->gid == OWNER_KEPT ? present.st_gid : write->gid, error);
+    AUTO(file_state_clear)
+    FileState next = {
+        .exists = true,
+        .mode = write->mode,
+        .uid = write->uid == OWNER_KEPT ? present.uid : write->uid,
+        .gid = write->gid == OWNER_KEPT ? present.gid : write->gid,
+    };
+    if (write->append)
+        buffer_append(&next.contents, buffer_text(&present.contents), present.contents.size);
+    buffer_append(&next.contents, buffer_text(write->contents), write->contents->size);
+    return enter_in_journal(workplace, journal, path, &present, &next, write, error)
+               ?: files_put_in_place(workplace, path, &next, error);
 }
 
 static bool parse_id(const char *text, int64_t *ret) {
@@ -144,50 +211,4 @@ static int find_owner(const FileStep *file, FileWrite *write, Error *error) {
 int files_apply_step(const Workplace *workplace, Journal *journal, const Step *step, Error *error) {
     FileWrite write = {step->file.path, &step->contents, (mode_t)step->file.mode, .append = step->file.append};
     return find_owner(&step->file, &write, error) ?: files_write(workplace, journal, &write, error);
-}
-
-int files_undo_added_file(UNUSED const Workplace *workplace, const Change *change, Error *error) {
-    int r = enter_folder_of(change->name, error);
-    if (r < 0) /* a folder that has gone, or has become a link, no longer holds anything of ours */
-        return r == -ENOENT || r == -ENOTDIR || r == -ELOOP ? 0 : r;
-    /* Where the write failed, as on a read-only file system, the removal would fail too. */
-    struct stat status = {0};
-    if ((lstat(basename(change->name), &status) < 0 && errno == ENOENT) || S_ISDIR(status.st_mode))
-        return 0;
-    r = file_remove_durably(basename(change->name), NULL);
-    return r < 0 ? error_set_errno(error, r, "cannot remove %s", change->name) : 0;
-}
-
-static bool is_as_saved(const Change *change, const Buffer *saved) {
-    AUTO(buffer_clear) Buffer contents = {0};
-    struct stat status = {0};
-    return read_present(change->name, &status, &contents, NULL) >= 0 && status.st_mode == (S_IFREG | change->mode) &&
-           status.st_uid == change->uid && status.st_gid == change->gid && contents.size == saved->size &&
-           memcmp(buffer_text(&contents), buffer_text(saved), saved->size) == 0;
-}
-
-int files_undo_replaced_file(const Workplace *workplace, const Change *change, Error *error) {
-    AUTO(free) char *copy = xasprintf("%s/%s", workplace->folder, change->value ?: "");
-    AUTO(buffer_clear) Buffer saved = {0};
-    int r = file_read(copy, MAX_REPLACED_BYTES, &saved, error);
-    if (r < 0)
-        return error_wrap(error, r, "cannot restore %s", change->name);
-
-    AUTO(free) char *folder = file_folder_of(change->name);
-    AUTO(free) char *resolved = files_resolve(folder);
-    if (!streq(resolved, folder)) {
-        workplace_log(workplace, "not restored, because %s has become a link", folder);
-        return 0;
-    }
-    r = file_make_folders(folder, 0755, error) ?: enter_folder_of(change->name, error);
-    if (r < 0 || is_as_saved(change, &saved))
-        return r;
-    return put_in_place(workplace, change->name, &saved, (mode_t)change->mode, change->uid, change->gid, error);
-}
-
-/* A folder stays if others have put something in it. */
-int files_undo_added_folder(UNUSED const Workplace *workplace, const Change *change, UNUSED Error *error) {
-    if (enter_folder_of(change->name, NULL) >= 0)
-        rmdir(basename(change->name));
-    return 0;
 }

@@ -7,21 +7,29 @@
 #define JOURNAL_VERSION 1
 
 const char *const change_kind_names[] = {
-    "",           "FileAdded",   "FileReplaced", "FolderAdded",         "HomeAdded", "UserAdded",
-    "GroupAdded", "GroupShared", "PasswordSet",  "ServiceReconfigured", NULL,
+    "",           "FileAdded",   "FileReplaced", "FolderAdded",         "HomeAdded",     "UserAdded",
+    "GroupAdded", "GroupShared", "PasswordSet",  "ServiceReconfigured", "FileProtected", NULL,
 };
 
 /* clang-format off */
-static DEFINE_SCHEMA(change_schema, Change,
+DEFINE_SCHEMA(change_schema, Change,
     FIELD_ENUM(Change, kind, "kind", change_kind_names),
     FIELD(Change, name, "name"),
     FIELD(Change, value, "value"),
     FIELD(Change, mode, "mode"),
     FIELD(Change, uid, "uid"),
-    FIELD(Change, gid, "gid"));
+    FIELD(Change, gid, "gid"),
+    FIELD(Change, appended, "appended"),
+    FIELD(Change, marks, "marks"));
 /* clang-format on */
 
-DEFINE_SCHEMA(journal_schema, Journal, FIELD_LIST(Journal, changes, "changes", change_schema));
+DEFINE_SCHEMA(journal_schema, Journal, FIELD_LIST(Journal, changes, "changes", change_schema),
+              FIELD(Journal, end_time, "endTime"));
+
+void change_add_mark(Change *change, const char *mark) {
+    if (!string_list_contains(&change->marks, mark))
+        string_list_add(&change->marks, mark);
+}
 
 static char *journal_path(const Workplace *workplace) {
     return xasprintf("%s/undo.json", workplace->folder);
@@ -29,15 +37,19 @@ static char *journal_path(const Workplace *workplace) {
 
 int journal_add(const Workplace *workplace, Journal *journal, const Change *change, Error *error) {
     schema_copy(&change_schema, change, LIST_APPEND(&journal->changes));
+    return journal_save(workplace, journal, error);
+}
+
+int journal_save(const Workplace *workplace, const Journal *journal, Error *error) {
     AUTO(free) char *path = journal_path(workplace);
     return stored_write(path, JOURNAL_VERSION, &journal_schema, journal, error);
 }
 
-bool journal_has(const Journal *journal, ChangeKind kind, const char *name) {
+Change *journal_find(const Journal *journal, ChangeKind kind, const char *name) {
     FOR_EACH(change, &journal->changes)
         if (change->kind == kind && streq(change->name, name))
-            return true;
-    return false;
+            return change;
+    return NULL;
 }
 
 int journal_remove(const Workplace *workplace, Error *error) {

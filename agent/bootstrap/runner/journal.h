@@ -16,6 +16,7 @@ typedef enum ChangeKind {
     CHANGE_GROUP_SHARED, /* it was there first, with `gid`, and userdel would take it for the user's own */
     CHANGE_PASSWORD_SET, /* `value` is the hash from before */
     CHANGE_SERVICE_RECONFIGURED,
+    CHANGE_FILE_PROTECTED, /* like a replaced one, but only brought back if it has gone */
 } ChangeKind;
 extern const char *const change_kind_names[];
 
@@ -26,16 +27,27 @@ typedef struct Change {
     int64_t mode;
     int64_t uid;
     int64_t gid;
+    char *appended;   /* if bootstrap only appended to the file: names the copy of that text */
+    StringList marks; /* the states that bootstrap gave it; in any other, it is somebody else's */
 } Change;
+extern const Schema change_schema;
+
+#define MARK_ABSENT "absent"
+#define ANY_TIME UINT64_MAX
+
+void change_add_mark(Change *change, const char *mark);
 
 typedef struct Journal {
     LIST_OF(Change) changes;
+    int64_t end_time; /* of the data, in microseconds since the epoch; 0 until the journal is sealed */
 } Journal;
 DECLARE_SCHEMA(journal, Journal)
 
 /* Copies the change. */
 MUST_USE int journal_add(const Workplace *workplace, Journal *journal, const Change *change, Error *error);
-bool journal_has(const Journal *journal, ChangeKind kind, const char *name);
+MUST_USE int journal_save(const Workplace *workplace, const Journal *journal, Error *error);
+/* NULL if there is none. It holds until the next change is added. */
+Change *journal_find(const Journal *journal, ChangeKind kind, const char *name);
 /* Once all is undone, so that a later try does not undo it over what has been done since. */
 MUST_USE int journal_remove(const Workplace *workplace, Error *error);
 /* A missing journal is an empty one. */

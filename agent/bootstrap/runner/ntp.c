@@ -83,7 +83,8 @@ int ntp_apply(Workplace *workplace, Journal *journal, const NtpStep *ntp, Error 
     return r < 0 ? r : 0;
 }
 
-int ntp_undo_reconfigured_service(const Workplace *workplace, const Change *change, Error *error) {
+int ntp_undo_reconfigured_service(const Workplace *workplace, UNUSED const Journal *journal, const Change *change,
+                                  Error *error) {
     int r = workplace_run(workplace, ARGV("systemctl", "try-restart", change->name), NULL, error);
     return r < 0 ? r : 0;
 }

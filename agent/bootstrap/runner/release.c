@@ -3,12 +3,11 @@
 #include <mntent.h>
 #include <signal.h>
 
+#include "agent/bootstrap/data/data.h"
 #include "agent/bootstrap/runner/cluster_files.h"
-#include "agent/bootstrap/runner/files.h"
-#include "agent/bootstrap/runner/ntp.h"
 #include "agent/bootstrap/runner/run.h"
+#include "agent/bootstrap/runner/undo.h"
 #include "agent/bootstrap/runner/units.h"
-#include "agent/bootstrap/runner/users.h"
 #include "agent/leftovers/network.h"
 #include "agent/leftovers/processes.h"
 #include "lib/base/file.h"
@@ -24,18 +23,6 @@
 #define STEP_UNDO "undo"
 #define STEP_VERIFY "verify"
 #define REBOOT_AFTER_CLEANING "cleanup" /* in the record's `reboots` */
-
-static int (*const undoers[])(const Workplace *workplace, const Change *change, Error *error) = {
-    [CHANGE_FILE_ADDED] = files_undo_added_file,
-    [CHANGE_FILE_REPLACED] = files_undo_replaced_file,
-    [CHANGE_FOLDER_ADDED] = files_undo_added_folder,
-    [CHANGE_HOME_ADDED] = users_undo_added_home,
-    [CHANGE_USER_ADDED] = users_undo_added_user,
-    [CHANGE_GROUP_ADDED] = users_undo_added_group,
-    [CHANGE_GROUP_SHARED] = users_undo_shared_group,
-    [CHANGE_PASSWORD_SET] = users_undo_password,
-    [CHANGE_SERVICE_RECONFIGURED] = ntp_undo_reconfigured_service,
-};
 
 static bool reboot_is_ordered(const Run *run) {
     const ReleaseOrder *order = run->job->variables.assignment.release;
@@ -76,7 +63,7 @@ static void await_boot(Workplace *workplace) {
 static void protect_site_files(const Workplace *workplace, const Snapshot *snapshot) {
     AUTO(journal_clear) Journal journal = {0};
     Error error;
-    if (journal_load(workplace, &journal, &error) < 0 ||
+    if (journal_load(workplace, &journal, &error) < 0 || undo_protect_replaced_files(workplace, &journal, &error) < 0 ||
         cluster_files_protect(workplace, snapshot, &journal, &error) < 0)
         workplace_log(workplace, "the site's files may not outlast the hooks: %s", error.message);
 }
@@ -93,15 +80,10 @@ static void end_processes_of_data(const ProcessSearch *search) {
     }
 }
 
-static int undo_journal(const Workplace *workplace, Error *error) {
+static int undo_journal(const Run *run, Error *error) {
     AUTO(journal_clear) Journal journal = {0};
-    int r = file_remove_durably(BOOTSTRAP_SENTINEL, error) ?: journal_load(workplace, &journal, error);
-    for (size_t i = journal.changes.count; r >= 0 && i > 0; i--) {
-        const Change *change = &journal.changes.items[i - 1];
-        workplace_log(workplace, "undoing %s %s", change_kind_names[change->kind], change->name);
-        r = undoers[change->kind](workplace, change, error);
-    }
-    return r ?: journal_remove(workplace, error);
+    int r = file_remove_durably(BOOTSTRAP_SENTINEL, error) ?: undo_load(run->workplace, run->record, &journal, error);
+    return r ?: undo_all(run->workplace, &journal, error);
 }
 
 /* The hooks come first, as they may need the files that bootstrap wrote. Returns 1 to go on. */
@@ -117,7 +99,7 @@ static int reset(const Run *run, const Snapshot *snapshot, Error *error) {
     const ProcessSearch search = search_for(run, snapshot);
     r = units_undo(run->workplace, snapshot, error);
     end_processes_of_data(&search);
-    r = r ?: undo_journal(run->workplace, error);
+    r = r ?: undo_journal(run, error);
     return r < 0 ? run_save_error(run, REASON(UndoFailed), STEP_UNDO, error) : 1;
 }
 
@@ -172,6 +154,9 @@ int run_release(const Run *given, Error *error) {
     bool is_reset = run.record->stage == RECORD_CLEANED; /* and rebooted, or the agent would not have started this */
     if (is_reset)
         string_list_add(&run.record->reboots, REBOOT_AFTER_CLEANING);
+    AUTO(journal_clear) Journal journal = {0};
+    if (undo_load(run.workplace, run.record, &journal, error) < 0) /* reported when it is to be undone */
+        workplace_log(run.workplace, "%s", error->message);
     /* An earlier failure stands until this try ends. A full disk does not stop it, as it may well make room. */
     if (run.record->stage != RECORD_RELEASE_FAILED &&
         run_save(&run, RECORD_RELEASING, (AssignmentReport){0}, error) < 0)

@@ -22,6 +22,7 @@ int run_save_failure(const Run *run, AssignmentReport outcome, off_t log_size, E
     if (run->job->settings.report_output)
         outcome.output = workplace_log_tail(run->workplace, log_size);
     workplace_log(run->workplace, "failed%s%s: %s", outcome.step ? " at " : "", outcome.step ?: "", outcome.message);
+    workplace_save_log_tail(run->workplace, log_size);
     RecordStage stage =
         run->choose_stage_after_failure ? run->choose_stage_after_failure(run, outcome.step) : RECORD_FAILED;
     return run_save(run, stage, outcome, error);
@@ -62,16 +63,19 @@ static int run_hook(const Run *run, HookStage stage, const char *path, Error *er
         return r;
 
     const Job *job = run->job;
-    HookRequest request = {
-        path, stage, &job->hook_settings, job->variables.host_name, job->inventory, &job->variables.assignment};
+    HookRequest request = {path,
+                           stage,
+                           &job->hook_settings,
+                           job->variables.host_name,
+                           job->inventory,
+                           &job->variables.assignment,
+                           .log_fd = &run->workplace->log_fd};
     workplace_log(run->workplace, "running %s", path);
     const HookResult *result = NULL;
     AUTO(hook_run_free) UNUSED HookRun *hook = hook_run(run->loop, &request, on_hook_done, &result);
     while (!result)
         if ((r = sd_event_run(run->loop, UINT64_MAX)) < 0)
             return error_set_errno(error, r, "cannot wait for %s", path);
-    if (!text_is_empty(result->errors))
-        workplace_log(run->workplace, "it printed:\n%s", result->errors);
 
     if (result->outcome == HOOK_WANTS_REBOOT)
         return save_reboot_request(run, step, error);

@@ -60,9 +60,31 @@ static GroupList write_script(const Workplace *workplace, const Step *step, cons
     return groups;
 }
 
+static bool is_installed(const char *program) {
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0;
+    AUTO(string_list_clear) StringList folders = string_list_split(getenv("PATH"), ":");
+    FOR_EACH(folder, &folders) {
+        AUTO(free) char *path = xasprintf("%s/%s", *folder, program);
+        if (access(path, X_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The first word, if it names a program: any other could be a secret. */
+static char *find_program(const char *command) {
+    command += strspn(command, " \t\n'\"");
+    AUTO(free) char *word = xstrndup(command, strcspn(command, " \t\n'\";&|<>"));
+    return *basename(word) && is_installed(word) ? xstrdup(basename(word)) : NULL;
+}
+
 static char *name_group(const Step *step, const Group *group, bool quote) {
-    if (!quote)
-        return xasprintf("%s[%zu]", step->name, group->first);
+    if (!quote) {
+        AUTO(free) char *program = find_program(step->commands.items[group->first]);
+        return program ? xasprintf("%s[%zu] (%s)", step->name, group->first, program)
+                       : xasprintf("%s[%zu]", step->name, group->first);
+    }
     AUTO(free) char *command = mask_line(step->commands.items[group->first], MAX_QUOTED_BYTES);
     return xasprintf("%s[%zu] (%s)", step->name, group->first, text_trim(command));
 }

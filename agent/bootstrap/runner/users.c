@@ -1,24 +1,35 @@
 #include "agent/bootstrap/runner/users.h"
 
 #include <grp.h>
-#include <inttypes.h>
 #include <pwd.h>
 #include <shadow.h>
 #include <sys/stat.h>
 
 #include "agent/bootstrap/runner/files.h"
+#include "agent/bootstrap/runner/users_undo.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
 #define SUDOERS_FILE "/etc/sudoers.d/90-ferrule-users"
-#define GROUPDEL_IN_USE 8
+
+/* Whatever the tool's `result`, the journal learns what it has really made. */
+static int mark_entry(const Workplace *workplace, Journal *journal, ChangeKind kind, const char *name, int result,
+                      Error *error) {
+    Change *change = journal_find(journal, kind, name);
+    if (!change)
+        return result;
+    users_mark(change, ANY_TIME);
+    int r = journal_save(workplace, journal, result < 0 ? NULL : error);
+    return result ?: r;
+}
 
 static int add_group(const Workplace *workplace, Journal *journal, char *name, Error *error) {
     int64_t number;
     if (!name || getgrnam(name) || text_parse_int(name, 10, &number))
         return 0;
     int r = journal_add(workplace, journal, &(Change){CHANGE_GROUP_ADDED, name}, error);
-    return r ?: workplace_run_checked(workplace, ARGV("groupadd", name), NULL, error);
+    r = r ?: workplace_run_checked(workplace, ARGV("groupadd", name), NULL, error);
+    return mark_entry(workplace, journal, CHANGE_GROUP_ADDED, name, r, error);
 }
 
 static int add_groups(const Workplace *workplace, Journal *journal, const UserStep *user, Error *error) {
@@ -79,11 +90,13 @@ static int add_user(const Workplace *workplace, Journal *journal, const UserStep
 
     AUTO(string_list_clear) StringList arguments = useradd_arguments(user, home, make_home);
     r = r ?: journal_add(workplace, journal, &(Change){CHANGE_USER_ADDED, user->name}, error);
-    return r ?: workplace_run_checked(workplace, (const char *const *)arguments.items, NULL, error);
+    r = r ?: workplace_run_checked(workplace, (const char *const *)arguments.items, NULL, error);
+    r = mark_entry(workplace, journal, CHANGE_HOME_ADDED, real_home, r, error);
+    return mark_entry(workplace, journal, CHANGE_USER_ADDED, user->name, r, error);
 }
 
 /* On standard input, where other users cannot see it. */
-static int set_password(const Workplace *workplace, const char *name, const char *password, bool hashed, Error *error) {
+int users_set_password(const Workplace *workplace, const char *name, const char *password, bool hashed, Error *error) {
     AUTO(free) char *line = xasprintf("%s:%s\n", name, password);
     return workplace_run_checked(workplace, ARGV("chpasswd", hashed ? "--encrypted" : NULL), line, error);
 }
@@ -94,17 +107,18 @@ static int apply_password(const Workplace *workplace, Journal *journal, const Us
     if (!present) /* a directory service's user */
         return 0;
     int r = 0;
-    if (!journal_has(journal, CHANGE_USER_ADDED, user->name))
+    if (!journal_find(journal, CHANGE_PASSWORD_SET, user->name))
         r = journal_add(workplace, journal, &(Change){CHANGE_PASSWORD_SET, user->name, present->sp_pwdp}, error);
 
     const char *hash = user->hashed_passwd ?: (is_new && !user->plain_text_passwd ? user->passwd : NULL);
     if (!text_is_empty(hash))
-        r = r ?: set_password(workplace, user->name, hash, true, error);
+        r = r ?: users_set_password(workplace, user->name, hash, true, error);
     else if (!text_is_empty(user->plain_text_passwd))
-        r = r ?: set_password(workplace, user->name, user->plain_text_passwd, false, error);
+        r = r ?: users_set_password(workplace, user->name, user->plain_text_passwd, false, error);
     /* usermod does not unlock an empty password. */
     const char *lock = user->lock_passwd ? "--lock" : "--unlock";
-    return r ?: workplace_run_checked(workplace, ARGV("usermod", lock, user->name), NULL, error);
+    r = r ?: workplace_run_checked(workplace, ARGV("usermod", lock, user->name), NULL, error);
+    return mark_entry(workplace, journal, CHANGE_PASSWORD_SET, user->name, r, error);
 }
 
 static int apply_sudo(const Workplace *workplace, Journal *journal, const UserStep *user, Error *error) {
@@ -125,9 +139,10 @@ static int apply_keys(const Workplace *workplace, Journal *journal, const UserSt
     AUTO(free) char *home = files_resolve(account->pw_dir);
     AUTO(free) char *path = xasprintf("%s/.ssh/authorized_keys", streq(home, "/") ? "" : home);
     AUTO(buffer_clear) Buffer keys = {0};
-    struct stat present;
-    if (lstat(path, &present) == 0 && present.st_size > 0)
-        buffer_append_text(&keys, "\n"); /* its last line may have no end */
+    AUTO(file_state_clear) FileState present = {0};
+    if (files_enter_folder_of(path, NULL) >= 0 && files_read_state(path, &present, NULL) >= 0 &&
+        present.contents.size > 0 && present.contents.data[present.contents.size - 1] != '\n')
+        buffer_append_text(&keys, "\n");
     FOR_EACH(key, &user->ssh_authorized_keys)
         buffer_printf(&keys, "%s%s", *key, text_has_suffix(*key, "\n") ? "" : "\n");
     FileWrite write = {
@@ -142,39 +157,4 @@ int users_apply(const Workplace *workplace, Journal *journal, const UserStep *us
     r = r ?: apply_password(workplace, journal, user, is_new, error);
     r = r ?: apply_sudo(workplace, journal, user, error);
     return r ?: apply_keys(workplace, journal, user, error);
-}
-
-/* Forced, so that staying logged in does not keep an account. */
-int users_undo_added_user(const Workplace *workplace, const Change *change, Error *error) {
-    if (!getpwnam(change->name))
-        return 0;
-    return workplace_run_checked(workplace, ARGV("userdel", "--force", change->name), NULL, error);
-}
-
-/* A disk that has been mounted there is left alone, and so the home may stay. */
-int users_undo_added_home(const Workplace *workplace, const Change *change, Error *error) {
-    AUTO(free) char *resolved = files_resolve(change->name);
-    if (!streq(resolved, change->name))
-        return 0;
-    int r = workplace_run(workplace, ARGV("rm", "-rf", "--one-file-system", "--preserve-root=all", change->name), NULL,
-                          error);
-    return r < 0 ? r : 0;
-}
-
-int users_undo_added_group(const Workplace *workplace, const Change *change, Error *error) {
-    int r = getgrnam(change->name) ? workplace_run(workplace, ARGV("groupdel", change->name), NULL, error) : 0;
-    if (r > 0 && r != GROUPDEL_IN_USE)
-        return error_set(error, EIO, "groupdel exited with status %d", r);
-    return r < 0 ? r : 0;
-}
-
-int users_undo_shared_group(const Workplace *workplace, const Change *change, Error *error) {
-    if (getgrnam(change->name))
-        return 0;
-    AUTO(free) char *gid = xasprintf("--gid=%" PRId64, change->gid);
-    return workplace_run_checked(workplace, ARGV("groupadd", "--non-unique", gid, change->name), NULL, error);
-}
-
-int users_undo_password(const Workplace *workplace, const Change *change, Error *error) {
-    return getspnam(change->name) ? set_password(workplace, change->name, change->value ?: "", true, error) : 0;
 }

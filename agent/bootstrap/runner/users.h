@@ -1,4 +1,4 @@
-/* Adds users with the host's own shadow tools, and takes them back. Of a user who exists already, only the password,
+/* Adds users with the host's own shadow tools. Of a user who exists already, only the password,
  * its lock, the sudo rules and the SSH keys are changed, as in cloud-init. */
 #pragma once
 
@@ -6,9 +6,5 @@
 #include "agent/bootstrap/runner/journal.h"
 
 MUST_USE int users_apply(const Workplace *workplace, Journal *journal, const UserStep *user, Error *error);
-
-MUST_USE int users_undo_added_user(const Workplace *workplace, const Change *change, Error *error);
-MUST_USE int users_undo_added_home(const Workplace *workplace, const Change *change, Error *error);
-MUST_USE int users_undo_added_group(const Workplace *workplace, const Change *change, Error *error);
-MUST_USE int users_undo_shared_group(const Workplace *workplace, const Change *change, Error *error);
-MUST_USE int users_undo_password(const Workplace *workplace, const Change *change, Error *error);
+MUST_USE int users_set_password(const Workplace *workplace, const char *name, const char *password, bool hashed,
+                                Error *error);

@@ -10,8 +10,10 @@
 
 #include "agent/bootstrap/mask.h"
 #include "agent/bootstrap/record.h"
+#include "lib/api/log_secret.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
+#include "lib/base/text.h"
 
 #define LOGS_KEPT_BY_0_1 4
 #define TAIL_BYTES 2048
@@ -78,12 +80,46 @@ void workplace_log(const Workplace *workplace, const char *format, ...) {
     dprintf(workplace->log_fd, "%s ferrule: %s\n", now, text);
 }
 
-char *workplace_log_tail(const Workplace *workplace, off_t size) {
-    char window[TAIL_WINDOW_BYTES];
+int workplace_note_left(const Workplace *workplace, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO(free) char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    workplace_log(workplace, "%s", text);
+
+    AUTO(free) char *path = xasprintf("%s/" RECORD_LEFT_FILE, workplace->folder);
+    AUTO(free) char *earlier = file_read_trimmed(path);
+    AUTO(free) char *note = text_clean_line(text, OUTCOME_MAX_MESSAGE_BYTES);
+    if (earlier && (strstr(earlier, note) || strlen(earlier) > OUTCOME_MAX_MESSAGE_BYTES))
+        return 0;
+    AUTO(free) char *notes = xasprintf("%s%s%s", earlier ?: "", earlier ? "; " : "", note);
+    return file_write_durably(path, notes, strlen(notes), 0600, error);
+}
+
+static Buffer read_log_tail(const Workplace *workplace, off_t size) {
+    char window[LOG_SECRET_MAX_BYTES];
     off_t end = size > 0 ? size : log_size(workplace);
-    off_t start = end - workplace->log_start > TAIL_WINDOW_BYTES ? end - TAIL_WINDOW_BYTES : workplace->log_start;
+    off_t start = end - workplace->log_start > LOG_SECRET_MAX_BYTES ? end - LOG_SECRET_MAX_BYTES : workplace->log_start;
     ssize_t length = end > start ? pread(workplace->log_fd, window, (size_t)(end - start), start) : 0;
-    return mask_tail(window, length > 0 ? (size_t)length : 0, TAIL_BYTES);
+    Buffer tail = {0};
+    buffer_append(&tail, window, length > 0 ? (size_t)length : 0);
+    return tail;
+}
+
+char *workplace_log_tail(const Workplace *workplace, off_t size) {
+    AUTO(buffer_clear) Buffer tail = read_log_tail(workplace, size);
+    if (tail.size > TAIL_WINDOW_BYTES)
+        buffer_drop_front(&tail, tail.size - TAIL_WINDOW_BYTES);
+    return mask_tail(tail.data, tail.size, TAIL_BYTES);
+}
+
+void workplace_save_log_tail(const Workplace *workplace, off_t size) {
+    AUTO(buffer_clear) Buffer tail = read_log_tail(workplace, size);
+    AUTO(free) char *path = xasprintf("%s/" RECORD_FAILURE_FILE, workplace->folder);
+    Error error;
+    if (file_make_folders(workplace->folder, 0700, &error) < 0 ||
+        file_write_durably(path, tail.data, tail.size, 0600, &error) < 0)
+        log_warning("%s", error.message);
 }
 
 bool workplace_stop_requested(void) {

@@ -36,8 +36,12 @@ void workplace_set_time_limit(Workplace *workplace, int64_t seconds);
 void workplace_clear_time_limit(Workplace *workplace);
 
 void workplace_log(const Workplace *workplace, const char *format, ...) PRINTF(2, 3);
+/* For the report of the release: what it leaves, because someone has changed it. */
+MUST_USE int workplace_note_left(const Workplace *workplace, Error *error, const char *format, ...) PRINTF(3, 4);
 /* The masked end of this job's part of the log, up to `size` if that is not 0; allocated. */
 char *workplace_log_tail(const Workplace *workplace, off_t size);
+/* More of the same, unmasked, for the agent to put into the log Secret. */
+void workplace_save_log_tail(const Workplace *workplace, off_t size);
 
 /* SIGTERM asks the runner to stop. It and SIGCHLD must be blocked. */
 bool workplace_stop_requested(void);

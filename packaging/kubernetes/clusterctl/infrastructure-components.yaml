@@ -447,16 +447,30 @@ spec:
                     required:
                     - secretName
                     type: object
+                  claimTime:
+                    description: When the host was claimed. A bootstrap never links
+                      a Node that is older.
+                    format: date-time
+                    type: string
                   cluster:
                     description: The name of the Cluster. The Node is looked for through
                       the Secret CLUSTER-kubeconfig.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
+                  controlPlane:
+                    description: Whether the Machine is of a control plane, whose
+                      default cleanup is Reboot.
+                    type: boolean
                   disks:
-                    description: The chosen whole disks. They are never formatted.
+                    description: The chosen whole disks. The agent checks each against
+                      its device before bootstrap.
                     items:
                       properties:
+                        contents:
+                          description: What was on it when it was chosen.
+                          maxLength: 128
+                          type: string
                         name:
                           description: The name in the FerruleMachine.
                           maxLength: 63
@@ -465,17 +479,30 @@ spec:
                           description: A stable path of the device.
                           maxLength: 512
                           type: string
+                        serial:
+                          description: Its serial number.
+                          maxLength: 128
+                          type: string
                         sizeBytes:
                           description: Its size.
                           format: int64
                           minimum: 0
                           type: integer
+                        wwn:
+                          description: Its World Wide Name.
+                          maxLength: 256
+                          type: string
                       required:
                       - name
                       type: object
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
+                  group:
+                    description: CLUSTER/NAME, by the Machine's MachineDeployment
+                      or control plane, or else its own name.
+                    maxLength: 320
+                    type: string
                   id:
                     description: Random. It keys the host's record of having run the
                       bootstrap.
@@ -569,10 +596,15 @@ spec:
                     && (has(self.user) ? has(oldSelf.user) && self.user == oldSelf.user
                     : !has(oldSelf.user)) && (has(self.version) ? has(oldSelf.version)
                     && self.version == oldSelf.version : !has(oldSelf.version)) &&
-                    (has(self.adopt) ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt
-                    : !has(oldSelf.adopt)) && (has(self.ports) ? has(oldSelf.ports)
-                    && self.ports == oldSelf.ports : !has(oldSelf.ports)) && (has(self.disks)
-                    ? has(oldSelf.disks) && self.disks == oldSelf.disks : !has(oldSelf.disks))'
+                    (has(self.group) ? has(oldSelf.group) && self.group == oldSelf.group
+                    : !has(oldSelf.group)) && (has(self.claimTime) ? has(oldSelf.claimTime)
+                    && self.claimTime == oldSelf.claimTime : !has(oldSelf.claimTime))
+                    && (has(self.controlPlane) ? has(oldSelf.controlPlane) && self.controlPlane
+                    == oldSelf.controlPlane : !has(oldSelf.controlPlane)) && (has(self.adopt)
+                    ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt : !has(oldSelf.adopt))
+                    && (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports
+                    : !has(oldSelf.ports)) && (has(self.disks) ? has(oldSelf.disks)
+                    && self.disks == oldSelf.disks : !has(oldSelf.disks))'
                 - message: bootstrap can only be removed
                   rule: '!has(self.bootstrap) || (has(oldSelf.bootstrap) && self.bootstrap
                     == oldSelf.bootstrap)'
@@ -606,8 +638,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               maintenance:
-                description: If true, the host is never claimed, and its hardware
-                  faults are not passed on to its Node or machine.
+                description: If true, the host is never claimed, its hardware faults
+                  are not passed on to its Node or machine, and no MachineHealthCheck
+                  replaces its Machine.
                 type: boolean
               user:
                 description: The Kubernetes user that speaks for this host. Setting
@@ -702,6 +735,10 @@ spec:
                     description: The system's vendor.
                     maxLength: 128
                     type: string
+                  withoutToken:
+                    description: It asks with the certificate that it once had. `approve`
+                      takes it by name only.
+                    type: boolean
                 type: object
               initialization:
                 description: How far the host has come.
@@ -717,10 +754,22 @@ spec:
                   assignmentID:
                     description: The assignment's id.
                     type: string
+                  count:
+                    description: How often in a row that group has failed on this
+                      host.
+                    format: int64
+                    type: integer
                   exitStatus:
                     description: That step's exit status.
                     format: int64
                     type: integer
+                  group:
+                    description: The assignment's group.
+                    type: string
+                  logSecretName:
+                    description: The Secret that the host sends the end of its log
+                      to.
+                    type: string
                   machine:
                     description: The FerruleMachine.
                     type: string
@@ -728,7 +777,8 @@ spec:
                     description: The cause, for people.
                     type: string
                   output:
-                    description: The end of its output, with tokens and keys masked.
+                    description: 'Only with bootstrap.reportOutput: the end of its
+                      output.'
                     type: string
                   reason:
                     description: The cause, in CamelCase.
@@ -907,11 +957,28 @@ spec:
                 - None
                 type: string
               disks:
-                description: Whole disks to choose, of those that are neither mounted
-                  nor held; they are never formatted. Bootstrap data gets them as
+                description: Whole disks to choose, by default of the blank and local
+                  ones. Ferrule does not format them. Bootstrap data gets them as
                   ferrule.disks.NAME.path and .size_bytes.
                 items:
                   properties:
+                    contents:
+                      description: Blank, the default, takes only a disk on which
+                        udev finds nothing. Any also takes one that holds data, but
+                        never one that is in use.
+                      enum:
+                      - Blank
+                      - Any
+                      type: string
+                    maxSize:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: Such as 2Ti.
+                      maxLength: 32
+                      minimum: 0
+                      pattern: ^[0-9]+(\.[0-9]+)?([KMGTP]i|[kMGTP]|[eE][0-9]+)?$
+                      x-kubernetes-int-or-string: true
                     minSize:
                       anyOf:
                       - type: integer
@@ -921,6 +988,11 @@ spec:
                       minimum: 0
                       pattern: ^[0-9]+(\.[0-9]+)?([KMGTP]i|[kMGTP]|[eE][0-9]+)?$
                       x-kubernetes-int-or-string: true
+                    model:
+                      description: A shell pattern, such as "SAMSUNG*".
+                      maxLength: 128
+                      minLength: 1
+                      type: string
                     name:
                       description: By default disk0, disk1 and so on.
                       maxLength: 63
@@ -930,6 +1002,36 @@ spec:
                       description: true for a spinning disk, false for flash, unset
                         for either.
                       type: boolean
+                    serial:
+                      description: A shell pattern for its serial number.
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                    transport:
+                      description: By default any but usb, fc, iscsi and nvme-of.
+                      items:
+                        enum:
+                        - nvme
+                        - nvme-of
+                        - sata
+                        - sas
+                        - raid
+                        - fc
+                        - iscsi
+                        - usb
+                        - virtio
+                        - mmc
+                        - scsi
+                        type: string
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: set
+                    wwn:
+                      description: A shell pattern for its World Wide Name.
+                      maxLength: 128
+                      minLength: 1
+                      type: string
                   type: object
                 maxItems: 64
                 type: array
@@ -1301,11 +1403,28 @@ spec:
                         - None
                         type: string
                       disks:
-                        description: Whole disks to choose, of those that are neither
-                          mounted nor held; they are never formatted. Bootstrap data
-                          gets them as ferrule.disks.NAME.path and .size_bytes.
+                        description: Whole disks to choose, by default of the blank
+                          and local ones. Ferrule does not format them. Bootstrap
+                          data gets them as ferrule.disks.NAME.path and .size_bytes.
                         items:
                           properties:
+                            contents:
+                              description: Blank, the default, takes only a disk on
+                                which udev finds nothing. Any also takes one that
+                                holds data, but never one that is in use.
+                              enum:
+                              - Blank
+                              - Any
+                              type: string
+                            maxSize:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Such as 2Ti.
+                              maxLength: 32
+                              minimum: 0
+                              pattern: ^[0-9]+(\.[0-9]+)?([KMGTP]i|[kMGTP]|[eE][0-9]+)?$
+                              x-kubernetes-int-or-string: true
                             minSize:
                               anyOf:
                               - type: integer
@@ -1315,6 +1434,11 @@ spec:
                               minimum: 0
                               pattern: ^[0-9]+(\.[0-9]+)?([KMGTP]i|[kMGTP]|[eE][0-9]+)?$
                               x-kubernetes-int-or-string: true
+                            model:
+                              description: A shell pattern, such as "SAMSUNG*".
+                              maxLength: 128
+                              minLength: 1
+                              type: string
                             name:
                               description: By default disk0, disk1 and so on.
                               maxLength: 63
@@ -1324,6 +1448,36 @@ spec:
                               description: true for a spinning disk, false for flash,
                                 unset for either.
                               type: boolean
+                            serial:
+                              description: A shell pattern for its serial number.
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                            transport:
+                              description: By default any but usb, fc, iscsi and nvme-of.
+                              items:
+                                enum:
+                                - nvme
+                                - nvme-of
+                                - sata
+                                - sas
+                                - raid
+                                - fc
+                                - iscsi
+                                - usb
+                                - virtio
+                                - mmc
+                                - scsi
+                                type: string
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: set
+                            wwn:
+                              description: A shell pattern for its World Wide Name.
+                              maxLength: 128
+                              minLength: 1
+                              type: string
                           type: object
                         maxItems: 64
                         type: array
@@ -1607,6 +1761,10 @@ spec:
               assignment:
                 description: How far the host has come with its assignment.
                 properties:
+                  adopted:
+                    description: Whether the Node was adopted. It is given only while
+                      the host has no assignment.
+                    type: boolean
                   exitStatus:
                     description: The exit status of the step that failed.
                     format: int64
@@ -1620,8 +1778,8 @@ spec:
                     maxLength: 4096
                     type: string
                   output:
-                    description: On failure, the last 2 KiB of output, with tokens
-                      and keys masked.
+                    description: On failure, and only with bootstrap.reportOutput,
+                      the last 2 KiB of output.
                     maxLength: 4096
                     type: string
                   reason:
@@ -1790,6 +1948,11 @@ spec:
                       disk is one entry.
                     items:
                       properties:
+                        contents:
+                          description: blank, or what udev has found on it, such as
+                            ext4, gpt or ceph_bluestore. Unset if that is not known.
+                          maxLength: 128
+                          type: string
                         firmware:
                           description: The firmware's version.
                           maxLength: 128
@@ -1798,6 +1961,10 @@ spec:
                           description: Whether it, or a partition, is mounted, is
                             swap, or belongs to LVM, RAID, ZFS, Ceph or the like.
                           type: boolean
+                        label:
+                          description: The label of the file system on it.
+                          maxLength: 128
+                          type: string
                         model:
                           description: The model.
                           maxLength: 128
@@ -1825,6 +1992,9 @@ spec:
                           description: The address of its controller's PCI function.
                           maxLength: 128
                           type: string
+                        readOnly:
+                          description: Whether the kernel refuses writes to it.
+                          type: boolean
                         removable:
                           description: Whether its medium can be taken out.
                           type: boolean
@@ -2501,6 +2671,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:
   - ferrulemachines
@@ -2543,6 +2721,13 @@ rules:
   - ferruleclusters/status
   - ferrulemachinetemplates/status
   verbs:
+  - patch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machines
+  verbs:
+  - get
   - patch
 - apiGroups:
   - cluster.x-k8s.io

@@ -80,8 +80,8 @@ spec:
                       pattern: ^[0-9a-fA-F]{2}([:-][0-9a-fA-F]{2})+$
                 maintenance:
                   description: >-
-                    If true, the host is never claimed, and its hardware faults are not passed on to its Node or
-                    machine.
+                    If true, the host is never claimed, its hardware faults are not passed on to its Node or machine,
+                    and no MachineHealthCheck replaces its Machine.
                   type: boolean
                 ignoreChecks:
                   description: The names of checks whose failure does not make this host unready.
@@ -108,6 +108,9 @@ spec:
                         self.providerID == oldSelf.providerID &&
                         (has(self.user) ? has(oldSelf.user) && self.user == oldSelf.user : !has(oldSelf.user)) &&
                         (has(self.version) ? has(oldSelf.version) && self.version == oldSelf.version : !has(oldSelf.version)) &&
+                        (has(self.group) ? has(oldSelf.group) && self.group == oldSelf.group : !has(oldSelf.group)) &&
+                        (has(self.claimTime) ? has(oldSelf.claimTime) && self.claimTime == oldSelf.claimTime : !has(oldSelf.claimTime)) &&
+                        (has(self.controlPlane) ? has(oldSelf.controlPlane) && self.controlPlane == oldSelf.controlPlane : !has(oldSelf.controlPlane)) &&
                         (has(self.adopt) ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt : !has(oldSelf.adopt)) &&
                         (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports : !has(oldSelf.ports)) &&
                         (has(self.disks) ? has(oldSelf.disks) && self.disks == oldSelf.disks : !has(oldSelf.disks))
@@ -145,6 +148,17 @@ spec:
                       description: The Kubernetes version that the Machine asks for.
                       type: string
                       maxLength: 256
+                    group:
+                      description: CLUSTER/NAME, by the Machine's MachineDeployment or control plane, or else its own name.
+                      type: string
+                      maxLength: 320
+                    claimTime:
+                      description: When the host was claimed. A bootstrap never links a Node that is older.
+                      type: string
+                      format: date-time
+                    controlPlane:
+                      description: Whether the Machine is of a control plane, whose default cleanup is Reboot.
+                      type: boolean
                     adopt:
                       description: If true, the Node was running already, and there never was a bootstrap.
                       type: boolean
@@ -163,7 +177,7 @@ spec:
                           address: {description: Its IP address., type: string, maxLength: 128}
                           prefixLength: {description: Of the address., type: integer, minimum: 0, maximum: 128}
                     disks:
-                      description: The chosen whole disks. They are never formatted.
+                      description: The chosen whole disks. The agent checks each against its device before bootstrap.
                       type: array
                       maxItems: 64
                       x-kubernetes-list-type: atomic
@@ -174,6 +188,9 @@ spec:
                           name: {description: The name in the FerruleMachine., type: string, maxLength: 63}
                           path: {description: A stable path of the device., type: string, maxLength: 512}
                           sizeBytes: {description: Its size., type: integer, format: int64, minimum: 0}
+                          serial: {description: Its serial number., type: string, maxLength: 128}
+                          wwn: {description: Its World Wide Name., type: string, maxLength: 256}
+                          contents: {description: What was on it when it was chosen., type: string, maxLength: 128}
                     bootstrap:
                       description: The order to bootstrap. It is removed, for good, when bootstrap has ended.
                       type: object
@@ -251,7 +268,10 @@ spec:
                     message: {description: "The cause, for people.", type: string}
                     step: {description: The step that failed., type: string}
                     exitStatus: {description: That step's exit status., type: integer, format: int64}
-                    output: {description: "The end of its output, with tokens and keys masked.", type: string}
+                    output: {description: "Only with bootstrap.reportOutput: the end of its output.", type: string}
+                    logSecretName: {description: The Secret that the host sends the end of its log to., type: string}
+                    group: {description: The assignment's group., type: string}
+                    count: {description: How often in a row that group has failed on this host., type: integer, format: int64}
                 enrollment:
                   description: A key that waits for approval, and what it says about its hardware.
                   type: object
@@ -264,6 +284,9 @@ spec:
                     vendor: {description: The system's vendor., type: string, maxLength: 128}
                     product: {description: The system's model., type: string, maxLength: 128}
                     serial: {description: The system's serial number., type: string, maxLength: 128}
+                    withoutToken:
+                      description: It asks with the certificate that it once had. `approve` takes it by name only.
+                      type: boolean
                     macs:
                       description: The permanent addresses of its physical ports.
                       type: array

@@ -161,8 +161,8 @@ items:
                                     minimum: 0
                             disks:
                               description: >-
-                                Whole disks to choose, of those that are neither mounted nor held; they are never
-                                formatted. Bootstrap data gets them as ferrule.disks.NAME.path and .size_bytes.
+                                Whole disks to choose, by default of the blank and local ones. Ferrule does not
+                                format them. Bootstrap data gets them as ferrule.disks.NAME.path and .size_bytes.
                               type: array
                               maxItems: 64
                               x-kubernetes-list-type: atomic
@@ -176,6 +176,36 @@ items:
                                   minSize:
                                     <<: *size
                                     description: Such as 500Gi.
+                                  maxSize:
+                                    <<: *size
+                                    description: Such as 2Ti.
+                                  transport:
+                                    description: By default any but usb, fc, iscsi and nvme-of.
+                                    type: array
+                                    minItems: 1
+                                    maxItems: 16
+                                    x-kubernetes-list-type: set
+                                    items:
+                                      type: string
+                                      enum: [nvme, nvme-of, sata, sas, raid, fc, iscsi, usb, virtio, mmc, scsi]
+                                  model:
+                                    <<: &pattern
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 128
+                                    description: A shell pattern, such as "SAMSUNG*".
+                                  serial:
+                                    <<: *pattern
+                                    description: A shell pattern for its serial number.
+                                  wwn:
+                                    <<: *pattern
+                                    description: A shell pattern for its World Wide Name.
+                                  contents:
+                                    description: >-
+                                      Blank, the default, takes only a disk on which udev finds nothing. Any also takes
+                                      one that holds data, but never one that is in use.
+                                    type: string
+                                    enum: [Blank, Any]
                                   rotational:
                                     description: true for a spinning disk, false for flash, unset for either.
                                     type: boolean

@@ -190,8 +190,11 @@ spec:
                       description: The exit status of the step that failed.
                       type: integer
                       format: int64
+                    adopted:
+                      description: Whether the Node was adopted. It is given only while the host has no assignment.
+                      type: boolean
                     output:
-                      description: On failure, the last 2 KiB of output, with tokens and keys masked.
+                      description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output.
                       type: string
                       maxLength: 4096
                 inventory:
@@ -525,6 +528,18 @@ spec:
                           removable:
                             description: Whether its medium can be taken out.
                             type: boolean
+                          readOnly:
+                            description: Whether the kernel refuses writes to it.
+                            type: boolean
+                          contents:
+                            description: blank, or what udev has found on it, such as ext4, gpt or ceph_bluestore. Unset if
+                              that is not known.
+                            type: string
+                            maxLength: 128
+                          label:
+                            description: The label of the file system on it.
+                            type: string
+                            maxLength: 128
                           inUse:
                             description: Whether it, or a partition, is mounted, is swap, or belongs to LVM, RAID,
                               ZFS, Ceph or the like.

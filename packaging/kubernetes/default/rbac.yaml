@@ -60,6 +60,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch]
+  # A failed bootstrap's log is kept in a Secret for each host, on which that host is granted `patch`.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create, patch, delete]
   # To check an assignment against its machine, and to notice when Cluster API is installed.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [ferrulemachines]
@@ -80,6 +84,10 @@ rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [ferrulemachines/status, ferruleclusters/status, ferrulemachinetemplates/status]
     verbs: [patch]
+  # `patch` keeps the Machine of a host in maintenance from being remediated.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines]
+    verbs: [get, patch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters]
     verbs: [get, list, watch]

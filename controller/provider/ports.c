@@ -1,4 +1,4 @@
-#include "controller/provider/devices.h"
+#include "controller/provider/ports.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -78,7 +78,7 @@ static char *describe_missing_port(const Demand *demand, const PortIntent *port)
     return buffer_take(&text);
 }
 
-char *devices_resolve_ports(const Demand *demand, const Report *report, Assignment *assignment) {
+char *ports_resolve(const Demand *demand, const Report *report, Assignment *assignment) {
     size_t wanted = demand->spec->ports.count;
     if (wanted == 0)
         return NULL;
@@ -106,63 +106,5 @@ char *devices_resolve_ports(const Demand *demand, const Report *report, Assignme
             .prefix_length = link->prefix_length,
         };
     }
-    return NULL;
-}
-
-typedef struct DiskSearch {
-    const Demand *demand;
-    LIST_OF(DigestDisk) offers; /* they borrow their text */
-} DiskSearch;
-
-static int compare_disks(const void *a, const void *b) {
-    const DigestDisk *first = a, *second = b;
-    if (first->size_bytes != second->size_bytes)
-        return first->size_bytes < second->size_bytes ? -1 : 1;
-    return strcmp(first->path, second->path);
-}
-
-static bool disk_suits(size_t wish, size_t offer, const void *context) {
-    const DiskSearch *search = context;
-    const DiskIntent *intent = &search->demand->spec->disks.items[wish];
-    const DigestDisk *disk = &search->offers.items[offer];
-    return disk->size_bytes >= quantity_bytes(intent->min_size) &&
-           (!intent->rotational.known ||
-            (disk->rotational.known && disk->rotational.value == intent->rotational.value));
-}
-
-static char *describe_missing_disk(const Demand *demand, const DiskIntent *disk) {
-    AUTO(free) char *name = demand_disk_name(demand, disk);
-    AUTO(free) char *size = text_format_bytes(quantity_bytes(disk->min_size));
-    Buffer text = {0};
-    buffer_printf(&text, "no unused disk for %s", name);
-    if (disk->min_size)
-        buffer_printf(&text, ", of at least %s", size);
-    if (disk->rotational.known)
-        buffer_append_text(&text, disk->rotational.value ? ", rotational" : ", not rotational");
-    return buffer_take(&text);
-}
-
-char *devices_resolve_disks(const Demand *demand, const Report *report, Assignment *assignment) {
-    size_t wanted = demand->spec->disks.count;
-    if (wanted == 0)
-        return NULL;
-    DiskSearch search = {demand};
-    FOR_EACH(disk, &report->inventory.disks)
-        if (!disk->in_use && disk->path && disk->size_bytes > 0)
-            *LIST_APPEND(&search.offers) = *disk;
-    LIST_SORT(&search.offers, compare_disks);
-    AUTO(free) DigestDisk *offers = search.offers.items;
-
-    AUTO(free) size_t *chosen = NULL;
-    size_t met = matching_solve(&(Matching){wanted, search.offers.count, disk_suits, &search}, &chosen);
-    if (met < wanted || !offers)
-        return describe_missing_disk(demand, &demand->spec->disks.items[met]);
-
-    for (size_t wish = 0; wish < wanted; wish++)
-        *LIST_APPEND(&assignment->disks) = (ResolvedDisk){
-            .name = demand_disk_name(demand, &demand->spec->disks.items[wish]),
-            .path = xstrdup(offers[chosen[wish]].path),
-            .size_bytes = offers[chosen[wish]].size_bytes,
-        };
     return NULL;
 }

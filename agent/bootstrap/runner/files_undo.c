@@ -1,0 +1,164 @@
+#include "agent/bootstrap/runner/files_undo.h"
+
+#include <fcntl.h>
+
+#include "agent/bootstrap/runner/appended.h"
+#include "agent/bootstrap/runner/files.h"
+#include "lib/base/encoding.h"
+#include "lib/base/file.h"
+#include "lib/base/text.h"
+
+void files_mark(Change *change, Usec end) {
+    AUTO(file_state_clear) FileState present = {0};
+    AUTO(free) char *folder = file_folder_of(change->name);
+    if (files_enter_folder_of(change->name, NULL) < 0 || files_read_state(change->name, &present, NULL) < 0 ||
+        files_time_modified(present.exists ? change->name : folder) > end)
+        return;
+    AUTO(free) char *mark = file_state_mark(&present);
+    change_add_mark(change, mark);
+}
+
+static int read_copy(const Workplace *workplace, const Change *change, const char *name, Buffer *out, Error *error) {
+    AUTO(free) char *copy = xasprintf("%s/%s", workplace->folder, name ?: "");
+    int r = file_read(copy, FILE_MAX_SAVED_BYTES, out, error);
+    return r < 0 ? error_wrap(error, r, "cannot restore %s", change->name) : 0;
+}
+
+static int read_saved(const Workplace *workplace, const Change *change, FileState *ret, Error *error) {
+    if (change->kind == CHANGE_FILE_ADDED)
+        return 0;
+    *ret = (FileState){true, .mode = change->mode, .uid = change->uid, .gid = change->gid};
+    return read_copy(workplace, change, change->value, &ret->contents, error);
+}
+
+static bool same_contents(const FileState *a, const FileState *b) {
+    return a->exists == b->exists && a->contents.size == b->contents.size &&
+           memcmp(buffer_text(&a->contents), buffer_text(&b->contents), a->contents.size) == 0;
+}
+
+static bool is_as_written(const Change *change, const FileState *present) {
+    AUTO(free) char *now = file_state_mark(present);
+    FOR_EACH(mark, &change->marks)
+        if (strncmp(*mark, now, strcspn(now, " ")) == 0)
+            return true;
+    return false;
+}
+
+/* A mode or an owner that someone has set since stays. */
+static void keep_later_attributes(const Change *change, const FileState *present, FileState *wanted) {
+    AUTO(free) char *mode = xasprintf(" mode=%04o ", (unsigned)present->mode);
+    AUTO(free) char *owner = xasprintf(" owner=%u:%u", (unsigned)present->uid, (unsigned)present->gid);
+    bool mode_is_ours = false, owner_is_ours = false;
+    FOR_EACH(mark, &change->marks) {
+        mode_is_ours |= strstr(*mark, mode) != NULL;
+        owner_is_ours |= text_has_suffix(*mark, owner);
+    }
+    if (!mode_is_ours || change->kind == CHANGE_FILE_ADDED)
+        wanted->mode = present->mode;
+    if (!owner_is_ours || change->kind == CHANGE_FILE_ADDED) {
+        wanted->uid = present->uid;
+        wanted->gid = present->gid;
+    }
+}
+
+static int bring_about(const Workplace *workplace, const Change *change, const FileState *present, FileState *wanted,
+                       Error *error) {
+    if (present->exists)
+        keep_later_attributes(change, present, wanted);
+    if (same_contents(present, wanted) && present->mode == wanted->mode && present->uid == wanted->uid &&
+        present->gid == wanted->gid)
+        return 0;
+    if (wanted->exists)
+        return files_put_in_place(workplace, change->name, wanted, error);
+    int r = file_remove_durably(basename(change->name), NULL);
+    return r < 0 ? error_set_errno(error, r, "cannot remove %s", change->name) : 0;
+}
+
+/* The site's earlier contents would go with the work folder. */
+static int leave(const Workplace *workplace, const Change *change, const FileState *saved, const char *what,
+                 Error *error) {
+    if (!saved->exists)
+        return workplace_note_left(workplace, error, "%s %s", change->name, what);
+    AUTO(free) char *folder = xasprintf("%s/removed", workplace->records_folder);
+    AUTO(free) char *digest = sha256_hex(buffer_text(&saved->contents), saved->contents.size);
+    AUTO(free) char *copy = xasprintf("%s/%.200s.%.8s", folder, basename(change->name), digest);
+    int r = file_make_folders(folder, 0700, error);
+    r = r ?: file_write_durably(copy, saved->contents.data, saved->contents.size, 0600, error);
+    return r
+               ?: workplace_note_left(workplace, error, "%s %s (what it held before bootstrap is in %s)", change->name,
+                                      what, copy);
+}
+
+static int undo_appending(const Workplace *workplace, const Change *change, const FileState *present, FileState *saved,
+                          Error *error) {
+    AUTO(buffer_clear) Buffer appended = {0};
+    int r = read_copy(workplace, change, change->appended, &appended, error);
+    if (r < 0)
+        return r;
+    AUTO(file_state_clear) FileState wanted = {.mode = saved->mode, .uid = saved->uid, .gid = saved->gid};
+    bool found_all = appended_lines_remove(&saved->contents, &appended, &present->contents, &wanted.contents);
+    wanted.exists = saved->exists || wanted.contents.size > 0;
+    if (is_as_written(change, present)) /* then it is the data's own commands that have changed the lines */
+        return bring_about(workplace, change, present, found_all ? &wanted : saved, error);
+    r = workplace_note_left(workplace, error, "%s was edited, and has lost only %s", change->name,
+                            found_all ? "the lines that bootstrap appended"
+                                      : "those of bootstrap's lines that were unchanged");
+    return r ?: bring_about(workplace, change, present, &wanted, error);
+}
+
+static bool is_in_added_home(const Journal *journal, const char *path) {
+    FOR_EACH(change, &journal->changes) {
+        const char *rest = change->kind == CHANGE_HOME_ADDED ? text_after_prefix(path, change->name) : NULL;
+        if (rest && *rest == '/')
+            return true;
+    }
+    return false;
+}
+
+int files_undo_write(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    AUTO(file_state_clear) FileState saved = {0};
+    AUTO(file_state_clear) FileState present = {0};
+    int r = read_saved(workplace, change, &saved, error);
+    if (r < 0)
+        return r;
+    r = files_enter_folder_of(change->name, error);
+    if (r == -ENOENT || r == -ENOTDIR || r == -ELOOP) /* what is behind a link is not what was written */
+        return saved.exists ? leave(workplace, change, &saved, "has gone with its folder", error) : 0;
+    r = r ?: files_read_state(change->name, &present, error);
+    if (r == -EINVAL || r == -EFBIG || r == -EXDEV)
+        return leave(workplace, change, &saved, "is no longer the file that bootstrap wrote", error);
+    if (r < 0)
+        return r;
+
+    bool as_written = is_as_written(change, &present);
+    if (as_written && (!saved.exists || is_in_added_home(journal, change->name)))
+        return bring_about(workplace, change, &present, &(FileState){0}, error);
+    if (same_contents(&present, &saved) || (as_written && (!change->appended || !present.exists)))
+        return bring_about(workplace, change, &present, &saved, error);
+    if (change->appended && present.exists)
+        return undo_appending(workplace, change, &present, &saved, error);
+    return leave(workplace, change, &saved, present.exists ? "was changed, and stays" : "was removed", error);
+}
+
+int files_undo_removal(const Workplace *workplace, UNUSED const Journal *journal, const Change *change, Error *error) {
+    AUTO(free) char *folder = file_folder_of(change->name);
+    AUTO(free) char *resolved = files_resolve(folder);
+    if (!streq(resolved, folder) || faccessat(AT_FDCWD, change->name, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+        return 0;
+    AUTO(file_state_clear) FileState saved = {0};
+    int r = read_saved(workplace, change, &saved, error);
+    r = r ?: file_make_folders(folder, 0755, error);
+    r = r ?: files_enter_folder_of(change->name, error);
+    return r ?: files_put_in_place(workplace, change->name, &saved, error);
+}
+
+/* A folder stays if others have put something in it, or have made it anew. */
+int files_undo_added_folder(UNUSED const Workplace *workplace, const Journal *journal, const Change *change,
+                            UNUSED Error *error) {
+    struct statx status;
+    if (files_enter_folder_of(change->name, NULL) >= 0 &&
+        statx(AT_FDCWD, basename(change->name), AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) == 0 &&
+        files_time_born(&status) <= (Usec)journal->end_time)
+        rmdir(basename(change->name));
+    return 0;
+}

@@ -1,0 +1,195 @@
+#include "agent/bootstrap/runner/users_undo.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <shadow.h>
+
+#include "agent/bootstrap/runner/files.h"
+#include "agent/bootstrap/runner/users.h"
+#include "lib/base/encoding.h"
+#include "lib/base/file.h"
+#include "lib/base/text.h"
+#include "lib/base/tree.h"
+
+#define SHADOW_FILE "/etc/shadow"
+#define GROUPDEL_IN_USE 8
+
+static char *id_mark(unsigned id) {
+    return xasprintf("id=%u", id);
+}
+
+static char *password_mark(const char *hash) {
+    return sha256_hex(hash, strlen(hash));
+}
+
+static const char *without_lock(const char *hash) {
+    return hash + strspn(hash, "!");
+}
+
+static bool look_at_home(const char *path, struct statx *ret) {
+    AUTO(free) char *resolved = files_resolve(path);
+    return streq(resolved, path) && statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_INO, ret) == 0;
+}
+
+static char *home_mark(const struct statx *status) {
+    return xasprintf("inode=%llu born=%" PRIu64, (unsigned long long)status->stx_ino, files_time_born(status));
+}
+
+/* Takes the mark. */
+static bool has_mark(const Change *change, char *mark) {
+    AUTO(free) char *owned = mark;
+    return string_list_contains(&change->marks, owned);
+}
+
+static char *describe_password(const Change *change, Usec end) {
+    const struct spwd *account = getspnam(change->name);
+    if (!account)
+        return NULL;
+    bool only_locked = streq(without_lock(account->sp_pwdp), without_lock(change->value ?: ""));
+    return only_locked || files_time_modified(SHADOW_FILE) <= end ? password_mark(account->sp_pwdp) : NULL;
+}
+
+static char *describe(const Change *change, Usec end) {
+    struct statx home;
+    switch (change->kind) {
+    case CHANGE_HOME_ADDED:
+        return look_at_home(change->name, &home) && files_time_born(&home) <= end ? home_mark(&home) : NULL;
+    case CHANGE_USER_ADDED: {
+        const struct passwd *user = getpwnam(change->name);
+        return user && files_time_modified("/etc/passwd") <= end ? id_mark(user->pw_uid) : NULL;
+    }
+    case CHANGE_GROUP_ADDED: {
+        const struct group *group = getgrnam(change->name);
+        return group && files_time_modified("/etc/group") <= end ? id_mark(group->gr_gid) : NULL;
+    }
+    default:
+        return describe_password(change, end);
+    }
+}
+
+void users_mark(Change *change, Usec end) {
+    AUTO(free) char *mark = describe(change, end);
+    change_add_mark(change, mark ?: MARK_ABSENT);
+}
+
+/* A user who is made again usually gets the same number, but has a new home. */
+static bool has_new_home(const Journal *journal, const struct passwd *user) {
+    AUTO(free) char *path = files_resolve(user->pw_dir);
+    const Change *added = journal_find(journal, CHANGE_HOME_ADDED, path);
+    struct statx status;
+    return added && look_at_home(path, &status) && !(status.stx_attributes & STATX_ATTR_MOUNT_ROOT) &&
+           !has_mark(added, home_mark(&status));
+}
+
+static bool has_password_of_data(const Journal *journal, const char *name) {
+    const Change *set = journal_find(journal, CHANGE_PASSWORD_SET, name);
+    const struct spwd *account = getspnam(name);
+    return set && account && strchr(account->sp_pwdp, '$') && has_mark(set, password_mark(account->sp_pwdp));
+}
+
+static bool is_primary_group_of_another(gid_t gid, const char *name) {
+    bool found = false;
+    setpwent();
+    for (const struct passwd *user; !found && (user = getpwent());)
+        found = user->pw_gid == gid && !streq(user->pw_name, name);
+    endpwent();
+    return found;
+}
+
+/* Forced, so that staying logged in does not keep an account. That also takes a group which others still need. */
+static int delete_user(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    const struct group *group = getgrnam(change->name);
+    Change shared = {CHANGE_GROUP_SHARED, change->name, .gid = group ? group->gr_gid : 0};
+    bool is_shared = group && is_primary_group_of_another((gid_t)shared.gid, change->name);
+    int r = workplace_run_checked(workplace, ARGV("userdel", "--force", change->name), NULL, error);
+    return r >= 0 && is_shared ? users_undo_shared_group(workplace, journal, &shared, error) : r;
+}
+
+int users_undo_added_user(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    const struct passwd *user = getpwnam(change->name);
+    if (!user)
+        return 0;
+    if (has_mark(change, id_mark(user->pw_uid)) &&
+        (!has_new_home(journal, user) || has_password_of_data(journal, change->name)))
+        return delete_user(workplace, journal, change, error);
+    return workplace_note_left(workplace, error, "the user %s is not the one that bootstrap made, and stays",
+                               change->name);
+}
+
+typedef struct Period {
+    Usec start;
+    Usec end;
+} Period;
+
+/* The time of birth tells what was moved or copied here with an old date. */
+static int remove_if_of_bootstrap(const TreeEntry *entry, void *userdata, Error *error) {
+    const Period *bootstrap = userdata;
+    Usec born = files_time_born(&entry->status);
+    bool unchanged = S_ISDIR(entry->status.stx_mode) || files_time(&entry->status.stx_mtime) <= bootstrap->end;
+    return unchanged && born >= bootstrap->start && born <= bootstrap->end ? tree_entry_remove(entry, error) : 0;
+}
+
+int users_undo_added_home(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    struct statx status;
+    if (!look_at_home(change->name, &status))
+        return 0;
+    if (has_mark(change, home_mark(&status))) {
+        Period bootstrap = {files_time_born(&status), (Usec)journal->end_time};
+        int r = tree_walk(change->name, remove_if_of_bootstrap, &bootstrap, error);
+        if (r < 0 || rmdir(change->name) == 0)
+            return r;
+    }
+    return workplace_note_left(workplace, error, "%s holds what bootstrap did not put there, which stays",
+                               change->name);
+}
+
+int users_undo_added_group(const Workplace *workplace, UNUSED const Journal *journal, const Change *change,
+                           Error *error) {
+    const struct group *group = getgrnam(change->name);
+    if (!group)
+        return 0;
+    bool is_ours = has_mark(change, id_mark(group->gr_gid)) && !group->gr_mem[0];
+    int r = is_ours ? workplace_run(workplace, ARGV("groupdel", change->name), NULL, error) : GROUPDEL_IN_USE;
+    if (r == GROUPDEL_IN_USE)
+        return workplace_note_left(workplace, error, "the group %s is in other use, and stays", change->name);
+    return r > 0 ? error_set(error, EIO, "groupdel exited with status %d", r) : r;
+}
+
+int users_undo_shared_group(const Workplace *workplace, UNUSED const Journal *journal, const Change *change,
+                            Error *error) {
+    if (getgrnam(change->name))
+        return 0;
+    AUTO(free) char *gid = xasprintf("--gid=%" PRId64, change->gid);
+    return workplace_run_checked(workplace, ARGV("groupadd", "--non-unique", gid, change->name), NULL, error);
+}
+
+int users_undo_password(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    const struct spwd *account = getspnam(change->name);
+    const char *before = change->value ?: "";
+    if (!account || streq(account->sp_pwdp, before) || journal_find(journal, CHANGE_USER_ADDED, change->name))
+        return 0;
+    if (has_mark(change, password_mark(account->sp_pwdp)))
+        return users_set_password(workplace, change->name, before, true, error);
+
+    bool locked_since = has_mark(change, password_mark(without_lock(account->sp_pwdp)));
+    AUTO(free) char *locked = xasprintf("!%s", without_lock(before));
+    int r = workplace_note_left(workplace, error, "the password of %s was %s", change->name,
+                                locked_since ? "locked, and stays so" : "changed, and stays");
+    return r >= 0 && locked_since ? users_set_password(workplace, change->name, locked, true, error) : r;
+}
+
+int users_renew_password_backup(const Workplace *workplace, const Journal *journal, Error *error) {
+    bool changed = false;
+    FOR_EACH(change, &journal->changes)
+        changed |= change->kind == CHANGE_USER_ADDED || change->kind == CHANGE_PASSWORD_SET;
+    if (!changed || access(SHADOW_FILE "-", F_OK) < 0)
+        return 0;
+    AUTO(file_state_clear) FileState shadow = {0};
+    int r = files_enter_folder_of(SHADOW_FILE, error) ?: files_read_state(SHADOW_FILE, &shadow, error);
+    if (r < 0)
+        return r;
+    file_remove_unfinished(".");
+    return files_put_in_place(workplace, SHADOW_FILE "-", &shadow, error);
+}
