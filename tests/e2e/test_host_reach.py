@@ -135,11 +135,12 @@ def test_a_boot_id_that_it_knows_gets_it_no_node_that_is_older_than_its_claim(pr
     host.boot_id = "known-boot"
     host.report("victim", joined=True, assignment={"id": assignment["id"], "state": "Succeeded"})
     api.wait_condition("FerruleHost", "n1", "NodeLinked", "False", "NodeOlderThanAssignment")
+    assert "annotations" not in api.get("Node", "victim")["metadata"]
 
     provider.delete_machine("m1")
     api.wait("FerruleHost", "n1", lambda seen: seen["spec"]["assignment"]["release"])
     host.report("victim", assignment={"id": assignment["id"], "state": "Released"})
     api.wait_gone("FerruleMachine", "m1")
     node = api.get("Node", "victim")
-    assert PREFIX + "host" not in node["metadata"].get("annotations", {})
+    assert PREFIX + "assignment" not in node["metadata"].get("annotations", {})
     assert "providerID" not in node["spec"]

@@ -32,6 +32,13 @@ DATA = "#cloud-config\n" + yaml.safe_dump(
 )
 
 
+class QuickAssigner(Assigner):
+    """Asks the status socket, since an agent that has sent many reports sends only one every two seconds."""
+
+    def report(self):
+        return self.host.status().get("assignment", {})
+
+
 def set_up_site(host):
     for path, text in SITE_FILES.items():
         host.write(path, text)
@@ -136,8 +143,10 @@ class Administrator:
 
 
 @pytest.mark.parametrize("seeds", [range(20), range(20, 40)], ids=str)
-def test_every_edit_between_bootstrap_and_release_survives(assigner, seeds):
+def test_every_edit_between_bootstrap_and_release_survives(approved_host, api, seeds):
+    assigner = QuickAssigner(api, approved_host(start=False))
     host = assigner.host
+    host.start_agent("--name", host.name)
     for seed in seeds:
         host.run("rm", "-rf", "/home/added", "/etc/pki/cluster")
         set_up_site(host)
@@ -166,7 +175,7 @@ def files_with_secrets(host):
 
 @pytest.mark.parametrize("job", ["bootstrap", "release"])
 def test_a_runner_that_is_killed_at_any_write_leaves_no_secret_and_no_stray_file(approved_host, api, tmp_path, job):
-    assigner = Assigner(api, approved_host(start=False))
+    assigner = QuickAssigner(api, approved_host(start=False))
     host = assigner.host
     set_up_site(host)
     host.start_agent("--name", host.name, env=preload("faulty_calls", tmp_path))
