@@ -41,6 +41,8 @@ lint_c() {
     # shellcheck disable=SC2016
     mapfile -t flags < <(make --no-print-directory --silent -C build/debug config.h lint-flags \
         --eval 'lint-flags: ; @printf "%s\n" $(DEFS) $(AM_CPPFLAGS)')
+    # By default the analyzer follows 225,000 steps through each function, which takes three times as long.
+    flags+=(-Xclang -analyzer-config -Xclang max-nodes=30000)
     printf '%s\n' "$@" | sed -n '/\.c$/p' | xargs --no-run-if-empty -P "$JOBS" -I {} \
         clang-tidy --quiet --warnings-as-errors '*' {} -- -std=gnu11 -I. -Ibuild/debug \
         "${flags[@]}" 2> >(sed '/ warnings\? generated\.$/d' >&2) || status=1

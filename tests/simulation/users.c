@@ -186,9 +186,10 @@ void users_release(const Server *server) {
         (stored_report && schema_decode(&report_schema, stored_report, &report, NULL) < 0))
         return;
     const Assignment *assignment = host.spec.assignment;
-    if (assignment ? assignment->release != NULL : !report_holds_assignment(&report.status))
+    const AssignmentReport *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
+    if (assignment ? assignment->release != NULL : !held)
         return;
-    const char *id = assignment ? assignment->id : report.status.assignment->id;
+    const char *id = assignment ? assignment->id : held->id;
     json_auto_t *machines = list_ferrule_machines();
     if (release_order_check_machines(&host, id, machines, NULL) < 0)
         return;
