@@ -109,8 +109,7 @@ static Link examine(const LinkView *view, const Node *node) {
     if (text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted_id))
         return verdict(
             NULL, REASON(ProviderIDMismatch),
-            "Node %s has another host's providerID, and this host's is %s. Delete the Node, and let the kubelet "
-            "register it again.",
+            "The providerID of Node %s is not this host's, %s. Delete the Node, and let the kubelet register it again.",
             name, wanted_id);
 
     if (is_left_from_earlier_assignment(view, node))

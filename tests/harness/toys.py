@@ -202,7 +202,8 @@ class Toy:
             return _outline(machine) == wanted and set(conditions) <= _condition_texts(machine)
 
         machine = self.wait(matches)
-        if field(self._last, "status.phase") == wanted["phase"]:
+        # Upstream stamps the time again when its cache has yet to show its own change of phase.
+        if field(self._last, "status.phase") == wanted["phase"] and not self.site.upstream:
             assert field(machine, "status.lastUpdated") == field(self._last, "status.lastUpdated")
         else:
             assert machine["status"]["lastUpdated"] >= (field(self._last, "status.lastUpdated") or "")

@@ -81,6 +81,8 @@ def test_the_host_appears_by_itself_and_knows_its_hardware(guest, api, ferrulect
     for serial, rotational in (("NVME123", False), ("SATA123", True), ("SCSI123", False)):
         assert disks[serial].items() >= {"sizeBytes": DISK_BYTES, "rotational": rotational}.items()
         assert disks[serial]["path"].startswith("/dev/disk/by-id/")
+        assert disks[serial]["contents"] == "blank"
+    assert disks[None]["contents"] == "ext4"
     assert "5000c50000000002" in disks["SCSI123"]["wwn"]
     assert [serial for serial, disk in disks.items() if disk.get("inUse")] == [None]
     assert {nic["mac"]: nic["driver"] for nic in inventory["nics"]} == {
