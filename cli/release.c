@@ -49,7 +49,12 @@ static int refuse_if_machine_names(const Release *release, const char *assignmen
     json_auto_t *machines = NULL;
     int r =
         kube_list(release->cli->client, &(KubeScope){&ferrule_machine_kind, host->meta.namespace}, &machines, error);
-    return r < 0 && r != -ENOENT ? r : release_order_check_machines(host, assignment_id, machines, error);
+    r = r < 0 && r != -ENOENT ? r : release_order_check_machines(host, assignment_id, machines, error);
+    json_auto_t *owners = NULL;
+    if (r < 0)
+        return r;
+    r = kube_list(release->cli->client, &(KubeScope){&machine_kind, host->meta.namespace}, &owners, error);
+    return r < 0 && r != -ENOENT ? r : release_order_check_owners(host, owners, error);
 }
 
 /* A host that was given up on, or whose FerruleHost was made anew, still holds its old assignment. */

@@ -27,6 +27,23 @@ int release_order_check_machines(const Host *host, const char *assignment_id, co
     return 0;
 }
 
+int release_order_check_owners(const Host *host, const json_t *machines, Error *error) {
+    AUTO(free) char *own_id = host_provider_id(&host->meta);
+    for (size_t i = 0; i < json_array_size(machines); i++) {
+        AUTO(machine_clear) Machine machine = {0};
+        int r = schema_decode(&machine_schema, json_array_get(machines, i), &machine, error);
+        if (r < 0)
+            return r;
+        if (streq(machine.spec.provider_id, host->status.provider_id ?: own_id) &&
+            !machine_deletion_has_reached_infrastructure(&machine))
+            return error_set(
+                error, EBUSY,
+                "%s runs the Node of Machine %s. To drain that first, run: kubectl delete -n %s machine %s",
+                host->meta.name, machine.meta.name, host->meta.namespace, machine.meta.name);
+    }
+    return 0;
+}
+
 int release_order_for_free_host(const Host *host, const AssignmentReport *held, Cleanup asked, json_t **ret,
                                 Error *error) {
     if (!asked && !held->adopted.known)

@@ -7,6 +7,9 @@
 MUST_USE int release_order_check_machines(const Host *host, const char *assignment_id, const json_t *machines,
                                           Error *error);
 
+/* -EBUSY if one of `machines`, the namespace's Machines, has the host's Node and has not drained it. */
+MUST_USE int release_order_check_owners(const Host *host, const json_t *machines, Error *error);
+
 /* For a host without an assignment whose agent still has `held`: an assignment that is only there to be released.
  * `asked` may be CLEANUP_UNSET. */
 MUST_USE int release_order_for_free_host(const Host *host, const AssignmentReport *held, Cleanup asked, json_t **ret,

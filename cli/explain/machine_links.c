@@ -148,7 +148,7 @@ static void judge_deletion(ChainLink *link, const Scene *scene) {
     const Machine *machine = scene->machine;
     if (machine && !meta_is_deleting(&machine->meta)) {
         link_set(link, LINK_BROKEN, REASON(InfrastructureMissing),
-                 "The FerruleMachine is deleted, and its Machine is not.");
+                 "The FerruleMachine is deleted, and its Machine is not, so the Node runs on.");
         return;
     }
     link_quote(link, machine ? &machine->status.conditions : &scene->cluster->status.conditions,

@@ -80,8 +80,9 @@ static const Row rows[] = {
     {&host_choice_link, REASON(NoHostFits), "Add or free a host, or ask for less in the FerruleMachine.",
      "ferrulectl -n {namespace} hosts -o wide"},
     {&host_choice_link, REASON(HostLost), REPLACE_MACHINE, DELETE_MACHINE},
-    {&host_choice_link, REASON(BackingOff), "Fix the cause of the failures, in the template or on the hosts.",
-     "ferrulectl -n {namespace} hosts"},
+    {&host_choice_link, REASON(BackingOff), "Read the log with the command above, and mend the template or the hosts."},
+    {&host_choice_link, REASON(HostNotFound),
+     "Create a FerruleHost of that name again, with an empty spec, and approve its key. Or replace the Machine."},
     {&host_choice_link, REASON(WaitingForHost), "See what the host waits for.", "ferrulectl -n {namespace} hosts -o wide"},
     {&host_choice_link, REASON(InvalidSpec), "Correct the FerruleMachine, and the template that it came from.",
      "kubectl -n {namespace} edit ferrulemachine {ferrulemachine}"},
@@ -114,7 +115,7 @@ static const Row rows[] = {
 
     {&assignment_link, REASON(InMaintenance), "When it is fit for use, end the maintenance.",
      "kubectl -n {namespace} patch ferrulehost {host} --type merge -p '{\"spec\":{\"maintenance\":false}}'"},
-    {&assignment_link, NULL, "If its machine is gone for good, reset the host and free it.",
+    {&assignment_link, NULL, "If its machine is gone for good, drain its Node, then reset the host and free it.",
      "ferrulectl -n {namespace} release {host}"},
 
     {&bootstrap_link, NULL, "Mend the cause. " REPLACE_MACHINE, DELETE_MACHINE, .applies = has_failed},
@@ -156,7 +157,7 @@ static const Row rows[] = {
     {&readiness_link, NULL, "See the Node's conditions. A new cluster's Nodes wait for a network plugin.",
      "kubectl describe node {node}", AT_NODE},
 
-    {&deletion_link, REASON(InfrastructureMissing), "Delete the Machine too.", DELETE_MACHINE},
+    {&deletion_link, REASON(InfrastructureMissing), "Delete the Machine too, which drains the Node and releases the host.", DELETE_MACHINE},
     {&deletion_link, NULL, "See what holds it: a hook's annotation, a pod that cannot be evicted, or a volume.",
      DESCRIBE_MACHINE, .applies = is_of_machine},
     {&deletion_link, NULL, "See what holds it.", "kubectl -n {namespace} describe cluster {cluster}"},

@@ -78,7 +78,7 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
     }
     AUTO(free) char *text = describe_step(failure->message, failure->step, failure->exit_status, failure->output);
     conditions_add(&status->conditions, HOST_CONDITION_BOOTSTRAPPED, CONDITION_FALSE, failure->reason,
-                   "Bootstrap failed, so replace the Machine. %s", text);
+                   "Bootstrap failed, and does not run again for this Machine: %s", text);
     return STAGE_FAILED;
 }
 

@@ -12,9 +12,14 @@ typedef struct DiskSearch {
     LIST_OF(DigestDisk) offers; /* they borrow their text */
 } DiskSearch;
 
-/* NULL unless it is on a storage network. Borrowed. */
+/* NULL for a disk that cannot be told to be another host's too. Borrowed. A SAS enclosure or a hypervisor can share one
+ * that looks local; but there, serial numbers and all WWNs except registered ones are often the same by accident. */
 static const char *lun_identity(const DigestDisk *disk) {
-    return disk_is_remote(disk->transport) ? disk->wwn ?: disk->serial : NULL;
+    if (disk_is_remote(disk->transport))
+        return disk->wwn ?: disk->serial;
+    bool has_one_port =
+        streq(disk->transport, "sata") || streq(disk->transport, "nvme") || streq(disk->transport, "usb");
+    return !has_one_port && text_after_prefix(disk->wwn, "naa.") ? disk->wwn : NULL;
 }
 
 void disks_count_lun_hosts(Map *lun_hosts, const Report *before, const Report *after) {
@@ -47,17 +52,21 @@ static bool is_as_described(const DiskIntent *intent, const DigestDisk *disk) {
            matches(intent->wwn, disk->wwn);
 }
 
+static bool is_literal(const char *pattern) {
+    return pattern && !strpbrk(pattern, "*?[");
+}
+
 /* What keeps a disk that is as described from being taken, or NULL. Static text. */
 static const char *find_objection(const Demand *demand, const DiskIntent *intent, const DigestDisk *disk) {
-    bool is_named = intent->serial || intent->wwn, is_usb = streq(disk->transport, "usb");
+    bool is_named = is_literal(intent->serial) || is_literal(intent->wwn), is_usb = streq(disk->transport, "usb");
     if (intent->transports.count == 0 && (is_usb || disk_is_remote(disk->transport)))
         return "a USB or SAN disk needs its transport listed";
     if (disk->removable && !is_usb && !is_named)
-        return "a removable disk needs its serial or wwn given";
+        return "a removable disk needs its exact serial or wwn";
     if (disk->read_only && !(is_named && intent->contents == CONTENTS_ANY))
-        return "a read-only disk needs its serial or wwn given, and contents: Any";
+        return "a read-only disk needs its exact serial or wwn, and contents: Any";
     if (is_shared(demand, disk) && !(is_named && demand->spec->host_name))
-        return "a volume that several hosts see needs hostName, and its serial or wwn";
+        return "a volume that several hosts see needs hostName, and its exact serial or wwn";
     if (intent->contents == CONTENTS_ANY || streq(disk->contents, DISK_BLANK))
         return NULL;
     return disk->contents ? "a disk that holds data must be wiped first, or needs contents: Any"

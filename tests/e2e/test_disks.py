@@ -45,13 +45,16 @@ def test_only_a_blank_local_disk_is_taken_unasked(provider, approved_host, api):
     assert (resolved["serial"], resolved["wwn"]) == ("SDG", disks["sdg"]["wwn"])
 
 
-def test_a_volume_that_two_hosts_see_must_be_named_with_its_host(provider, api):
-    lun = {"name": "sdb", "path": "/dev/sdb", "sizeBytes": GIB, "transport": "fc", "wwn": "naa.6", "contents": "blank"}
+@pytest.mark.parametrize("transport", ["fc", "sas"])
+def test_a_volume_that_two_hosts_see_must_be_named_with_its_host(provider, api, transport):
+    lun = {"name": "sdb", "path": "/dev/sdb", "sizeBytes": GIB, "wwn": "naa.6", "contents": "blank"}
     for name in ("n1", "n2"):
-        provider.add_host(name, parts={"disks": [lun]})
-    provider.add_machine("any", disks=[{"transport": ["fc"]}])
-    assert "several hosts see" in provider.ready("any", "False", "NoHostFits")
-    provider.add_machine("named", hostName="n2", disks=[{"transport": ["fc"], "wwn": "naa.6"}])
+        provider.add_host(name, parts={"disks": [{**lun, "transport": transport}]})
+    provider.add_machine("any", disks=[{"transport": [transport]}])
+    provider.add_machine("pattern", hostName="n1", disks=[{"transport": [transport], "wwn": "*"}])
+    for name in ("any", "pattern"):
+        assert "several hosts see" in provider.ready(name, "False", "NoHostFits")
+    provider.add_machine("named", hostName="n2", disks=[{"transport": [transport], "wwn": "naa.6"}])
     api.wait_field("FerruleMachine", "named", "status.hostRef.name", "n2")
 
 

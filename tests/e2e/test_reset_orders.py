@@ -58,6 +58,21 @@ def test_a_machine_that_is_removed_by_force_resets_nothing(provider, api):
     assert "release" not in provider.assignment(host)
 
 
+def test_release_refuses_while_a_machine_has_outlived_its_ferrule_machine(provider, api, ferrulectl):
+    host = provider.add_host("n1")
+    provider_id = provider.provision(host, "m1")["spec"]["providerID"]
+    api.patch("Machine", "m1", {"spec": {"providerID": provider_id}})
+    api.delete("FerruleMachine", "m1")
+    api.patch("FerruleMachine", "m1", {"metadata": {"finalizers": None}})
+    assert "runs the Node of Machine m1" in ferrulectl("release", "n1", check=False).stderr
+    assert "release" not in provider.assignment(host)
+
+    api.delete("Machine", "m1")
+    machines.say_deleting(api, "m1", "WaitingForInfrastructureDeletion")
+    ferrulectl("release", "n1")
+    assert provider.assignment(host)["release"] == {"cleanup": "Reset"}
+
+
 def test_maintenance_spares_the_machine_for_as_long_as_it_lasts(provider, api):
     provider.provision(provider.add_host("n1"), "m1")
     for maintenance in (True, False):

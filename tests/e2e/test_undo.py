@@ -1,6 +1,7 @@
 """A release takes back bootstrap's own changes, and nobody else's."""
 
 import itertools
+import json
 import random
 
 import pytest
@@ -87,6 +88,58 @@ def test_no_mount_is_crossed(assigner):
     assert "/home/added holds" in release(assigner)
     assert host.read("/var/data/precious") == host.read("/var/single") == "data"
     assert not host.exists("/home/added/.ssh")
+
+
+def strip_journal_to_the_fields_of_0_1_0(assigner):
+    path = assigner.host.path(f"{RECORDS}/{assigner.id}.work/undo.json")
+    journal = json.loads(path.read_text())
+    kept = ("kind", "name", "value", "mode", "uid", "gid")
+    changes = [{key: value for key, value in change.items() if key in kept} for change in journal["changes"]]
+    path.write_text(json.dumps({"version": journal["version"], "changes": changes}))
+
+
+@pytest.mark.parametrize(("folder", "old_journal"), [("/opt/added", False), ("/opt/replaced", False), ("/opt", True)])
+def test_a_volume_that_is_mounted_over_a_written_file_keeps_its_own(assigner, folder, old_journal):
+    host = assigner.host
+    host.write("/opt/replaced/conf", "site")
+    own = [f"/var/volume/{name}" for name in ("conf", "added/conf", "replaced/conf")]
+    for path in own:
+        host.write(path, "data")
+    files = [{"path": f"/opt/{name}/conf", "content": "ofTheCluster"} for name in ("added", "replaced")]
+    data = {"write_files": files, "runcmd": [f"mount --bind /var/volume {folder}"]}
+    assigner.bootstrap("#cloud-config\n" + yaml.safe_dump(data))
+    if old_journal:
+        strip_journal_to_the_fields_of_0_1_0(assigner)
+    assert f"/conf {'was changed' if old_journal else 'stays, since its folder is on another mount'}" in release(
+        assigner
+    )
+    assert [host.read(path) for path in own] == ["data"] * 3
+
+
+def test_the_datas_password_goes_from_an_account_that_was_renamed_or_unlocked(assigner):
+    host = assigner.host
+    set_up_site(host)
+    assigner.bootstrap(DATA.replace("lock_passwd: false", "lock_passwd: true"))
+    host.run("sh", "-ec", "usermod --unlock old; usermod --unlock --login renamed added")
+    assert "the user renamed" in release(assigner)
+    assert [password_of(host, user) for user in ("old", "renamed")] == [SITE_HASH, "!"]
+
+
+def test_a_home_that_stays_goes_to_no_other_user(assigner):
+    host = assigner.host
+    assigner.bootstrap("#cloud-config\nusers: [{name: first}]")
+    host.write("/home/first/own", "data")
+    release(assigner)
+    assert assigner.bootstrap("#cloud-config\nusers: [{name: other}, {name: first}]")["state"] == "Succeeded"
+    assert host.run("stat", "--format=%U", "/home/first", "/home/other").stdout.split() == ["first", "other"]
+
+
+def test_a_long_list_of_what_stays_ends_in_whole_words(assigner):
+    paths = [f"/etc/some/long/folder/name-{number}" for number in range(60)]
+    assigner.bootstrap("#cloud-config\n" + yaml.safe_dump({"write_files": [{"path": path} for path in paths]}))
+    for path in paths:
+        assigner.host.write(path, "edited")
+    assert release(assigner).endswith("stays; and more, as the host's log says")
 
 
 def test_a_user_that_bootstrap_did_not_make_stays(assigner):

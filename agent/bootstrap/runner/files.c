@@ -33,6 +33,18 @@ char *files_resolve(const char *path) {
     return resolve(path, &(unsigned){0});
 }
 
+static bool is_mount_point(const char *folder) {
+    struct statx status;
+    return statx(AT_FDCWD, folder, 0, 0, &status) == 0 && status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
+char *files_mount_above(const char *path) {
+    char *folder = file_folder_of(path);
+    while (strlen(folder) > 1 && !is_mount_point(folder))
+        string_take(&folder, file_folder_of(folder));
+    return folder;
+}
+
 Usec files_time(const struct statx_timestamp *time) {
     return time->tv_sec < 0 ? 0 : SECONDS(time->tv_sec) + time->tv_nsec / 1000;
 }
@@ -66,8 +78,9 @@ static int make_folder(const Workplace *workplace, Journal *journal, const char 
     if (lstat(path, &status) == 0)
         return 0;
     AUTO(free) char *parent = file_folder_of(path);
+    AUTO(free) char *mount = files_mount_above(path);
     int r = make_folder(workplace, journal, parent, 0755, write, error);
-    r = r ?: journal_add(workplace, journal, &(Change){CHANGE_FOLDER_ADDED, (char *)path}, error);
+    r = r ?: journal_add(workplace, journal, &(Change){CHANGE_FOLDER_ADDED, (char *)path, .mount = mount}, error);
     r = r ?: files_enter_folder_of(path, error);
     if (r < 0)
         return r;
@@ -110,7 +123,7 @@ int files_put_in_place(const Workplace *workplace, const char *path, const FileS
 
 static Change *add_entry(Journal *journal, ChangeKind kind, const char *path) {
     Change *change = LIST_APPEND(&journal->changes);
-    *change = (Change){kind, xstrdup(path)};
+    *change = (Change){kind, xstrdup(path), .mount = files_mount_above(path)};
     return change;
 }
 

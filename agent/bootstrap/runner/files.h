@@ -28,6 +28,9 @@ MUST_USE int files_protect(const Workplace *workplace, Journal *journal, const c
 /* An absolute path with every link in it followed, whether or not its end exists; allocated. */
 char *files_resolve(const char *path);
 
+/* The mount point that the folder of `path` lies under, or would; allocated. */
+char *files_mount_above(const char *path);
+
 typedef struct FileState {
     bool exists;
     Buffer contents;

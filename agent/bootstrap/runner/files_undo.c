@@ -8,10 +8,16 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
+static bool is_on_another_mount(const Change *change) {
+    AUTO(free) char *mount = files_mount_above(change->name);
+    return change->mount && !streq(mount, change->mount);
+}
+
 void files_mark(Change *change, Usec end) {
     AUTO(file_state_clear) FileState present = {0};
     AUTO(free) char *folder = file_folder_of(change->name);
-    if (files_enter_folder_of(change->name, NULL) < 0 || files_read_state(change->name, &present, NULL) < 0 ||
+    if (is_on_another_mount(change) || files_enter_folder_of(change->name, NULL) < 0 ||
+        files_read_state(change->name, &present, NULL) < 0 ||
         files_time_modified(present.exists ? change->name : folder) > end)
         return;
     AUTO(free) char *mark = file_state_mark(&present);
@@ -100,9 +106,9 @@ static int undo_appending(const Workplace *workplace, const Change *change, cons
     wanted.exists = saved->exists || wanted.contents.size > 0;
     if (is_as_written(change, present)) /* then it is the data's own commands that have changed the lines */
         return bring_about(workplace, change, present, found_all ? &wanted : saved, error);
-    r = workplace_note_left(workplace, error, "%s was edited, and has lost only %s", change->name,
-                            found_all ? "the lines that bootstrap appended"
-                                      : "those of bootstrap's lines that were unchanged");
+    r = workplace_note_left(workplace, error, "%s was edited, and %s", change->name,
+                            found_all ? "has lost only the lines that bootstrap appended"
+                                      : "may still hold a line or key of bootstrap's in changed form");
     return r ?: bring_about(workplace, change, present, &wanted, error);
 }
 
@@ -121,9 +127,13 @@ int files_undo_write(const Workplace *workplace, const Journal *journal, const C
     int r = read_saved(workplace, change, &saved, error);
     if (r < 0)
         return r;
+    if (is_on_another_mount(change))
+        return leave(workplace, change, &saved, "stays, since its folder is on another mount now", error);
     r = files_enter_folder_of(change->name, error);
-    if (r == -ENOENT || r == -ENOTDIR || r == -ELOOP) /* what is behind a link is not what was written */
-        return saved.exists ? leave(workplace, change, &saved, "has gone with its folder", error) : 0;
+    if (r == -ELOOP)
+        return leave(workplace, change, &saved, "stays, since its folder is a symbolic link now", error);
+    if (r == -ENOENT || r == -ENOTDIR)
+        return saved.exists ? leave(workplace, change, &saved, "was moved or removed with its folder", error) : 0;
     r = r ?: files_read_state(change->name, &present, error);
     if (r == -EINVAL || r == -EFBIG || r == -EXDEV)
         return leave(workplace, change, &saved, "is no longer the file that bootstrap wrote", error);
@@ -143,7 +153,8 @@ int files_undo_write(const Workplace *workplace, const Journal *journal, const C
 int files_undo_removal(const Workplace *workplace, UNUSED const Journal *journal, const Change *change, Error *error) {
     AUTO(free) char *folder = file_folder_of(change->name);
     AUTO(free) char *resolved = files_resolve(folder);
-    if (!streq(resolved, folder) || faccessat(AT_FDCWD, change->name, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+    if (!streq(resolved, folder) || is_on_another_mount(change) ||
+        faccessat(AT_FDCWD, change->name, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
         return 0;
     AUTO(file_state_clear) FileState saved = {0};
     int r = read_saved(workplace, change, &saved, error);
@@ -156,7 +167,7 @@ int files_undo_removal(const Workplace *workplace, UNUSED const Journal *journal
 int files_undo_added_folder(UNUSED const Workplace *workplace, const Journal *journal, const Change *change,
                             UNUSED Error *error) {
     struct statx status;
-    if (files_enter_folder_of(change->name, NULL) >= 0 &&
+    if (!is_on_another_mount(change) && files_enter_folder_of(change->name, NULL) >= 0 &&
         statx(AT_FDCWD, basename(change->name), AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) == 0 &&
         files_time_born(&status) <= (Usec)journal->end_time)
         rmdir(basename(change->name));

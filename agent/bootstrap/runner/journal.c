@@ -20,6 +20,7 @@ DEFINE_SCHEMA(change_schema, Change,
     FIELD(Change, uid, "uid"),
     FIELD(Change, gid, "gid"),
     FIELD(Change, appended, "appended"),
+    FIELD(Change, mount, "mount"),
     FIELD(Change, marks, "marks"));
 /* clang-format on */
 

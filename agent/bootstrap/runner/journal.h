@@ -28,6 +28,7 @@ typedef struct Change {
     int64_t uid;
     int64_t gid;
     char *appended;   /* if bootstrap only appended to the file: names the copy of that text */
+    char *mount;      /* the mount point that a file or folder was made under */
     StringList marks; /* the states that bootstrap gave it; in any other, it is somebody else's */
 } Change;
 extern const Schema change_schema;

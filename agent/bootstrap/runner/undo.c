@@ -1,5 +1,7 @@
 #include "agent/bootstrap/runner/undo.h"
 
+#include <fcntl.h>
+
 #include "agent/bootstrap/runner/files.h"
 #include "agent/bootstrap/runner/files_undo.h"
 #include "agent/bootstrap/runner/ntp.h"
@@ -27,9 +29,17 @@ static const struct {
     [CHANGE_SERVICE_RECONFIGURED] = {NULL, ntp_undo_reconfigured_service},
 };
 
+/* What is older than the work folder is not bootstrap's, though a mount or a rename has brought it to the same path. */
+static bool predates_bootstrap(const Workplace *workplace, const Change *change) {
+    struct statx work, thing;
+    return change->name[0] == '/' && statx(AT_FDCWD, workplace->folder, 0, STATX_BTIME, &work) == 0 &&
+           statx(AT_FDCWD, change->name, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_CTIME, &thing) == 0 &&
+           (files_time_born(&thing) ?: files_time(&thing.stx_ctime)) < files_time_born(&work);
+}
+
 int undo_seal(const Workplace *workplace, Journal *journal, Error *error) {
     FOR_EACH(change, &journal->changes)
-        if (kinds[change->kind].mark == files_mark)
+        if (kinds[change->kind].mark == files_mark && !predates_bootstrap(workplace, change))
             files_mark(change, ANY_TIME);
     journal->end_time = (int64_t)clock_wall();
     return journal->changes.count > 0 ? journal_save(workplace, journal, error) : 0;
@@ -61,7 +71,8 @@ static void seal_by_age(const Workplace *workplace, const Record *record, Journa
         bool surely_made = (change->kind == CHANGE_USER_ADDED || change->kind == CHANGE_GROUP_ADDED) &&
                            (users_are_done || i + 1 < journal->changes.count);
         bool may_have_moved_on = kinds[change->kind].mark == files_mark || change->kind == CHANGE_PASSWORD_SET;
-        if (kinds[change->kind].mark && (may_have_moved_on || change->marks.count == 0))
+        if (kinds[change->kind].mark && (may_have_moved_on || change->marks.count == 0) &&
+            !predates_bootstrap(workplace, change))
             kinds[change->kind].mark(change, surely_made ? ANY_TIME : end);
     }
     journal->end_time = (int64_t)end;

@@ -11,6 +11,8 @@
 #include "lib/base/text.h"
 
 #define SUDOERS_FILE "/etc/sudoers.d/90-ferrule-users"
+#define FIRST_UID 1000
+#define LAST_UID 59000 /* useradd needs room below its UID_MAX, 60000 */
 
 /* Whatever the tool's `result`, the journal learns what it has really made. */
 static int mark_entry(const Workplace *workplace, Journal *journal, ChangeKind kind, const char *name, int result,
@@ -39,6 +41,31 @@ static int add_groups(const Workplace *workplace, Journal *journal, const UserSt
     FOR_EACH(group, &user->groups)
         r = r ?: add_group(workplace, journal, *group, error);
     return r;
+}
+
+/* 0 unless that is the number of an ordinary user who has been removed. */
+static uid_t former_owner_of(const char *path) {
+    struct stat status;
+    bool is_ordinary = lstat(path, &status) == 0 && status.st_uid >= FIRST_UID && status.st_uid < LAST_UID;
+    return is_ordinary && !getpwuid(status.st_uid) ? status.st_uid : 0;
+}
+
+/* A release can leave a home without its user, whose number useradd would give to the next one. So a user gets its own
+ * home's number, and no other home's. Returns an option for useradd, or NULL; allocated. */
+static char *choose_number(const char *home) {
+    uid_t own = former_owner_of(home), highest = 0;
+    if (own)
+        return xasprintf("--uid=%u", own);
+    AUTO(free) char *homes = file_folder_of(home);
+    AUTO(string_list_clear) StringList names = {0};
+    if (file_list_folder(homes, &names, NULL) < 0)
+        return NULL;
+    FOR_EACH(name, &names) {
+        AUTO(free) char *path = xasprintf("%s/%s", homes, *name);
+        uid_t owner = former_owner_of(path);
+        highest = owner > highest ? owner : highest;
+    }
+    return highest ? xasprintf("--key=UID_MIN=%u", highest + 1) : NULL;
 }
 
 static StringList useradd_arguments(const UserStep *user, const char *home, bool make_home) {
@@ -71,6 +98,9 @@ static StringList useradd_arguments(const UserStep *user, const char *home, bool
     FOR_EACH_IN_ARRAY(flag, flags)
         if (*flag)
             string_list_add(&arguments, *flag);
+    char *number = user->uid || user->system ? NULL : choose_number(home);
+    if (number)
+        string_list_take(&arguments, number);
     string_list_add(&arguments, user->name);
     string_list_take(&arguments, NULL);
     return arguments;

@@ -83,10 +83,37 @@ static bool has_new_home(const Journal *journal, const struct passwd *user) {
            !has_mark(added, home_mark(&status));
 }
 
-static bool has_password_of_data(const Journal *journal, const char *name) {
-    const Change *set = journal_find(journal, CHANGE_PASSWORD_SET, name);
+static bool is_hash_of_data(const Change *set, const char *hash) {
+    AUTO(free) char *locked = xasprintf("!%s", without_lock(hash));
+    return has_mark(set, password_mark(locked)) || has_mark(set, password_mark(without_lock(hash)));
+}
+
+/* Whether the account `name` has the password that the data gave to the user of `added`. */
+static bool has_password_of_data(const Journal *journal, const Change *added, const char *name) {
+    const Change *set = journal_find(journal, CHANGE_PASSWORD_SET, added->name);
     const struct spwd *account = getspnam(name);
-    return set && account && strchr(account->sp_pwdp, '$') && has_mark(set, password_mark(account->sp_pwdp));
+    return set && account && strchr(account->sp_pwdp, '$') && is_hash_of_data(set, account->sp_pwdp);
+}
+
+/* NULL if there is none; allocated. */
+static char *find_new_name(const Change *added) {
+    char *name = NULL;
+    setpwent();
+    for (const struct passwd *user; !name && (user = getpwent());)
+        name = has_mark(added, id_mark(user->pw_uid)) ? xstrdup(user->pw_name) : NULL;
+    endpwent();
+    return name;
+}
+
+/* Whoever has renamed an account wants it. Only the password is still the cluster's. */
+static int leave_renamed_user(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
+    AUTO(free) char *name = find_new_name(change);
+    if (!name)
+        return 0;
+    int r = workplace_note_left(workplace, error, "the user %s has the number of bootstrap's user %s, and stays", name,
+                                change->name);
+    return r >= 0 && has_password_of_data(journal, change, name) ? users_set_password(workplace, name, "!", true, error)
+                                                                 : r;
 }
 
 static bool is_primary_group_of_another(gid_t gid, const char *name) {
@@ -110,9 +137,9 @@ static int delete_user(const Workplace *workplace, const Journal *journal, const
 int users_undo_added_user(const Workplace *workplace, const Journal *journal, const Change *change, Error *error) {
     const struct passwd *user = getpwnam(change->name);
     if (!user)
-        return 0;
+        return leave_renamed_user(workplace, journal, change, error);
     if (has_mark(change, id_mark(user->pw_uid)) &&
-        (!has_new_home(journal, user) || has_password_of_data(journal, change->name)))
+        (!has_new_home(journal, user) || has_password_of_data(journal, change, change->name)))
         return delete_user(workplace, journal, change, error);
     return workplace_note_left(workplace, error, "the user %s is not the one that bootstrap made, and stays",
                                change->name);
@@ -173,11 +200,15 @@ int users_undo_password(const Workplace *workplace, const Journal *journal, cons
     if (has_mark(change, password_mark(account->sp_pwdp)))
         return users_set_password(workplace, change->name, before, true, error);
 
-    bool locked_since = has_mark(change, password_mark(without_lock(account->sp_pwdp)));
+    if (!is_hash_of_data(change, account->sp_pwdp))
+        return workplace_note_left(workplace, error, "the password of %s was changed, and stays", change->name);
+    if (account->sp_pwdp[0] != '!') /* it was only unlocked since */
+        return streq(account->sp_pwdp, without_lock(before))
+                   ? 0
+                   : users_set_password(workplace, change->name, before, true, error);
     AUTO(free) char *locked = xasprintf("!%s", without_lock(before));
-    int r = workplace_note_left(workplace, error, "the password of %s was %s", change->name,
-                                locked_since ? "locked, and stays so" : "changed, and stays");
-    return r >= 0 && locked_since ? users_set_password(workplace, change->name, locked, true, error) : r;
+    return workplace_note_left(workplace, error, "the password of %s was locked, and stays so", change->name)
+               ?: users_set_password(workplace, change->name, locked, true, error);
 }
 
 int users_renew_password_backup(const Workplace *workplace, const Journal *journal, Error *error) {

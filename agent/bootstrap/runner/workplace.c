@@ -89,9 +89,13 @@ int workplace_note_left(const Workplace *workplace, Error *error, const char *fo
 
     AUTO(free) char *path = xasprintf("%s/" RECORD_LEFT_FILE, workplace->folder);
     AUTO(free) char *earlier = file_read_trimmed(path);
-    AUTO(free) char *note = text_clean_line(text, OUTCOME_MAX_MESSAGE_BYTES);
-    if (earlier && (strstr(earlier, note) || strlen(earlier) > OUTCOME_MAX_MESSAGE_BYTES))
+    static const char more[] = "and more, as the host's log says";
+    size_t room = OUTCOME_MAX_MESSAGE_BYTES - sizeof more - 2 * strlen("; ");
+    AUTO(free) char *note = text_clean_line(text, room);
+    if (earlier && (strstr(earlier, note) || text_has_suffix(earlier, more)))
         return 0;
+    if (earlier && strlen(earlier) + strlen(note) > room)
+        string_set(&note, more);
     AUTO(free) char *notes = xasprintf("%s%s%s", earlier ?: "", earlier ? "; " : "", note);
     return file_write_durably(path, notes, strlen(notes), 0600, error);
 }
