@@ -118,7 +118,7 @@ def test_a_worker_that_is_scaled_away_and_back_runs_pods_in_its_new_range(first,
     credentials.update(credentials_of(first))
 
 
-def test_a_host_whose_runtime_is_dead_is_not_free_until_its_containers_are_gone(first, credentials):
+def test_a_host_whose_runtime_is_dead_is_not_free_until_its_containers_are_gone(management, first, credentials):
     (worker,) = first.servers(control_plane=False)
     (machine,) = first.machines(f"!{CONTROL_PLANE_LABEL}")
     no_drain = {"machine.cluster.x-k8s.io/exclude-node-draining": ""}
@@ -129,7 +129,8 @@ def test_a_host_whose_runtime_is_dead_is_not_free_until_its_containers_are_gone(
     first.scale_workers(0)
     phases = (field(host, "status.phase") for host in first.objects.watch("FerruleHost", worker.name))
     assert next(phase for phase in phases if phase not in ("Provisioned", "Releasing")) == "Quarantined"
-    assert "container runtime" in condition(first.objects.get("FerruleHost", worker.name), "Released")["message"]
+    logs = ("logs", "-n", first.objects.namespace, worker.name, "--release")
+    wait_for(lambda: "the container runtime at" in management.ferrulectl(*logs, check=False).stdout)
     assert pod_processes(worker) == []
 
     worker.shell("systemctl unmask containerd.service; systemctl start containerd.service")
