@@ -210,12 +210,19 @@ static void release_if_advised(const Server *server) {
 }
 
 /* A Node that no controller has seen before its server was reset and rebooted cannot be told from a stranger's. */
-static void delete_node_if_advised(const Server *server) {
-    const char *reason = condition_reason(store_get(&host_kind, server->name), HOST_CONDITION_BOOTSTRAPPED);
-    if (!streq(reason, REASON(NodeNameInUse)) || server->joined)
+static void delete_node_if_advised(Server *server) {
+    const json_t *host = store_get(&host_kind, server->name);
+    const char *created = json_text_at(store_get(&node_kind, server->name), "metadata.creationTimestamp");
+    const char *claimed = json_text_at(host, "spec.assignment.claimTime");
+    bool bars_join =
+        streq(condition_reason(host, HOST_CONDITION_BOOTSTRAPPED), REASON(NodeNameInUse)) && !server->joined;
+    bool bars_link = streq(condition_reason(host, HOST_CONDITION_NODE_LINKED), REASON(NodeOlderThanAssignment)) &&
+                     created && claimed && strcmp(created, claimed) < 0;
+    if (!bars_join && !bars_link)
         return;
     trace("a user deletes Node %s", server->name);
     store_delete(&node_kind, server->name, NULL);
+    timer_start(&server->kubelet_timer, 0);
 }
 
 /* If so, the machine must get it back with nobody's help. */
