@@ -171,6 +171,11 @@ void check_leftovers(const CheckInput *input, Check *check) {
     else if (found.count > 0)
         check_set(check, CHECK_WARN, "Remove what is not the site's own.", "a cluster may have left %s%s%s", listed,
                   traces->data.count > 0 ? ", and data in " : "", data);
+    else if (traces->other_networks.count > 0)
+        check_set(check, CHECK_WARN, "Move it out of " CNI_CONFIGURATION_FOLDER ".",
+                  "until a cluster's network plugin is up, its Pods would join the network of %s%s%s",
+                  traces->other_networks.items[0], traces->data.count > 0 ? "; a cluster's data is kept in " : "",
+                  data);
     else if (traces->data.count > 0)
         check_set(check, CHECK_WARN, "Remove it once nobody wants it: the next cluster on this host can read it.",
                   "a cluster's data is kept in %s", data);

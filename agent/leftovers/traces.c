@@ -36,6 +36,11 @@ static const char *const cni_credentials[] = {
     CNI_CONFIGURATION_FOLDER "/*/*kubeconfig*",
 };
 
+static const char *const other_networks[] = {
+    CNI_CONFIGURATION_FOLDER "/*podman*.conflist",
+    CNI_CONFIGURATION_FOLDER "/*nerdctl*.conflist",
+};
+
 static const char *const cni_interfaces[] = {
     "cni0", "flannel.1", "vxlan.calico", "cilium_host", "weave", "antrea-gw0", "kube-bridge", "kube-ipvs0", "ovn0",
 };
@@ -49,6 +54,7 @@ static const char *const data_folders[] = {
 DEFINE_SCHEMA(traces_schema, Traces,
     FIELD(Traces, blocking, "blocking"),
     FIELD(Traces, network, "network"),
+    FIELD(Traces, other_networks, "otherNetworks"),
     FIELD(Traces, pod_logs, "podLogs"),
     FIELD(Traces, data, "data"));
 /* clang-format on */
@@ -78,6 +84,8 @@ Traces traces_find(void) {
             string_list_take(&traces.network, xasprintf("the interface %s", *name));
     FOR_EACH_IN_ARRAY(pattern, cni_credentials)
         add_matches(&traces.network, *pattern);
+    FOR_EACH_IN_ARRAY(pattern, other_networks)
+        add_matches(&traces.other_networks, *pattern);
     FOR_EACH_IN_ARRAY(folder, data_folders)
         if (holds_anything(*folder))
             string_list_add(&traces.data, *folder);

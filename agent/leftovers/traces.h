@@ -7,8 +7,9 @@
 #define POD_LOG_FOLDER "/var/log/pods"
 
 typedef struct Traces {
-    StringList blocking; /* it stops a join, joins the host to its last cluster, or is that cluster at work */
-    StringList network;  /* CNI plugins' interfaces and credentials, which a site could also have put there */
+    StringList blocking;       /* it stops a join, joins the host to its last cluster, or is that cluster at work */
+    StringList network;        /* CNI plugins' interfaces and credentials, which a site could also have put there */
+    StringList other_networks; /* other container tools' CNI configurations, which a kubelet would take too */
     bool pod_logs;
     StringList data; /* of volumes and storage systems, which somebody may want */
 } Traces;

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from harness import upstream
 from harness.isolation import enter_private_network, memory_folder
 from harness.lab import parts
 from harness.lab.lab import Lab, open_lab
@@ -20,7 +21,9 @@ NAMESPACE = "metal"
 
 
 def make_cluster(narrator: Narrator, lab: Lab) -> tuple[Management, Workload]:
-    narrator.step("Booting a server, and making it the management cluster with kubeadm")
+    narrator.step(
+        "Booting a server, and making it the management cluster with kubeadm. All of this takes a few minutes"
+    )
     management = Management(lab)
     management.start()
     narrator.step("Installing Cluster API and Ferrule: clusterctl init --infrastructure ferrule")
@@ -48,7 +51,9 @@ def run_pod(narrator: Narrator, cluster: Workload) -> None:
     (worker,) = cluster.servers(control_plane=False)
     cluster.run_probe("hello", worker.name, "hello")
     for command in ("get nodes", "get pods -o wide", "logs hello"):
-        narrator.show(f"kubectl --kubeconfig demo.kubeconfig {command}", cluster.kubectl(*command.split()).stdout)
+        narrator.show(
+            f"kubectl --kubeconfig {cluster.kubeconfig.name} {command}", cluster.kubectl(*command.split()).stdout
+        )
 
 
 def main() -> None:
@@ -69,7 +74,10 @@ def main() -> None:
         run_pod(narrator, cluster)
         if arguments.keep:
             print(f"\n    The new cluster's kubeconfig is {cluster.kubeconfig}.")
-            programs = f"{FERRULECTL.parent}:{parts.KUBERNETES[parts.KUBERNETES_VERSION]}"
+            print(
+                f"    To see a host released: kubectl scale -n {NAMESPACE} machinedeployment demo-workers --replicas 0"
+            )
+            programs = f"{FERRULECTL.parent}:{parts.KUBERNETES[parts.KUBERNETES_VERSION]}:{upstream.folder()}/bin"
             shell = f"env KUBECONFIG={management.kubeconfig} PATH={programs}:/usr/bin:/usr/sbin bash"
             narrator.wait_for_ctrl_c(f"sudo nsenter --target {os.getpid()} --net --mount {shell}")
     narrator.step("Done. The servers, their network and their disks are gone.")

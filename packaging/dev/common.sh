@@ -20,16 +20,19 @@ have() { command -v "$1" >/dev/null; }
 release_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
 
 # Runs a command as root with our PATH and FERRULE_ variables, leaving no root-owned files in the tree.
-as_root() {
+as_root() { (exec_as_root "$@"); }
+
+# The same in place of this shell, so that a signal to ./dev reaches the command.
+exec_as_root() {
     local name environment=("PATH=$PATH" PYTHONDONTWRITEBYTECODE=1 "PYTHONPATH=$PWD/tests" "CI=${CI-}")
     for name in "${!FERRULE_@}"; do
         environment+=("$name=${!name}")
     done
     if [ "$EUID" -eq 0 ]; then
-        env "${environment[@]}" "$@"
+        exec env "${environment[@]}" "$@"
     else
         have sudo || die "this needs root, and sudo is not installed"
-        sudo env "${environment[@]}" "$@"
+        exec sudo env "${environment[@]}" "$@"
     fi
 }
 

@@ -59,7 +59,8 @@ def test_the_clusters_files_go_and_the_sites_stay(assigner):
     assert host.exists("/opt/volume/data") and not host.exists(f"{CNI}/multus.d")
     assert assigner.notes() == []
     leftovers = checks_of(host.status())["leftovers"]
-    assert (leftovers["result"], leftovers["message"]) == ("Warn", "a cluster's data is kept in /var/lib/rook")
+    assert leftovers["result"] == "Warn"
+    assert leftovers["message"].endswith(f"network of {since[0]}; a cluster's data is kept in /var/lib/rook")
 
 
 def test_the_sites_files_outlast_a_reset_that_empties_their_folders(assigner):
@@ -71,6 +72,7 @@ def test_the_sites_files_outlast_a_reset_that_empties_their_folders(assigner):
     host.write(login, "renewed", 0o600)
     host.path(retired).unlink()
     host.write("/etc/kubernetes/manifests/by-hand.yaml", "kind: Pod")
+    host.write("/var/lib/kubelet/seccomp/by-hand.yaml", "another")
     host.write("/etc/kubernetes/manifests/with-a-secret.yaml", "password: x")
 
     assigner.release()
@@ -78,9 +80,8 @@ def test_the_sites_files_outlast_a_reset_that_empties_their_folders(assigner):
     assert (host.read(manifest), host.read(login)) == (f"token of {manifest}", "renewed")
     assert host.path(login).stat().st_mode & 0o777 == 0o600
     assert not host.exists(retired)
-    assert {file.name: file.read_text() for file in host.path(f"{RECORDS}/removed").iterdir()} == {
-        "by-hand.yaml": "kind: Pod"
-    }
+    copies = {(file.stem, file.read_text()) for file in host.path(f"{RECORDS}/removed").iterdir()}
+    assert copies == {("by-hand.yaml", "kind: Pod"), ("by-hand.yaml", "another")}
 
 
 def test_the_sites_cni_configuration_comes_back_from_a_plugin_but_not_from_an_administrator(assigner):

@@ -202,11 +202,10 @@ class Toy:
             return _outline(machine) == wanted and set(conditions) <= _condition_texts(machine)
 
         machine = self.wait(matches)
-        # Upstream stamps the time again when its cache has yet to show its own change of phase.
-        if field(self._last, "status.phase") == wanted["phase"] and not self.site.upstream:
-            assert field(machine, "status.lastUpdated") == field(self._last, "status.lastUpdated")
-        else:
+        if field(self._last, "status.phase") != wanted["phase"]:
             assert machine["status"]["lastUpdated"] >= (field(self._last, "status.lastUpdated") or "")
+        elif not self.site.upstream:  # which stamps the time again while its cache lacks its own change of phase
+            assert field(machine, "status.lastUpdated") == field(self._last, "status.lastUpdated")
         self._last = machine
         return machine
 

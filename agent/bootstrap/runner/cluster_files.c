@@ -27,6 +27,7 @@ static const struct {
     {"/etc/kubernetes/manifests", PROTECT | CONFIGURE},
     {"/etc/kubernetes/pki", PROTECT},
     {"/var/lib/kubelet", PROTECT},
+    {"/var/lib/kubelet/seccomp", PROTECT | CONFIGURE},
     {POD_LOG_FOLDER, SWEEP},
     {"/etc/cni/multus", SWEEP},
     {"/etc/kubernetes/cni", SWEEP},
@@ -129,10 +130,11 @@ static int set_aside(const Workplace *workplace, const TreeEntry *entry, Error *
     FOR_EACH_IN_ARRAY(word, words_near_secrets)
         if (!text || strcasestr(text, *word))
             return 0;
-    AUTO(free) char *folder = xasprintf("%s/removed", workplace->records_folder);
-    AUTO(free) char *copy = xasprintf("%s/%s", folder, entry->name);
-    workplace_log(workplace, "keeping a copy of %s in %s", entry->path, folder);
-    return file_make_folders(folder, 0700, error) ?: file_write_durably(copy, text, strlen(text), 0600, error);
+    AUTO(free) char *copy = NULL;
+    int r = workplace_keep_copy(workplace, entry->path, &(Buffer){.data = text, .size = strlen(text)}, &copy, error);
+    if (r >= 0)
+        workplace_log(workplace, "keeping a copy of %s as %s", entry->path, copy);
+    return r;
 }
 
 static int protect_file(const TreeEntry *entry, void *userdata, Error *error) {

@@ -4,7 +4,6 @@
 
 #include "agent/bootstrap/runner/appended.h"
 #include "agent/bootstrap/runner/files.h"
-#include "lib/base/encoding.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
@@ -85,11 +84,8 @@ static int leave(const Workplace *workplace, const Change *change, const FileSta
                  Error *error) {
     if (!saved->exists)
         return workplace_note_left(workplace, error, "%s %s", change->name, what);
-    AUTO(free) char *folder = xasprintf("%s/removed", workplace->records_folder);
-    AUTO(free) char *digest = sha256_hex(buffer_text(&saved->contents), saved->contents.size);
-    AUTO(free) char *copy = xasprintf("%s/%.200s.%.8s", folder, basename(change->name), digest);
-    int r = file_make_folders(folder, 0700, error);
-    r = r ?: file_write_durably(copy, saved->contents.data, saved->contents.size, 0600, error);
+    AUTO(free) char *copy = NULL;
+    int r = workplace_keep_copy(workplace, change->name, &saved->contents, &copy, error);
     return r
                ?: workplace_note_left(workplace, error, "%s %s (what it held before bootstrap is in %s)", change->name,
                                       what, copy);

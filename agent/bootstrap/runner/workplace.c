@@ -11,6 +11,7 @@
 #include "agent/bootstrap/mask.h"
 #include "agent/bootstrap/record.h"
 #include "lib/api/log_secret.h"
+#include "lib/base/encoding.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -78,6 +79,15 @@ void workplace_log(const Workplace *workplace, const char *format, ...) {
     va_end(arguments);
     AUTO(free) char *now = timestamp_format(timestamp_now());
     dprintf(workplace->log_fd, "%s ferrule: %s\n", now, text);
+}
+
+int workplace_keep_copy(const Workplace *workplace, const char *path, const Buffer *contents, char **ret,
+                        Error *error) {
+    AUTO(free) char *folder = xasprintf("%s/removed", workplace->records_folder);
+    AUTO(free) char *digest = sha256_hex(buffer_text(contents), contents->size);
+    *ret = xasprintf("%s/%.200s.%.8s", folder, basename(path), digest);
+    return file_make_folders(folder, 0700, error)
+               ?: file_write_durably(*ret, buffer_text(contents), contents->size, 0600, error);
 }
 
 int workplace_note_left(const Workplace *workplace, Error *error, const char *format, ...) {

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "lib/base/buffer.h"
 #include "lib/base/clock.h"
 #include "lib/base/error.h"
 #include "lib/base/list.h"
@@ -56,3 +57,6 @@ MUST_USE int workplace_run_checked(const Workplace *workplace, const char *const
 /* For a question to a program: its output is dropped, and one that is not installed says no. */
 bool workplace_succeeds(const Workplace *workplace, const char *const *argv, const char *input);
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Saves what a file held beyond the release, under a name that other contents do not get. `ret` is that path. */
+MUST_USE int workplace_keep_copy(const Workplace *workplace, const char *path, const Buffer *contents, char **ret,
+                                 Error *error);
