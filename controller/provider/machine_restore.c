@@ -25,9 +25,10 @@ bool machine_restore_is_awaited(const FerruleMachineView *view) {
            (lost ? find_lost_assignment(view) != NULL : !view->self->spec.provider_id);
 }
 
-static bool is_before_release(AssignmentState state) {
-    return state == ASSIGNMENT_PREPARING || state == ASSIGNMENT_RUNNING || state == ASSIGNMENT_SUCCEEDED ||
-           state == ASSIGNMENT_FAILED;
+/* Once the order to bootstrap has gone, only the report can say how it ended. */
+static bool can_be_taken_up(const Assignment *lost, AssignmentState state) {
+    return state == ASSIGNMENT_SUCCEEDED || state == ASSIGNMENT_FAILED ||
+           (lost->bootstrap && (state == ASSIGNMENT_PREPARING || state == ASSIGNMENT_RUNNING));
 }
 
 bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
@@ -38,7 +39,7 @@ bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
     const ObjectMeta *host = &view->recorded.host->meta;
     const Report *report = view->recorded.report;
     const AssignmentReport *held = report->status.assignment;
-    if (!held || !streq(held->id, lost->id) || !is_before_release(held->state))
+    if (!held || !streq(held->id, lost->id) || !can_be_taken_up(lost, held->state))
         return false;
 
     /* After a release, these caches may still show what was before it. */

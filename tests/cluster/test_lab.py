@@ -76,7 +76,8 @@ def test_a_reboot_and_a_power_cut_keep_the_disk_and_nothing_else(server):
 
 
 def cgroups():
-    return set(Path("/sys/fs/cgroup").rglob("ferrule-lab-*"))
+    """Unlike Path.rglob, os.walk passes over a unit's cgroup that goes meanwhile."""
+    return {top for top, _, _ in os.walk("/sys/fs/cgroup") if Path(top).match("ferrule-lab-*")}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
