@@ -33,8 +33,7 @@ def control_plane(worker_folder):
     try:
         plane.start("default")
         plane.api.new("Namespace", NAMESPACE)
-        if cluster_api.available():
-            cluster_api.install(plane)
+        cluster_api.install(plane)
         yield plane
     finally:
         plane.stop()
