@@ -32,5 +32,8 @@ libferrule_a_SOURCES += \
 	lib/api/pod.h \
 	lib/api/rbac.c \
 	lib/api/rbac.h \
+	lib/api/reason.c \
+	lib/api/reason.h \
+	lib/api/reasons.def \
 	lib/api/report.c \
 	lib/api/report.h

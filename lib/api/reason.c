@@ -1,0 +1,21 @@
+#include "lib/api/reason.h"
+
+#include "lib/base/list.h"
+#include "lib/base/text.h"
+
+static const char *const names[] = {
+#define REASON_ROW(name, ...) [REASON_##name] = #name,
+#include "lib/api/reasons.def"
+#undef REASON_ROW
+};
+
+const char *reason_name(Reason reason) {
+    return names[reason];
+}
+
+Reason reason_parse(const char *name) {
+    FOR_EACH_IN_ARRAY(known, names)
+        if (streq(*known, name))
+            return (Reason)(known - names);
+    return REASON_NONE;
+}
