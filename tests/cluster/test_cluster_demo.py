@@ -12,5 +12,5 @@ from harness.process import run
 
 @pytest.mark.long
 def test_the_demo_gets_as_far_as_a_running_pod():
-    output = run(sys.executable, SOURCE / "packaging/dev/cluster_demo.py", timeout=2 * SLOW).stdout
+    output = run(sys.executable, SOURCE / "tools/cluster_demo.py", timeout=2 * SLOW).stdout
     assert re.search(r"(?s)Available.*demo-workers\S+ .*Running.*hello +1/1 +Running.*gitVersion.*Done", output)

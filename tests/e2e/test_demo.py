@@ -11,7 +11,7 @@ from harness.wait import wait_for
 
 
 def test_the_demo_links_its_host_and_leaves_nothing_behind(tmp_path, cleanup):
-    command = [sys.executable, SOURCE / "packaging/dev/demo.py", "--keep"]
+    command = [sys.executable, SOURCE / "tools/demo.py", "--keep"]
     demo = Process(command, tmp_path / "demo.log", {"PYTHONPATH": str(SOURCE / "tests")})
     cleanup.callback(demo.stop)
 

@@ -1,4 +1,4 @@
-"""What `./dev cluster` has built for the lab: see packaging/dev/cluster.sh."""
+"""What `./dev cluster` has built for the lab: see tools/cluster.sh."""
 
 import os
 from pathlib import Path

@@ -32,12 +32,12 @@ command_chaos() {
 command_demo() {
     if [[ " $* " == *" --cluster "* ]]; then
         need_lab
-        exec_as_root "$PYTHON" packaging/dev/cluster_demo.py "$@"
+        exec_as_root "$PYTHON" tools/cluster_demo.py "$@"
     fi
     need_harness
     say "Building"
     build release
-    exec_as_root "$PYTHON" packaging/dev/demo.py "$@"
+    exec_as_root "$PYTHON" tools/demo.py "$@"
 }
 
 # A benchmark is an executable in tests/bench. It finds the programs in FERRULE_BUILD, and may import the harness.

@@ -11,10 +11,10 @@ configure() {
     fuzz) compiler=clang options+=(--enable-sanitizers "CFLAGS=-O2 -g -fsanitize=fuzzer-no-link") ;;
     *) die "there is no build called $1: say debug or release" ;;
     esac
-    ! have ccache || compiler="ccache $compiler"
-    options+=("CC=$compiler")
 
     need_packages build
+    ! have ccache || compiler="ccache $compiler"
+    options+=("CC=$compiler")
     mkdir -p "build/$1"
     [ -x configure ] || logged build/autoreconf.log autoreconf --install
     if [ ! -e "build/$1/Makefile" ]; then

@@ -5,7 +5,7 @@ KUBERNETES_VERSION=1.34.3
 ETCD_VERSION=3.6.5
 
 declare -A DEBIAN_PACKAGES=(
-    [build]="gcc libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
+    [build]="gcc ccache libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
              libudev-dev libssl-dev libcmocka-dev libyaml-dev zlib1g-dev libmnl-dev libmicrohttpd-dev"
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
             ca-certificates curl groff-base iproute2 iptables jq procps openssl udev zsh"
@@ -19,7 +19,7 @@ declare -A DEBIAN_PACKAGES=(
 )
 
 declare -A FEDORA_PACKAGES=(
-    [build]="gcc libasan libubsan make autoconf automake pkgconf-pkg-config libcurl-devel jansson-devel
+    [build]="gcc ccache libasan libubsan make autoconf automake pkgconf-pkg-config libcurl-devel jansson-devel
              systemd-devel openssl-devel libcmocka-devel libyaml-devel zlib-devel libmnl-devel libmicrohttpd-devel"
     [test]="python3-pytest python3-pytest-xdist python3-pyyaml python3-cryptography python3-requests
             groff-base iproute iptables-legacy iptables-nft jq procps-ng openssl systemd-udev zsh"
@@ -53,7 +53,7 @@ need_packages() {
         done
         [ ${#missing[@]} -eq 0 ] || die "first run (on EL, with CRB and EPEL enabled): sudo dnf install ${missing[*]}"
     else
-        say "Unknown distribution: assuming that it has what packaging/dev/setup.sh lists"
+        say "Unknown distribution: assuming that it has what tools/setup.sh lists"
     fi
 }
 
