@@ -1,4 +1,5 @@
-// The upstream programs that the tests run, at pinned releases. Ferrule itself has no Go in it.
+// Pins the upstream programs that the tests run against. `./dev interop` builds Cluster API from it; `./dev cluster`
+// also etcd, CoreDNS, kube-vip and Cluster API's end-to-end specs. Ferrule itself has no Go in it.
 module ferrule/tests/upstream
 
 go 1.25.0
