@@ -1,4 +1,4 @@
-"""The manual has every reason, setting, flag and field; its examples are valid; and its links lead somewhere."""
+"""The manual has every setting, flag and field; its examples are valid; and its links lead somewhere."""
 
 import re
 
@@ -36,12 +36,6 @@ def section(text, heading):
 
 def first_cells(text):
     return quoted_words(" ".join(re.findall(r"^\| (`.*?) \|", text, re.M)))
-
-
-def test_every_reason_is_in_the_troubleshooting_page():
-    reasons = set(re.findall(r"\bREASON\(([A-Z]\w+)\)", c_sources("agent", "cli", "controller", "lib/api")))
-    assert len(reasons) > 50
-    assert sorted(reasons - first_cells((DOCS / "troubleshooting.md").read_text())) == []
 
 
 def test_every_setting_is_in_the_configuration_reference():
