@@ -1,11 +1,11 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/status.h"
+#include "lib/api/condition.h"
 #include "lib/base/file.h"
 #include "lib/base/paths.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml_tree.h"
-#include "lib/kube/condition.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 30
 #define POLL_INTERVAL MILLISECONDS(100)

@@ -1,7 +1,7 @@
 #include "agent/bootstrap/decide.h"
 
+#include "lib/api/condition.h"
 #include "lib/base/text.h"
-#include "lib/kube/condition.h"
 
 #define HOW_TO_RELEASE "`ferrulectl release HOST` resets the host; with `--cleanup None` it only forgets the assignment"
 

@@ -4,11 +4,11 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
+#include "lib/api/condition.h"
 #include "lib/base/child.h"
 #include "lib/base/file.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
-#include "lib/kube/condition.h"
 
 #define START_TIME_LIMIT SECONDS(60)
 

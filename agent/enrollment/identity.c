@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "agent/state.h"
+#include "lib/api/condition.h"
 #include "lib/api/host.h"
 #include "lib/base/log.h"
 #include "lib/base/stored.h"
 #include "lib/base/text.h"
-#include "lib/kube/condition.h"
 #include "lib/kube/pem.h"
 
 #define FORMAT_VERSION 1

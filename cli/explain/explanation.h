@@ -2,7 +2,7 @@
  * for a terminal. Its schema is the format of --json. */
 #pragma once
 
-#include "lib/kube/condition.h"
+#include "lib/api/condition.h"
 
 typedef enum LinkState {
     LINK_UNSET,

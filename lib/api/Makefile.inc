@@ -5,6 +5,8 @@ libferrule_a_SOURCES += \
 	lib/api/assignment.h \
 	lib/api/cluster.c \
 	lib/api/cluster.h \
+	lib/api/condition.c \
+	lib/api/condition.h \
 	lib/api/core.c \
 	lib/api/core.h \
 	lib/api/csr.c \

@@ -1,8 +1,8 @@
 /* Cluster API's Cluster, v1beta2, and what it shares with Machines and with providers' objects. */
 #pragma once
 
+#include "lib/api/condition.h"
 #include "lib/api/names.h"
-#include "lib/kube/condition.h"
 #include "lib/kube/meta.h"
 
 #define CAPI_API_VERSION CAPI_GROUP "/v1beta2"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/api/assignment.h"
-#include "lib/kube/condition.h"
+#include "lib/api/condition.h"
 #include "lib/kube/meta.h"
 
 /* Ready sums the host up, and carries the reason of whichever other condition stands in the way. */

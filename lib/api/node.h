@@ -1,7 +1,7 @@
 /* Nodes. */
 #pragma once
 
-#include "lib/kube/condition.h"
+#include "lib/api/condition.h"
 #include "lib/kube/meta.h"
 
 #define NODE_CONDITION_HARDWARE_HEALTHY "FerruleHardwareHealthy"

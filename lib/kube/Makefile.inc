@@ -7,8 +7,6 @@ libferrule_a_SOURCES += \
 	lib/kube/cache.h \
 	lib/kube/client.c \
 	lib/kube/client.h \
-	lib/kube/condition.c \
-	lib/kube/condition.h \
 	lib/kube/config.c \
 	lib/kube/config.h \
 	lib/kube/credentials.c \

@@ -230,12 +230,31 @@ static int find_context(const Documents *documents, const char *name, const Yaml
     return find_named(documents, "context", name, mention, ret, error);
 }
 
-static int resolve(const Documents *documents, const char *context_name, bool trusted, KubeConfig *ret, Error *error) {
-    static const char *const local_keys[] = {
+/* Which files and programs a kubeconfig may name. */
+typedef enum PathPolicy {
+    PATHS_ANY,
+    PATHS_ABSOLUTE,
+    PATHS_NONE
+} PathPolicy;
+
+static int check_paths(const YamlNode *mapping, PathPolicy policy, Error *error) {
+    static const char *const keys[] = {
         "certificate-authority", "client-certificate", "client-key", "tokenFile", "exec", NULL,
     };
-    static const char why_not[] = "is refused: a kubeconfig from a Secret may name no file and no program";
+    if (policy == PATHS_NONE)
+        return refuse_keys(mapping, keys, "is refused: a kubeconfig from a Secret may name no file and no program",
+                           error);
+    for (const char *const *key = keys; *key && policy == PATHS_ABSOLUTE; key++) {
+        const YamlNode *node = setting(mapping, *key), *command = setting(node, "command");
+        const char *path = command ? command->text : node ? node->text : NULL;
+        if (path && path[0] != '/' && (!command || strchr(path, '/')))
+            return yaml_tree_error(error, command ?: node, "a path must be absolute, because the file is copied");
+    }
+    return 0;
+}
 
+static int resolve(const Documents *documents, const char *context_name, PathPolicy paths, KubeConfig *ret,
+                   Error *error) {
     const YamlNode *context, *cluster, *user = NULL;
     int r = find_context(documents, context_name, &context, error);
     if (r < 0)
@@ -246,8 +265,7 @@ static int resolve(const Documents *documents, const char *context_name, bool tr
     r = find_named(documents, "cluster", cluster_name->text, cluster_name, &cluster, error);
     if (r >= 0 && user_name)
         r = find_named(documents, "user", user_name->text, user_name, &user, error);
-    if (r >= 0 && !trusted)
-        r = refuse_keys(cluster, local_keys, why_not, error) ?: refuse_keys(user, local_keys, why_not, error);
+    r = r ?: check_paths(cluster, paths, error) ?: check_paths(user, paths, error);
     if (r < 0)
         return r;
 
@@ -297,13 +315,21 @@ int kube_config_load(const char *path, const char *context, KubeConfig *ret, Err
         if (r < 0)
             return r;
     }
-    return documents.count > 0 ? resolve(&documents, context, true, ret, error) : load_in_cluster(ret, error);
+    return documents.count > 0 ? resolve(&documents, context, PATHS_ANY, ret, error) : load_in_cluster(ret, error);
+}
+
+static int parse(const char *source, const char *text, size_t size, PathPolicy paths, KubeConfig *ret, Error *error) {
+    AUTO(documents_clear) Documents documents = {0};
+    int r = yaml_tree_parse(source, text, size, 0, LIST_APPEND(&documents), error);
+    return r ?: resolve(&documents, NULL, paths, ret, error);
+}
+
+int kube_config_parse(const char *source, const char *text, size_t size, KubeConfig *ret, Error *error) {
+    return parse(source, text, size, PATHS_ABSOLUTE, ret, error);
 }
 
 int kube_config_parse_untrusted(const char *source, const char *text, size_t size, KubeConfig *ret, Error *error) {
-    AUTO(documents_clear) Documents documents = {0};
-    int r = yaml_tree_parse(source, text, size, 0, LIST_APPEND(&documents), error);
-    return r ?: resolve(&documents, NULL, false, ret, error);
+    return parse(source, text, size, PATHS_NONE, ret, error);
 }
 
 char *kube_config_hash(const KubeConfig *config) {

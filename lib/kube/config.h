@@ -44,6 +44,8 @@ MUST_USE int kube_config_load(const char *path, const char *context, KubeConfig 
 /* Tells two configurations apart without giving either away; allocated. */
 char *kube_config_hash(const KubeConfig *config);
 
+/* For text that is yet to be copied to its place, so that a path in it must be absolute. Errors begin with `source`. */
+MUST_USE int kube_config_parse(const char *source, const char *text, size_t size, KubeConfig *ret, Error *error);
 /* For text that comes from a Secret: it may name no file and no program. */
 MUST_USE int kube_config_parse_untrusted(const char *source, const char *text, size_t size, KubeConfig *ret,
                                          Error *error);

@@ -50,6 +50,25 @@ TEST(what_is_unsafe_or_wrong_is_refused_by_line) {
     }
 }
 
+TEST(text_that_will_be_copied_names_no_relative_path) {
+    static const struct {
+        const char *user, *message;
+    } cases[] = {
+        {"tokenFile: token", "stdin:4: a path must be absolute, because the file is copied"},
+        {"exec: {apiVersion: v1, command: ./login}", "stdin:4: a path must be absolute"},
+        {"tokenFile: /absent/token", "stdin:4: tokenFile: /absent/token"},
+        {"exec: {apiVersion: v1, command: login}", NULL},
+    };
+    FOR_EACH_IN_ARRAY(each, cases) {
+        Error error;
+        AUTO(free) char *text = kubeconfig("server: a", each->user);
+        AUTO(kube_config_clear) KubeConfig config = {0};
+        assert_int_equal(kube_config_parse("stdin", text, strlen(text), &config, &error), each->message ? -EINVAL : 0);
+        if (each->message)
+            assert_contains(error.message, each->message);
+    }
+}
+
 TEST(several_files_merge_and_the_first_wins) {
     static const char first[] = "contexts: [{name: c, context: {cluster: k, namespace: metal}}]\n";
     static const char second[] =
@@ -90,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(settings_take_their_usual_form),
         cmocka_unit_test(what_is_unsafe_or_wrong_is_refused_by_line),
+        cmocka_unit_test(text_that_will_be_copied_names_no_relative_path),
         cmocka_unit_test(several_files_merge_and_the_first_wins),
         cmocka_unit_test(a_name_stays_a_name_in_a_path),
     };

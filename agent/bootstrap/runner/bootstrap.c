@@ -7,9 +7,9 @@
 #include "agent/bootstrap/runner/undo.h"
 #include "agent/bootstrap/runner/units.h"
 #include "agent/bootstrap/runner/users.h"
+#include "lib/api/condition.h"
 #include "lib/base/encoding.h"
 #include "lib/base/file.h"
-#include "lib/kube/condition.h"
 
 #define LONGEST_TIME_LIMIT_SECONDS (30 * 24 * 3600)
 

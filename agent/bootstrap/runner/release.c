@@ -10,10 +10,10 @@
 #include "agent/bootstrap/runner/units.h"
 #include "agent/leftovers/network.h"
 #include "agent/leftovers/processes.h"
+#include "lib/api/condition.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "lib/kube/condition.h"
 
 #define UNDO_TIME_LIMIT_SECONDS 300
 #define BOOT_TIME_LIMIT_SECONDS 120

@@ -1,7 +1,7 @@
 #include "agent/bootstrap/runner/run.h"
 
+#include "lib/api/condition.h"
 #include "lib/base/text.h"
-#include "lib/kube/condition.h"
 
 #define MAX_STEP_BYTES 256
 

@@ -1,7 +1,7 @@
 #include "agent/bootstrap/runner/verdict.h"
 
 #include "agent/bootstrap/data/data.h"
-#include "lib/kube/condition.h"
+#include "lib/api/condition.h"
 
 #define MAX_FAILURES_NAMED 3
 

@@ -1,6 +1,7 @@
 /* metav1.Condition, and lists of them. */
 #pragma once
 
+#include "lib/api/reason.h"
 #include "lib/base/schema.h"
 
 /* Every reason of ours is written REASON(Name), so that a test can find it and look for it in the manual. */
@@ -24,6 +25,9 @@ typedef struct Condition {
 DECLARE_SCHEMA(condition, Condition)
 
 typedef LIST_OF(Condition) ConditionList;
+
+/* REASON_NONE for NULL, and for another program's reason. */
+Reason condition_reason(const Condition *condition);
 
 const Condition *conditions_find(const ConditionList *list, const char *type);
 bool conditions_is_true(const ConditionList *list, const char *type);

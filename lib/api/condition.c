@@ -1,4 +1,4 @@
-#include "lib/kube/condition.h"
+#include "lib/api/condition.h"
 
 #include "lib/base/text.h"
 
@@ -15,6 +15,10 @@ DEFINE_SCHEMA(condition_schema, Condition,
     FIELD(Condition, last_transition, "lastTransitionTime"),
     FIELD(Condition, observed_generation, "observedGeneration"));
 /* clang-format on */
+
+Reason condition_reason(const Condition *condition) {
+    return condition ? reason_parse(condition->reason) : REASON_NONE;
+}
 
 const Condition *conditions_find(const ConditionList *list, const char *type) {
     FOR_EACH(condition, list)
