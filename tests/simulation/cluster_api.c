@@ -22,7 +22,7 @@ static void say_deleting(const char *name, const char *reason) {
 }
 
 static void delete_further(const char *name) {
-    const char *reason = condition_reason(store_get(&machine_kind, name), CAPI_CONDITION_DELETING);
+    const char *reason = stored_reason(store_get(&machine_kind, name), CAPI_CONDITION_DELETING);
     if (!reason && sabotage != SABOTAGE_DRAIN) {
         say_deleting(name, REASON(DrainingNode));
     } else if (store_get(&ferrule_machine_kind, name)) {

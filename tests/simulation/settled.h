@@ -7,4 +7,4 @@
 char *settled_find_fault(void);
 
 /* Of a stored object, which may be NULL. */
-const char *condition_reason(const json_t *object, const char *type);
+const char *stored_reason(const json_t *object, const char *type);
