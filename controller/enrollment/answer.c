@@ -4,8 +4,9 @@
 
 #define MAX_MESSAGE_BYTES 2048
 
-static json_t *condition(const char *type, const char *reason, const char *message) {
-    return json_pack("{s:s, s:s, s:s, s:s}", "type", type, "status", "True", "reason", reason, "message", message);
+static json_t *condition(const char *type, Reason reason, const char *message) {
+    return json_pack("{s:s, s:s, s:s, s:s}", "type", type, "status", "True", "reason", reason_name(reason), "message",
+                     message);
 }
 
 /* On condition of the version, so that what is approved is what was examined. */
@@ -22,11 +23,11 @@ PRINTF(1, 0) static char *format_message(const char *format, va_list arguments) 
 void answer_approve(Plan *plan, const Csr *csr, const Host *host) {
     AUTO(free) char *message = xasprintf("The key is the spec.user of %s/%s.", host->meta.namespace, host->meta.name);
     set_conditions(plan, csr,
-                   json_pack("[o, o]", condition(CSR_CONDITION_APPROVED, REASON(KeyApproved), message),
-                             condition(CSR_CONDITION_HOST, REASON(KeyApproved), host->meta.name)));
+                   json_pack("[o, o]", condition(CSR_CONDITION_APPROVED, REASON_KeyApproved, message),
+                             condition(CSR_CONDITION_HOST, REASON_KeyApproved, host->meta.name)));
 }
 
-void answer_deny(Plan *plan, const Csr *csr, const char *reason, const char *format, ...) {
+void answer_deny(Plan *plan, const Csr *csr, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = format_message(format, arguments);
@@ -34,12 +35,12 @@ void answer_deny(Plan *plan, const Csr *csr, const char *reason, const char *for
     set_conditions(plan, csr, json_pack("[o]", condition(CSR_CONDITION_DENIED, reason, message)));
 }
 
-void answer_wait(Plan *plan, const Csr *csr, const char *reason, const char *format, ...) {
+void answer_wait(Plan *plan, const Csr *csr, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = format_message(format, arguments);
     va_end(arguments);
     const Condition *said = conditions_find(&csr->conditions, CSR_CONDITION_WAITING);
-    if (!said || !streq(said->reason, reason) || !streq(said->message, message))
+    if (condition_reason(said) != reason || !streq(said->message, message))
         set_conditions(plan, csr, json_pack("[o]", condition(CSR_CONDITION_WAITING, reason, message)));
 }

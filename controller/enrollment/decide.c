@@ -27,7 +27,7 @@ static void approve(Plan *plan, const Applicant *applicant) {
     if (host->spec.expect && !meta_annotation(&host->meta, ANNOTATION_EXPECTATION_MET))
         plan_patch(plan, &host_kind, &host->meta, expectation_met_patch(host->spec.user));
     answer_approve(plan, applicant->csr, host);
-    plan_event(plan, &host_kind, &host->meta, EVENT_NORMAL, REASON(KeyApproved), "A certificate is issued to %s.",
+    plan_event(plan, &host_kind, &host->meta, EVENT_NORMAL, REASON_KeyApproved, "A certificate is issued to %s.",
                host->spec.user);
 }
 
@@ -40,10 +40,10 @@ static void meet_expectation(Plan *plan, const Applicant *applicant) {
 static bool screen_name(Plan *plan, const EnrollmentView *view, const Csr *csr) {
     const char *name = csr->claim.name;
     if (!view->host && host_name_is_default(name))
-        answer_deny(plan, csr, REASON(InvalidName),
+        answer_deny(plan, csr, REASON_InvalidName,
                     "\"%s\" is no name of this host's own. Give it one: hostnamectl set-hostname NAME", name);
     else if (!host_name_is_valid(name))
-        answer_deny(plan, csr, REASON(InvalidName),
+        answer_deny(plan, csr, REASON_InvalidName,
                     "\"%s\" is not " HOST_NAME_RULE ". Change the host name, or set `name` in agent.yaml.", name);
     else
         return true;
@@ -80,14 +80,14 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
     Error error;
     AUTO(string_map_clear) StringMap labels = {0};
     if (token_parse_labels(meta_annotation(token, ANNOTATION_HOST_LABELS), &labels, &error) < 0) {
-        answer_deny(plan, csr, REASON(InvalidToken), "The annotation " ANNOTATION_HOST_LABELS " of %s: %s.",
-                    token->name, error.message);
+        answer_deny(plan, csr, REASON_InvalidToken, "The annotation " ANNOTATION_HOST_LABELS " of %s: %s.", token->name,
+                    error.message);
         return false;
     }
     if (!is_ours(view, &labels))
         return false;
     if (view->pending_hosts >= view->max_pending_hosts) {
-        answer_deny(plan, csr, REASON(TooManyPendingHosts),
+        answer_deny(plan, csr, REASON_TooManyPendingHosts,
                     "The namespace %s has reached its limit of %zu pending hosts. Approve or delete some.",
                     csr->claim.namespace, view->max_pending_hosts);
         return false;
@@ -104,7 +104,7 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
     const StepFailure *failure =
         step_failures_find(view->pass->failures, &host_kind, csr->claim.namespace, csr->claim.name);
     if (failure && failure->status != 409)
-        answer_wait(plan, csr, REASON(HostNotCreated), "The FerruleHost cannot be created: %s", failure->problem);
+        answer_wait(plan, csr, REASON_HostNotCreated, "The FerruleHost cannot be created: %s", failure->problem);
     plan_create(plan, &host_kind, host);
     return true;
 }
@@ -149,15 +149,15 @@ static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates 
     FOR_EACH(candidate, candidates) {
         const Csr *csr = (*candidate)->csr;
         if (is_other_machine(&csr->claim, &holder)) {
-            answer_deny(plan, csr, REASON(NameTaken),
+            answer_deny(plan, csr, REASON_NameTaken,
                         "The name %s belongs to another machine. Give this host another name; or, if it takes that "
                         "machine's place, delete the FerruleHost or clear its spec.user.",
                         host->name);
-            plan_event(plan, &host_kind, host, EVENT_WARNING, REASON(NameTaken),
+            plan_event(plan, &host_kind, host, EVENT_WARNING, REASON_NameTaken,
                        "Another machine, with the serial number %s, asked for this name and was turned away.",
                        csr->claim.serial ?: "unknown");
         } else if (kept >= MAX_REQUESTS_FOR_A_NAME && csr != first) {
-            answer_deny(plan, csr, REASON(NameTaken), "%d requests for the name %s are waiting already.",
+            answer_deny(plan, csr, REASON_NameTaken, "%d requests for the name %s are waiting already.",
                         MAX_REQUESTS_FOR_A_NAME, host->name);
         } else {
             candidates->items[kept++] = *candidate;
@@ -188,24 +188,24 @@ static void explain_wait(Plan *plan, const Host *host, const Csr *csr, const Csr
     const char *namespace = host->meta.namespace, *name = host->meta.name;
     bool is_unexpected = host->spec.expect && !meta_annotation(&host->meta, ANNOTATION_EXPECTATION_MET);
     if (!streq(csr->user, first->user))
-        answer_wait(plan, csr, REASON(AnotherKeyFirst),
+        answer_wait(plan, csr, REASON_AnotherKeyFirst,
                     "Another key asked for the name %s first. If that was an earlier image of this host, run: kubectl "
                     "certificate deny %s",
                     name, first->meta.name);
     else if (host->spec.user)
-        answer_wait(plan, csr, REASON(AwaitingReplacement),
+        answer_wait(plan, csr, REASON_AwaitingReplacement,
                     "Another key speaks for the name %s. If this host was reimaged, run: ferrulectl approve --replace "
                     "-n %s %s",
                     name, namespace, name);
     else
-        answer_wait(plan, csr, REASON(AwaitingApproval), "%sWaiting for: ferrulectl approve -n %s %s",
+        answer_wait(plan, csr, REASON_AwaitingApproval, "%sWaiting for: ferrulectl approve -n %s %s",
                     is_unexpected ? "The hardware is not what spec.expect describes. " : "", namespace, name);
 }
 
 /* Any key that ever had a certificate can ask this way. So it makes no host, comes after every key with a token, and
  * gets one answer whether the host exists or not. */
 static void explain_return(Plan *plan, const Csr *csr) {
-    answer_wait(plan, csr, REASON(AwaitingApproval),
+    answer_wait(plan, csr, REASON_AwaitingApproval,
                 "Waiting for the FerruleHost %s to exist without a spec.user, and for: ferrulectl approve -n %s %s",
                 csr->claim.name, csr->claim.namespace, csr->claim.name);
 }

@@ -6,16 +6,16 @@
 #include "lib/base/text.h"
 
 static const struct {
-    const char *reason;
+    Reason reason;
     const char *message;
 } faults[] = {
-    [REQUEST_UNREADABLE] = {REASON(UnreadableRequest), "spec.request must be one PEM certificate request."},
-    [REQUEST_BAD_SIGNATURE] = {REASON(BadSignature), "The request is not signed by its own key."},
-    [REQUEST_WEAK_KEY] = {REASON(WeakKey), "The key is weaker than RSA with 2048 bits."},
-    [REQUEST_WRONG_SUBJECT] = {REASON(WrongSubject),
+    [REQUEST_UNREADABLE] = {REASON_UnreadableRequest, "spec.request must be one PEM certificate request."},
+    [REQUEST_BAD_SIGNATURE] = {REASON_BadSignature, "The request is not signed by its own key."},
+    [REQUEST_WEAK_KEY] = {REASON_WeakKey, "The key is weaker than RSA with 2048 bits."},
+    [REQUEST_WRONG_SUBJECT] = {REASON_WrongSubject,
                                "The subject must be O=" HOST_GROUP ", CN=" HOST_USER_PREFIX "HASH, and nothing else."},
-    [REQUEST_WRONG_HASH] = {REASON(WrongKeyHash), "The hash in the common name is not that of the request's key."},
-    [REQUEST_HAS_EXTENSIONS] = {REASON(ExtensionsRefused),
+    [REQUEST_WRONG_HASH] = {REASON_WrongKeyHash, "The hash in the common name is not that of the request's key."},
+    [REQUEST_HAS_EXTENSIONS] = {REASON_ExtensionsRefused,
                                 "The request may have no alternative names, and no other extension or attribute."},
 };
 
@@ -30,14 +30,14 @@ static bool screen_token(Plan *plan, const Applicant *applicant, const TokenAcco
     const Csr *csr = applicant->csr;
     const ObjectMeta *token = applicant->token;
     if (!streq(csr->claim.namespace, account->namespace)) {
-        answer_deny(plan, csr, REASON(WrongNamespace), "The token is for the namespace %s, and not for \"%s\".",
+        answer_deny(plan, csr, REASON_WrongNamespace, "The token is for the namespace %s, and not for \"%s\".",
                     account->namespace, csr->claim.namespace);
         return false;
     }
     if (!token || !streq(token->uid, csr->requester_uid) || meta_is_deleting(token)) {
         /* A token that was made a moment ago may not be in the cache yet. */
         plan_confirm(plan, &service_account_kind, account->namespace, account->name, token);
-        answer_deny(plan, csr, REASON(TokenRevoked), "The enrollment token has been deleted.");
+        answer_deny(plan, csr, REASON_TokenRevoked, "The enrollment token has been deleted.");
         return false;
     }
     return true;
@@ -47,9 +47,9 @@ static bool screen_token(Plan *plan, const Applicant *applicant, const TokenAcco
 static bool screen_renewal(Plan *plan, const Applicant *applicant) {
     const Csr *csr = applicant->csr;
     if (!streq(csr->requester, csr->user))
-        answer_deny(plan, csr, REASON(NotOwnKey), "A host may ask for a certificate for its own key only.");
+        answer_deny(plan, csr, REASON_NotOwnKey, "A host may ask for a certificate for its own key only.");
     else if (!applicant->approved_host && (!csr->claim.returning || applicant->has_host))
-        answer_deny(plan, csr, REASON(KeyNotApproved), "No host in the namespace \"%s\" has this key as its spec.user.",
+        answer_deny(plan, csr, REASON_KeyNotApproved, "No host in the namespace \"%s\" has this key as its spec.user.",
                     csr->claim.namespace);
     else
         return true;
@@ -63,7 +63,7 @@ bool screen_applicant(Plan *plan, const Applicant *applicant) {
         return false;
     }
     if (!is_for_a_client_alone(&csr->usages)) {
-        answer_deny(plan, csr, REASON(WrongUsage), "The certificate may be for client authentication only.");
+        answer_deny(plan, csr, REASON_WrongUsage, "The certificate may be for client authentication only.");
         return false;
     }
     AUTO(token_account_clear) TokenAccount account = {0};

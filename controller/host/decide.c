@@ -20,9 +20,9 @@ static bool status_is_of_present_arrangement(const HostView *view) {
 static void explain_missing_link(ConditionList *conditions, const HostView *view, const Link *link) {
     static const char type[] = HOST_CONDITION_NODE_LINKED;
     const Condition *before = status_is_of_present_arrangement(view) ? earlier(view, type) : NULL;
-    bool had_node = before && (before->status == CONDITION_TRUE || streq(before->reason, REASON(NodeDeleted)));
-    if (had_node && streq(link->reason, REASON(NodeNotFound)))
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NodeDeleted),
+    bool had_node = before && (before->status == CONDITION_TRUE || condition_reason(before) == REASON_NodeDeleted);
+    if (had_node && link->reason == REASON_NodeNotFound)
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeDeleted,
                        "Node %s was deleted. If the host should still be a Node, restart its kubelet.",
                        view->report->status.node.name ?: "");
     else
@@ -33,8 +33,8 @@ static void explain_missing_link(ConditionList *conditions, const HostView *view
  * connection is made again, so that a restart writes nothing. */
 static bool has_looked_for_node(const HostView *view) {
     const Condition *before = earlier(view, HOST_CONDITION_NODE_LINKED);
-    return before && status_is_of_present_arrangement(view) && !streq(before->reason, REASON(AwaitingBootstrap)) &&
-           !streq(before->reason, REASON(HostReleased));
+    return before && status_is_of_present_arrangement(view) && condition_reason(before) != REASON_AwaitingBootstrap &&
+           condition_reason(before) != REASON_HostReleased;
 }
 
 /* Adds NodeLinked. The link has a Node only if it is to be written there. */
@@ -45,23 +45,23 @@ static Link decide_link(ConditionList *conditions, const HostView *view, Stage s
     Link link = {0};
 
     if (stage == STAGE_RELEASING || stage == STAGE_QUARANTINED) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(HostReleased), "The host is leaving the cluster %s.",
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_HostReleased, "The host is leaving the cluster %s.",
                        cluster);
     } else if (stage == STAGE_AWAITING_START) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(AwaitingBootstrap), "Bootstrap has not started yet.");
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingBootstrap, "Bootstrap has not started yet.");
     } else if (view->node_sight == NODES_NOT_ALLOWED) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NamespaceNotLinked),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NamespaceNotLinked,
                        "Free hosts in the namespace %s are not linked to this cluster's Nodes. To allow it, add the "
                        "namespace to the controller's --link-namespaces.",
                        host->meta.namespace);
     } else if (view->node_sight == NODES_CONNECTING) {
         if (has_looked_for_node(view))
-            host_keep_condition(conditions, host, type);
+            conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
         else
-            conditions_add(conditions, type, CONDITION_UNKNOWN, REASON(Connecting), "Connecting to the cluster %s.",
+            conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_Connecting, "Connecting to the cluster %s.",
                            cluster);
     } else if (view->node_sight == NODES_UNREACHABLE) {
-        conditions_add(conditions, type, CONDITION_UNKNOWN, REASON(ClusterUnreachable),
+        conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_ClusterUnreachable,
                        "The Nodes of the cluster %s cannot be seen: %s", cluster, view->node_problem);
     } else {
         link = link_decide(&view->link);
@@ -70,7 +70,7 @@ static Link decide_link(ConditionList *conditions, const HostView *view, Stage s
         if (!link.node)
             explain_missing_link(conditions, view, &link);
         else if (failure)
-            conditions_add(conditions, type, CONDITION_FALSE, REASON(NodeNotWritable),
+            conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeNotWritable,
                            "Node %s is this host's, but the link cannot be written on it: %s", link.node->meta.name,
                            failure->problem);
         else
@@ -141,12 +141,12 @@ static void add_ready(HostStatus *status, const HostView *view) {
     FOR_EACH_IN_ARRAY(type, needs) {
         const Condition *need = conditions_find(&status->conditions, *type);
         if (need && (need->status != CONDITION_TRUE || streq(*type, HOST_CONDITION_RELEASED))) {
-            conditions_add(&status->conditions, HOST_CONDITION_READY, CONDITION_FALSE, need->reason, "%s",
-                           need->message);
+            conditions_add_named(&status->conditions, HOST_CONDITION_READY, CONDITION_FALSE, need->reason, "%s",
+                                 need->message);
             return;
         }
     }
-    conditions_add(&status->conditions, HOST_CONDITION_READY, CONDITION_TRUE, REASON(Ready),
+    conditions_add(&status->conditions, HOST_CONDITION_READY, CONDITION_TRUE, REASON_Ready,
                    "The agent is connected, and no check fails.");
 }
 
@@ -157,10 +157,10 @@ static void add_version_match(ConditionList *conditions, const Assignment *assig
         return;
     const char *rest = text_after_prefix(running, assignment->version);
     if (rest && (rest[0] == '\0' || rest[0] == '+'))
-        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_TRUE, REASON(VersionMatches),
+        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_TRUE, REASON_VersionMatches,
                        "The kubelet is %s.", running);
     else
-        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_FALSE, REASON(VersionMismatch),
+        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_FALSE, REASON_VersionMismatch,
                        "The kubelet is %s, and the Machine asks for %s. Put that version in the host's image, or "
                        "install it with a prepare hook.",
                        running, assignment->version);
@@ -177,16 +177,17 @@ static void plan_events(Plan *plan, const HostView *view, const HostStatus *stat
                                                                         : HOST_CONDITION_READY);
         bool bad = status->phase == HOST_PHASE_NOT_READY || status->phase == HOST_PHASE_FAILED ||
                    status->phase == HOST_PHASE_QUARANTINED;
-        plan_event(plan, &host_kind, &host->meta, bad ? EVENT_WARNING : EVENT_NORMAL, host_phase_names[status->phase],
-                   "%s", why->message);
+        plan_event_named(plan, &host_kind, &host->meta, bad ? EVENT_WARNING : EVENT_NORMAL,
+                         host_phase_names[status->phase], "%s", why->message);
         return;
     }
     FOR_EACH_IN_ARRAY(type, watched) {
         const Condition *before = earlier(view, *type), *now = conditions_find(&status->conditions, *type);
         if (before && before->status != CONDITION_UNKNOWN && now->status != CONDITION_UNKNOWN &&
             before->status != now->status)
-            plan_event(plan, &host_kind, &host->meta, now->status == CONDITION_TRUE ? EVENT_NORMAL : EVENT_WARNING,
-                       now->reason, "%s", now->message);
+            plan_event_named(plan, &host_kind, &host->meta,
+                             now->status == CONDITION_TRUE ? EVENT_NORMAL : EVENT_WARNING, now->reason, "%s",
+                             now->message);
     }
 }
 
@@ -227,7 +228,7 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
     lifecycle_patch_spec(patch, lifecycle, host);
     plan_patch(plan, &host_kind, &host->meta, patch);
     if (lifecycle->left_in_place)
-        plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON(ChangesKept), "%s", lifecycle->left_in_place);
+        plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON_ChangesKept, "%s", lifecycle->left_in_place);
     if (link->node)
         link_plan_hardware_condition(plan, &view->link, link->node,
                                      conditions_find(&status->conditions, HOST_CONDITION_HARDWARE_HEALTHY),
@@ -253,7 +254,8 @@ void host_decide(Plan *plan, const HostView *view) {
     if (linked)
         add_version_match(&status.conditions, host->spec.assignment, link.node);
     else if (view->node_sight == NODES_CONNECTING)
-        host_keep_condition(&status.conditions, host, HOST_CONDITION_VERSION_MATCHES);
+        conditions_add_copy(&status.conditions,
+                            conditions_find(&host->status.conditions, HOST_CONDITION_VERSION_MATCHES));
 
     status.phase = choose_phase(&status, view, lifecycle.stage, linked);
     bool same_phase = status.phase == host->status.phase && host->status.last_updated.seconds;

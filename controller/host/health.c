@@ -6,13 +6,6 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
-bool host_keep_condition(ConditionList *conditions, const Host *host, const char *type) {
-    const Condition *before = conditions_find(&host->status.conditions, type);
-    if (before)
-        conditions_add(conditions, type, before->status, before->reason, "%s", before->message ?: "");
-    return before;
-}
-
 static void add_approved(ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_APPROVED;
     const Host *host = view->host;
@@ -21,30 +14,30 @@ static void add_approved(ConditionList *conditions, const HostView *view) {
     const StepFailure *failure = companions_failure(view);
 
     if (!host->spec.user && waiting)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(AwaitingApproval),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingApproval,
                        "A key waits for approval. Compare its fingerprint with `ferrulectl status` on the host, then "
                        "run: ferrulectl approve -n %s %s",
                        namespace, name);
     else if (!host->spec.user)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NotEnrolled),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NotEnrolled,
                        "No key has asked to speak for this host. Give its agent an enrollment kubeconfig, or name the "
                        "user of its credential in spec.user.");
     else if (failure && failure->status == 409)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NameTaken),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NameTaken,
                        "The %s %s exists and is not Ferrule's, so the host has no access. Delete it, or give the host "
                        "another name.",
                        failure->kind->name, failure->name);
     else if (failure && failure->status / 100 == 4)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(AccessNotGranted),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AccessNotGranted,
                        "The controller cannot write the %s %s: %s", failure->kind->name, failure->name,
                        failure->problem);
     else if (waiting && !streq(waiting, host->spec.user))
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(OtherKeyWaiting),
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_OtherKeyWaiting,
                        "%s speaks for this host, and another key asks to. If the host was reimaged, run: ferrulectl "
                        "approve --replace -n %s %s",
                        host->spec.user, namespace, name);
     else
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(Approved), "%s speaks for this host.", host->spec.user);
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_Approved, "%s speaks for this host.", host->spec.user);
 }
 
 static void add_connected(ConditionList *conditions, const HostView *view) {
@@ -53,30 +46,30 @@ static void add_connected(ConditionList *conditions, const HostView *view) {
     const HeartbeatVerdict *heartbeat = &view->heartbeat;
     const Lease *lease = view->companions.lease;
     const Condition *before = conditions_find(&host->status.conditions, type);
-    bool was_clashing = before && streq(before->reason, REASON(DuplicateIdentity));
+    bool was_clashing = condition_reason(before) == REASON_DuplicateIdentity;
     bool undecided = heartbeat->state == HEARTBEAT_UNDECIDED ||
                      (heartbeat->state == HEARTBEAT_ALIVE && was_clashing && heartbeat->could_miss_clash);
 
     /* A Lease that is being rebuilt has no beat yet, and that is no news of the agent. */
-    if (undecided && view->report && host_keep_condition(conditions, host, type))
+    if (undecided && view->report && conditions_add_copy(conditions, before))
         return;
     if (!host->spec.user)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NotApproved), "The host is not approved.");
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NotApproved, "The host is not approved.");
     else if (heartbeat->state == HEARTBEAT_ALIVE)
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(HeartbeatReceived), "The agent's heartbeat arrives.");
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_HeartbeatReceived, "The agent's heartbeat arrives.");
     else if (heartbeat->state == HEARTBEAT_CLASHING)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(DuplicateIdentity),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_DuplicateIdentity,
                        "Two servers hold this host's key: heartbeats come in turn from the boots %s and %s. Run "
                        "`ferrulectl reset-identity` on the copy.",
                        heartbeat->boot_ids[0], heartbeat->boot_ids[1]);
     else if (heartbeat->state == HEARTBEAT_LOST && (view->report || (lease && lease->renew_time)))
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(HeartbeatLost),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_HeartbeatLost,
                        "No heartbeat has come for %" PRId64 " s. See whether the server is up, and run `ferrulectl "
                        "status` on it.",
                        heartbeat->limit_seconds);
     else
         conditions_add(
-            conditions, type, CONDITION_UNKNOWN, REASON(AwaitingHeartbeat),
+            conditions, type, CONDITION_UNKNOWN, REASON_AwaitingHeartbeat,
             "The agent's first heartbeat has not come yet. If that lasts, run `ferrulectl status` on the host.");
 }
 
@@ -107,28 +100,28 @@ static void add_checks_passed(ConditionList *conditions, const HostView *view) {
     const AssignmentReport *held = report->assignment;
     AUTO(free) char *failures = describe_failures(view, false);
     if (!view->host->spec.assignment && held && held->state != ASSIGNMENT_RELEASED)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NotCleanedUp),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NotCleanedUp,
                        "The host is free, but its agent has not cleaned up after the assignment %s. %s", held->id ?: "",
                        held->message ?: "Run `ferrulectl status` on it.");
     else if (failures)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(CheckFailed), "%s", failures);
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_CheckFailed, "%s", failures);
     else if (!report->ready && !any_check_fails(report))
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(CheckFailed),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_CheckFailed,
                        "The agent says that the host is not ready yet. Run `ferrulectl check` on it.");
     else
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(ChecksPassed), "No check fails.");
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_ChecksPassed, "No check fails.");
 }
 
 static void add_hardware_healthy(ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_HARDWARE_HEALTHY;
     AUTO(free) char *failures = describe_failures(view, true);
     if (!conditions_is_true(conditions, HOST_CONDITION_CONNECTED))
-        conditions_add(conditions, type, CONDITION_UNKNOWN, REASON(AgentSilent),
+        conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_AgentSilent,
                        "The agent is not connected, so nothing new is known of the hardware.");
     else if (failures)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(HardwareFault), "%s", failures);
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_HardwareFault, "%s", failures);
     else
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(HardwareHealthy), "No hardware check fails.");
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_HardwareHealthy, "No hardware check fails.");
 }
 
 void health_add_conditions(ConditionList *conditions, const HostView *view) {
@@ -141,6 +134,6 @@ void health_add_conditions(ConditionList *conditions, const HostView *view) {
         return;
     }
     FOR_EACH_IN_ARRAY(type, need_report)
-        conditions_add(conditions, *type, CONDITION_UNKNOWN, REASON(NoReport),
+        conditions_add(conditions, *type, CONDITION_UNKNOWN, REASON_NoReport,
                        "The agent has not reported yet. If that lasts, run `ferrulectl status` on the host.");
 }

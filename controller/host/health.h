@@ -4,6 +4,3 @@
 #include "controller/host/view.h"
 
 void health_add_conditions(ConditionList *conditions, const HostView *view);
-
-/* Repeats what the host's status says of `type` now. False if it says nothing. */
-bool host_keep_condition(ConditionList *conditions, const Host *host, const char *type);

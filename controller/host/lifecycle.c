@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "controller/host/health.h"
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/buffer.h"
@@ -19,10 +18,10 @@ static const AssignmentReport *agent_word(const HostView *view) {
 }
 
 /* One reason that the schema refuses would block the whole status. */
-static const char *usable_reason(const char *reason, const char *fallback) {
+static const char *usable_reason(const char *reason, Reason fallback) {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    return !text_is_empty(reason) && strlen(reason) <= 64 && reason[strspn(reason, letters)] == '\0' ? reason
-                                                                                                     : fallback;
+    bool valid = !text_is_empty(reason) && strlen(reason) <= 64 && reason[strspn(reason, letters)] == '\0';
+    return valid ? reason : reason_name(fallback);
 }
 
 /* The seconds left of `allowed`, counted from when a condition took its present status. */
@@ -66,7 +65,7 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
             .assignment_id = xstrdup(assignment->id),
             .machine = xstrdup(assignment->machine),
             .time = view->pass->now,
-            .reason = xstrdup(usable_reason(reason, REASON(BootstrapFailed))),
+            .reason = xstrdup(usable_reason(reason, REASON_BootstrapFailed)),
             .message = clean(message),
             .step = clean(word->step),
             .exit_status = word->exit_status,
@@ -77,8 +76,8 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
         };
     }
     AUTO(free) char *text = describe_step(failure->message, failure->step, failure->exit_status, failure->output);
-    conditions_add(&status->conditions, HOST_CONDITION_BOOTSTRAPPED, CONDITION_FALSE, failure->reason,
-                   "Bootstrap failed, and does not run again for this Machine: %s", text);
+    conditions_add_named(&status->conditions, HOST_CONDITION_BOOTSTRAPPED, CONDITION_FALSE, failure->reason,
+                         "Bootstrap failed, and does not run again for this Machine: %s", text);
     return STAGE_FAILED;
 }
 
@@ -90,29 +89,30 @@ static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const H
     const Node *obstacle = link_find_obstacle(&view->link, &is_leftover);
 
     if (view->backing != BACKING_SECRET) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(DataWithheld),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_DataWithheld,
                        "The host may read the Secret %s only while the FerruleMachine %s holds this assignment and its "
                        "Machine names that Secret.",
                        assignment->bootstrap->secret_name, assignment->machine);
     } else if (view->node_sight == NODES_CONNECTING || !view->report) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(CheckingForOldNode),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_CheckingForOldNode,
                        "Looking whether the cluster %s has a Node of the name that the host reports.",
                        assignment->cluster);
-    } else if (obstacle && streq(word->reason, REASON(AnotherAssignmentHeld))) { /* and the Node is that one's */
-        conditions_add(conditions, type, CONDITION_FALSE, word->reason, "%s", word->message ?: "");
+    } else if (obstacle && reason_parse(word->reason) == REASON_AnotherAssignmentHeld) {
+        /* The Node is that assignment's. */
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AnotherAssignmentHeld, "%s", word->message ?: "");
     } else if (obstacle && is_leftover) {
         lifecycle->node_to_delete = meta_is_deleting(&obstacle->meta) ? NULL : obstacle;
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(DeletingOldNode),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_DeletingOldNode,
                        "Node %s is left from this host's earlier life, and is being deleted.", obstacle->meta.name);
     } else if (obstacle) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(NodeNameInUse),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeNameInUse,
                        "The cluster %s has a Node %s already, so the join would be refused. Delete that Node if it is "
                        "stale.",
                        assignment->cluster, obstacle->meta.name);
     } else {
         lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
-        conditions_add(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(AwaitingAgent)), "%s",
-                       word->message ?: "The agent has not taken up the assignment yet.");
+        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_AwaitingAgent), "%s",
+                             word->message ?: "The agent has not taken up the assignment yet.");
     }
 }
 
@@ -130,9 +130,10 @@ static bool silent_for_too_long(Lifecycle *lifecycle, const HostStatus *status, 
 /* The host was reinstalled, or the assignment comes from a backup that is older than its release. A damaged record
  * can hide either. */
 static bool bootstrap_is_undone(const HostView *view, const AssignmentReport *word) {
-    bool unvouched = streq(word->reason, REASON(AlreadyReleased)) || streq(word->reason, REASON(RecordMissing)) ||
-                     streq(word->reason, REASON(RecordDamaged));
-    return unvouched && !view->report->status.node.joined;
+    Reason reason = reason_parse(word->reason);
+    bool has_no_record =
+        reason == REASON_AlreadyReleased || reason == REASON_RecordMissing || reason == REASON_RecordDamaged;
+    return has_no_record && !view->report->status.node.joined;
 }
 
 static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const HostView *view) {
@@ -146,21 +147,23 @@ static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const Ho
         return word->state == ASSIGNMENT_FAILED ? fail(status, view, word->reason, word->message)
                                                 : fail(status, view, NULL, "The details are not known here.");
     if (assignment->bootstrap && assignment->user && !streq(assignment->user, host->spec.user))
-        return fail(status, view, REASON(UserChanged), "The host's spec.user changed before bootstrap had ended.");
+        return fail(status, view, reason_name(REASON_UserChanged),
+                    "The host's spec.user changed before bootstrap had ended.");
 
     if (assignment->adopt) {
-        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON(Adopted),
+        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Adopted,
                        "The running Node is adopted, with no bootstrap.");
         return STAGE_BOOTSTRAPPED;
     }
     if (!assignment->bootstrap || word->state == ASSIGNMENT_SUCCEEDED) {
         const char *warning = word->state == ASSIGNMENT_SUCCEEDED ? word->message : NULL;
-        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON(Bootstrapped), "Bootstrap succeeded.%s%s",
+        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Bootstrapped, "Bootstrap succeeded.%s%s",
                        warning ? " " : "", warning ?: "");
         return STAGE_BOOTSTRAPPED;
     }
     if (silent_for_too_long(lifecycle, status, view))
-        return fail(status, view, REASON(AgentLost), "The agent was silent for longer than the bootstrap time limit.");
+        return fail(status, view, reason_name(REASON_AgentLost),
+                    "The agent was silent for longer than the bootstrap time limit.");
 
     if (word->state != ASSIGNMENT_PREPARING && word->state != ASSIGNMENT_RUNNING) {
         await_start(lifecycle, &status->conditions, view);
@@ -168,8 +171,8 @@ static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const Ho
     }
     if (view->backing == BACKING_SECRET)
         lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
-    conditions_add(&status->conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(Bootstrapping)), "%s",
-                   word->message ?: "Bootstrap is running on the host.");
+    conditions_add_named(&status->conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_Bootstrapping),
+                         "%s", word->message ?: "Bootstrap is running on the host.");
     return STAGE_BOOTSTRAPPING;
 }
 
@@ -177,7 +180,7 @@ static void finish_release(Lifecycle *lifecycle, ConditionList *conditions, cons
     const ReleaseOrder *order = view->host->spec.assignment->release;
     int64_t left = seconds_left(view, HOST_CONDITION_RELEASED, CONDITION_TRUE, NODE_DELETION_SECONDS);
     bool delete_node = order->cleanup != CLEANUP_NONE && !order->keep_node && left > 0;
-    conditions_add(conditions, HOST_CONDITION_RELEASED, CONDITION_TRUE, REASON(CleanedUp),
+    conditions_add(conditions, HOST_CONDITION_RELEASED, CONDITION_TRUE, REASON_CleanedUp,
                    "The host has cleaned up, and is free once its Node is deleted, or after %d s.",
                    NODE_DELETION_SECONDS);
     if (delete_node) {
@@ -192,32 +195,32 @@ static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, con
     static const char type[] = HOST_CONDITION_RELEASED;
     const Host *host = view->host;
     const AssignmentReport *word = agent_word(view);
-    host_keep_condition(conditions, host, HOST_CONDITION_BOOTSTRAPPED);
+    conditions_add_copy(conditions, conditions_find(&host->status.conditions, HOST_CONDITION_BOOTSTRAPPED));
 
     if (host->spec.assignment->release->cleanup == CLEANUP_GIVE_UP) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(GivenUp),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_GivenUp,
                        "The assignment is being dropped, and the host is not cleaned up.");
         lifecycle->clear_assignment = true;
         return STAGE_RELEASING;
     }
     if (word->state == ASSIGNMENT_RELEASE_FAILED) {
         AUTO(free) char *text = describe_step(word->message, word->step, word->exit_status, word->output);
-        conditions_add(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON(CleanupFailed)),
-                       "Cleanup failed, and is tried again (to give up: ferrulectl release --force -n %s %s). %s",
-                       host->meta.namespace, host->meta.name, text);
+        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_CleanupFailed),
+                             "Cleanup failed, and is tried again (to give up: ferrulectl release --force -n %s %s). %s",
+                             host->meta.namespace, host->meta.name, text);
         return STAGE_QUARANTINED;
     }
     if (word->state == ASSIGNMENT_RELEASED)
         finish_release(lifecycle, conditions, view);
     else if (!conditions_is_true(conditions, HOST_CONDITION_CONNECTED))
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(AwaitingHost),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingHost,
                        "The host %s. If it is gone for good, run: ferrulectl release --force -n %s %s",
-                       word->state == ASSIGNMENT_RELEASING && streq(word->reason, REASON(Rebooting))
+                       word->state == ASSIGNMENT_RELEASING && reason_parse(word->reason) == REASON_Rebooting
                            ? "is rebooting, as part of its cleanup"
                            : "cleans up when its agent is back",
                        host->meta.namespace, host->meta.name);
     else
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(CleaningUp), "%s",
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_CleaningUp, "%s",
                        (word->state == ASSIGNMENT_RELEASING ? word->message : NULL) ?: "The host is cleaning up.");
     return STAGE_RELEASING;
 }
@@ -227,14 +230,14 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
     const Host *host = view->host;
     const char *machine = host->spec.assignment->machine;
     if (view->backing == BACKING_UNKNOWN)
-        host_keep_condition(conditions, host, type);
+        conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
     else if (view->backing == BACKING_NONE)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(MachineMissing),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_MachineMissing,
                        "No FerruleMachine %s holds this assignment, and the host is left as it is. To reset and free "
                        "it, run: ferrulectl release -n %s %s",
                        machine, host->meta.namespace, host->meta.name);
     else
-        conditions_add(conditions, type, CONDITION_TRUE, REASON(MachinePresent),
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_MachinePresent,
                        "The FerruleMachine %s holds this assignment.", machine);
 }
 

@@ -5,8 +5,8 @@
 
 #define CLOCK_PRECISION_SECONDS 2 /* of a skew that is read from Date headers */
 
-static Link verdict(const Node *node, const char *reason, const char *format, ...) PRINTF(3, 4);
-static Link verdict(const Node *node, const char *reason, const char *format, ...) {
+static Link verdict(const Node *node, Reason reason, const char *format, ...) PRINTF(3, 4);
+static Link verdict(const Node *node, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Link link = {.node = node, .reason = reason, .message = xvasprintf(format, arguments)};
@@ -66,16 +66,16 @@ static Link accept_node(const LinkView *view, const Node *node) {
     const ReportStatus *report = view->report;
     Link link;
     if (report && !streq(report->node.name, node->meta.name))
-        link = verdict(node, REASON(NodeNameChanged),
+        link = verdict(node, REASON_NodeNameChanged,
                        "Linked to Node %s, but the host now reports the name %s. Restore the old name, or delete Node "
                        "%s to link the new one.",
                        node->meta.name, report->node.name ?: "", node->meta.name);
     else if (report && !shares_boot(view, node))
-        link = verdict(node, REASON(KubeletBehind),
+        link = verdict(node, REASON_KubeletBehind,
                        "Linked to Node %s, whose kubelet has not reported from this boot, %s, yet.", node->meta.name,
                        report->boot_id);
     else
-        link = verdict(node, REASON(Linked), "Linked to Node %s.", node->meta.name);
+        link = verdict(node, REASON_Linked, "Linked to Node %s.", node->meta.name);
 
     AUTO(free) char *host_key = kube_key(host->meta.namespace, host->meta.name);
     AUTO(free) char *assignment_key = host_assignment_key(host);
@@ -99,7 +99,7 @@ static Link examine(const LinkView *view, const Node *node) {
     AUTO(free) char *host_key = kube_key(host->meta.namespace, host->meta.name);
     const char *owner = meta_annotation(&node->meta, ANNOTATION_HOST);
     if (owner && !streq(owner, host_key))
-        return verdict(NULL, REASON(NodeTaken),
+        return verdict(NULL, REASON_NodeTaken,
                        "Node %s is linked to another host. If that is out of date, run: kubectl annotate node %s %s-",
                        name, name, ANNOTATION_HOST);
 
@@ -108,23 +108,23 @@ static Link examine(const LinkView *view, const Node *node) {
     const char *wanted_id = host->spec.assignment ? host->spec.assignment->provider_id : own_id;
     if (text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted_id))
         return verdict(
-            NULL, REASON(ProviderIDMismatch),
+            NULL, REASON_ProviderIDMismatch,
             "The providerID of Node %s is not this host's, %s. Delete the Node, and let the kubelet register it again.",
             name, wanted_id);
 
     if (is_left_from_earlier_assignment(view, node))
-        return verdict(NULL, REASON(NodeLeftOver),
+        return verdict(NULL, REASON_NodeLeftOver,
                        "Node %s is left over from an earlier machine, and the host has no kubelet identity now. It can "
                        "be deleted.",
                        name);
     if (predates_bootstrap(view, node))
-        return verdict(NULL, REASON(NodeOlderThanAssignment),
+        return verdict(NULL, REASON_NodeOlderThanAssignment,
                        "Node %s existed before this host was claimed, so its bootstrap did not register it. If the "
                        "Node is stale, delete it and restart the host's kubelet.",
                        name);
     if (shares_boot(view, node) || (owner && still_holds(view, node)))
         return accept_node(view, node);
-    return verdict(NULL, REASON(BootIDMismatch),
+    return verdict(NULL, REASON_BootIDMismatch,
                    "Node %s does not have the host's boot ID (%s): the Node is stale, or another server's. It is "
                    "linked as soon as this host's kubelet reports to it.",
                    name, view->report ? view->report->boot_id : "not reported");
@@ -139,8 +139,8 @@ Link link_decide(const LinkView *view) {
     if (view->named)
         return examine(view, view->named);
     if (!view->report)
-        return verdict(NULL, REASON(NoReport), "The agent has not reported its Node's name yet.");
-    return verdict(NULL, REASON(NodeNotFound),
+        return verdict(NULL, REASON_NoReport, "The agent has not reported its Node's name yet.");
+    return verdict(NULL, REASON_NodeNotFound,
                    "There is no Node named %s. It is linked as soon as a kubelet registers it.",
                    view->report->node.name ?: "");
 }
@@ -181,7 +181,7 @@ void link_plan_hardware_condition(Plan *plan, const LinkView *view, const Node *
     };
     if (view->host->spec.maintenance) {
         wanted.status = CONDITION_TRUE;
-        string_set(&wanted.reason, REASON(InMaintenance));
+        string_set(&wanted.reason, reason_name(REASON_InMaintenance));
         string_set(&wanted.message, "The host is in maintenance, so its hardware faults are not passed on.");
     }
     const Condition *shown = conditions_find(&node->conditions, wanted.type);

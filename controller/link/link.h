@@ -21,7 +21,7 @@ typedef struct LinkView {
 typedef struct Link {
     const Node *node; /* NULL if there is no link */
     const char *provider_id;
-    const char *reason;
+    Reason reason;
     char *message;
     json_t *patch; /* what the Node still lacks; may be NULL */
 } Link;

@@ -33,12 +33,12 @@ static void follow_infrastructure(Draft *draft) {
 static void do_without_infrastructure(Draft *draft) {
     const char *type = CAPI_CONDITION_INFRASTRUCTURE_READY;
     if (draft->view->cluster->spec.class_name) {
-        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON(TopologyNotSupported),
+        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON_TopologyNotSupported,
                        "spec.topology: a ClusterClass needs Cluster API; install it, or set spec.infrastructureRef");
         return;
     }
     draft->status.infrastructure_provisioned = true;
-    conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(Ready), "%s", "");
+    conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_Ready, "%s", "");
 }
 
 /* Bootstrap providers hold back every joining machine until this is true. */
@@ -53,9 +53,9 @@ static void follow_control_plane(Draft *draft) {
             initialized = true;
     }
     if (initialized)
-        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(Initialized), "%s", "");
+        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_Initialized, "%s", "");
     else
-        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON(NotInitialized),
+        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON_NotInitialized,
                        "no Machine with the label " LABEL_CONTROL_PLANE " has a Node yet");
 }
 
@@ -67,16 +67,16 @@ static void take_apart(Draft *draft, Plan *plan) {
         FOR_EACH(machine, &view->machines)
             if (!meta_is_deleting(*machine))
                 plan_delete(plan, &machine_kind, *machine)->optional = true;
-        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(WaitingForWorkersDeletion),
+        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_WaitingForWorkersDeletion,
                        "waiting for its Machines to go; the Deleting condition of each says what holds it");
         return;
     }
     AUTO(free) char *awaited = reference_plan_deletion(&view->infrastructure, meta->namespace, view->failures, plan);
     if (awaited) {
-        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(WaitingForInfrastructureDeletion), "%s", awaited);
+        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_WaitingForInfrastructureDeletion, "%s", awaited);
         return;
     }
-    conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(DeletionCompleted), "%s", "");
+    conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_DeletionCompleted, "%s", "");
     plan_patch(plan, &cluster_kind, meta, kube_finalizer_patch(meta, CLUSTER_FINALIZER, false));
 }
 
@@ -101,7 +101,7 @@ static void advance(Draft *draft, Plan *before, Plan *after) {
     if (meta_is_deleting(&cluster->meta))
         take_apart(draft, after);
     else
-        conditions_add(&draft->fresh, CAPI_CONDITION_DELETING, CONDITION_FALSE, REASON(NotDeleting), "%s", "");
+        conditions_add(&draft->fresh, CAPI_CONDITION_DELETING, CONDITION_FALSE, REASON_NotDeleting, "%s", "");
     draft->status.phase = phase_of(draft);
 }
 

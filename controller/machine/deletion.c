@@ -138,7 +138,7 @@ static char *delete_node(Deletion *deletion) {
     OptionalInt limit = machine->spec.node_deletion_timeout_seconds;
     if (problem && has_run_out(deletion, machine->meta.deleted,
                                limit.known ? limit.value : DEFAULT_NODE_DELETION_TIMEOUT_SECONDS)) {
-        plan_event(deletion->plan, &machine_kind, &machine->meta, EVENT_WARNING, REASON(NodeLeftBehind),
+        plan_event(deletion->plan, &machine_kind, &machine->meta, EVENT_WARNING, REASON_NodeLeftBehind,
                    "Node %s could not be deleted in time: %s", deletion->status->node_name, problem);
         return NULL;
     }
@@ -150,15 +150,15 @@ static char *delete_node(Deletion *deletion) {
 /* Each stage returns what it waits for, or NULL to let the next one go on. Every pass starts from the first. */
 static const struct {
     char *(*run)(Deletion *deletion);
-    const char *reason;
+    Reason reason;
 } stages[] = {
-    {await_pre_drain_hooks, REASON(WaitingForPreDrainHook)},
-    {drain_node, REASON(DrainingNode)},
-    {await_volumes, REASON(WaitingForVolumeDetach)},
-    {await_pre_terminate_hooks, REASON(WaitingForPreTerminateHook)},
-    {delete_infrastructure, REASON(WaitingForInfrastructureDeletion)},
-    {delete_bootstrap_config, REASON(WaitingForBootstrapDeletion)},
-    {delete_node, REASON(DeletingNode)},
+    {await_pre_drain_hooks, REASON_WaitingForPreDrainHook},
+    {drain_node, REASON_DrainingNode},
+    {await_volumes, REASON_WaitingForVolumeDetach},
+    {await_pre_terminate_hooks, REASON_WaitingForPreTerminateHook},
+    {delete_infrastructure, REASON_WaitingForInfrastructureDeletion},
+    {delete_bootstrap_config, REASON_WaitingForBootstrapDeletion},
+    {delete_node, REASON_DeletingNode},
 };
 
 bool deletion_decide(const MachineView *view, MachineStatus *status, ConditionList *fresh, Plan *plan) {
@@ -177,7 +177,7 @@ bool deletion_decide(const MachineView *view, MachineStatus *status, ConditionLi
             return deletion.needs_contents;
         }
     }
-    conditions_add(fresh, CAPI_CONDITION_DELETING, CONDITION_TRUE, REASON(DeletionCompleted), "%s", "");
+    conditions_add(fresh, CAPI_CONDITION_DELETING, CONDITION_TRUE, REASON_DeletionCompleted, "%s", "");
     const ObjectMeta *meta = &view->machine->meta;
     plan_patch(plan, &machine_kind, meta, kube_finalizer_patch(meta, MACHINE_FINALIZER, false));
     return deletion.needs_contents;

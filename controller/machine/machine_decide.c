@@ -42,15 +42,15 @@ static void follow_data_secret(Draft *draft) {
     const Machine *machine = draft->view->machine;
     const char *type = CAPI_CONDITION_BOOTSTRAP_READY, *name = machine->spec.data_secret_name;
     if (!name)
-        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON(BootstrapNotSet),
+        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON_BootstrapNotSet,
                        "spec.bootstrap: set dataSecretName to a Secret, or configRef to a bootstrap provider's object");
     else if (draft->view->data_secret_missing && !draft->status.infrastructure_provisioned)
-        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON(DataSecretDoesNotExist),
+        conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON_DataSecretDoesNotExist,
                        "spec.bootstrap.dataSecretName: Secret %s does not exist in this namespace; create it, with the "
                        "data under \"value\"",
                        name);
     else
-        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON(DataSecretProvided), "%s", "");
+        conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_DataSecretProvided, "%s", "");
 }
 
 static void follow_bootstrap_config(Draft *draft) {
@@ -144,7 +144,7 @@ static bool advance(Draft *draft, Plan *before, Plan *after) {
     if (meta_is_deleting(&machine->meta))
         needs_contents = deletion_decide(view, &draft->status, &draft->fresh, after);
     else
-        conditions_add(&draft->fresh, CAPI_CONDITION_DELETING, CONDITION_FALSE, REASON(NotDeleting), "%s", "");
+        conditions_add(&draft->fresh, CAPI_CONDITION_DELETING, CONDITION_FALSE, REASON_NotDeleting, "%s", "");
     readiness_add_summary(machine, view->now, &draft->fresh, after);
     update_phase(draft);
 
@@ -176,7 +176,7 @@ bool machine_decide(const MachineView *view, Plan *plan) {
         readiness_add_paused(view->cluster, &machine->meta, &draft.fresh);
     } else {
         conditions_add(
-            &draft.fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON(ClusterDoesNotExist),
+            &draft.fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON_ClusterDoesNotExist,
             "spec.clusterName: Cluster %s does not exist in this namespace; nothing is done until you create it",
             machine->spec.cluster_name);
     }

@@ -27,9 +27,8 @@ static const Node *undisputed_node(const MachineView *view) {
 }
 
 static void add_health(const Node *node, ConditionList *fresh) {
-    static const char *const ready_reasons[] = {REASON(NodeReadyUnknown), REASON(NodeReady), REASON(NodeNotReady)};
-    static const char *const health_reasons[] = {REASON(NodeHealthUnknown), REASON(NodeHealthy),
-                                                 REASON(NodeNotHealthy)};
+    static const Reason ready_reasons[] = {REASON_NodeReadyUnknown, REASON_NodeReady, REASON_NodeNotReady};
+    static const Reason health_reasons[] = {REASON_NodeHealthUnknown, REASON_NodeHealthy, REASON_NodeNotHealthy};
     static const char *const pressures[] = {"MemoryPressure", "DiskPressure", "PIDPressure"};
     const Condition *ready = conditions_find(&node->conditions, "Ready");
 
@@ -44,7 +43,7 @@ static void add_health(const Node *node, ConditionList *fresh) {
 }
 
 /* Takes `message`. */
-static void add_both(ConditionList *fresh, ConditionStatus status, const char *reason, char *message) {
+static void add_both(ConditionList *fresh, ConditionStatus status, Reason reason, char *message) {
     FOR_EACH_IN_ARRAY(type, node_condition_types)
         conditions_add(fresh, *type, status, reason, "%s", message);
     free(message);
@@ -60,7 +59,7 @@ static void add_outage(const MachineView *view, ConditionList *fresh, Plan *plan
         if (last)
             schema_copy(&condition_schema, last, LIST_APPEND(fresh));
         else
-            conditions_add(fresh, *type, CONDITION_UNKNOWN, REASON(ConnectionDown),
+            conditions_add(fresh, *type, CONDITION_UNKNOWN, REASON_ConnectionDown,
                            "the cluster's Nodes cannot be read: %s", view->workload.problem);
     }
 }
@@ -77,23 +76,23 @@ static char *describe_duplicates(const KubeObjects *nodes) {
 static void add_absence(const MachineView *view, const char *provider_id, ConditionList *fresh, Plan *plan) {
     const Machine *machine = view->machine;
     if (!view->workload.key)
-        add_both(fresh, CONDITION_UNKNOWN, REASON(InspectionFailed),
+        add_both(fresh, CONDITION_UNKNOWN, REASON_InspectionFailed,
                  xasprintf("waiting for the infrastructure of Cluster %s", machine->spec.cluster_name));
     else if (!provider_id && !machine->status.node_name)
-        add_both(fresh, CONDITION_UNKNOWN, REASON(InspectionFailed), xstrdup("waiting for a providerID"));
+        add_both(fresh, CONDITION_UNKNOWN, REASON_InspectionFailed, xstrdup("waiting for a providerID"));
     else if (view->workload.problem)
         add_outage(view, fresh, plan);
     else if (view->nodes.count > 1)
-        add_both(fresh, CONDITION_UNKNOWN, REASON(DuplicateProviderID), describe_duplicates(&view->nodes));
+        add_both(fresh, CONDITION_UNKNOWN, REASON_DuplicateProviderID, describe_duplicates(&view->nodes));
     else if (view->rival)
-        add_both(fresh, CONDITION_UNKNOWN, REASON(DuplicateProviderID),
+        add_both(fresh, CONDITION_UNKNOWN, REASON_DuplicateProviderID,
                  xasprintf("Node %s serves Machine %s/%s, which has the same providerID; delete the stale Machine",
                            view->node->meta.name, view->rival->meta.namespace, view->rival->meta.name));
     else if (machine->status.node_name)
-        add_both(fresh, CONDITION_FALSE, REASON(NodeDeleted),
+        add_both(fresh, CONDITION_FALSE, REASON_NodeDeleted,
                  xasprintf("Node %s has been deleted", machine->status.node_name));
     else
-        add_both(fresh, CONDITION_UNKNOWN, REASON(InspectionFailed),
+        add_both(fresh, CONDITION_UNKNOWN, REASON_InspectionFailed,
                  xasprintf("waiting for a Node whose spec.providerID is exactly %s", provider_id));
 }
 

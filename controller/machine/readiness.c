@@ -22,7 +22,7 @@ void verdict_weigh(Verdict *verdict, const char *type, const Condition *conditio
     string_list_take(&verdict->complaints, xasprintf("%s: %s", type, complaint));
 }
 
-void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const char *const reasons[3]) {
+void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const Reason reasons[3]) {
     ConditionStatus status = verdict->unknown ? CONDITION_UNKNOWN : CONDITION_TRUE;
     if (verdict->bad)
         status = CONDITION_FALSE;
@@ -42,7 +42,7 @@ static void add_ready(const Machine *machine, ConditionList *fresh) {
         {CAPI_CONDITION_INFRASTRUCTURE_READY, CONDITION_TRUE},
         {CAPI_CONDITION_NODE_HEALTHY, CONDITION_TRUE},
     };
-    static const char *const reasons[] = {REASON(ReadyUnknown), REASON(Ready), REASON(NotReady)};
+    static const Reason reasons[] = {REASON_ReadyUnknown, REASON_Ready, REASON_NotReady};
 
     Verdict verdict = {0};
     FOR_EACH_IN_ARRAY(part, parts)
@@ -66,7 +66,7 @@ void readiness_add_summary(const Machine *machine, Timestamp now, ConditionList 
     add_ready(machine, fresh);
     const Condition *ready = conditions_find(fresh, CAPI_CONDITION_READY);
     if (ready->status != CONDITION_TRUE) {
-        conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON(NotReady), "%s", ready->message);
+        conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON_NotReady, "%s", ready->message);
         return;
     }
 
@@ -74,19 +74,19 @@ void readiness_add_summary(const Machine *machine, Timestamp now, ConditionList 
     Timestamp since = before && before->status == CONDITION_TRUE ? before->last_transition : now;
     int64_t wanted = machine->spec.min_ready_seconds, remaining = since.seconds + wanted - now.seconds;
     if (wanted == 0 || remaining <= 0) {
-        conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_TRUE, REASON(Available), "%s", "");
+        conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_TRUE, REASON_Available, "%s", "");
         return;
     }
-    conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON(WaitingForMinReadySeconds),
+    conditions_add(fresh, CAPI_CONDITION_AVAILABLE, CONDITION_FALSE, REASON_WaitingForMinReadySeconds,
                    "spec.minReadySeconds: it has not yet been ready for %" PRId64 " s", wanted);
     plan_again_after(plan, SECONDS(remaining));
 }
 
 void readiness_add_paused(const Cluster *cluster, const ObjectMeta *object, ConditionList *fresh) {
     if (!cluster_pauses(cluster, object))
-        conditions_add(fresh, CAPI_CONDITION_PAUSED, CONDITION_FALSE, REASON(NotPaused), "%s", "");
+        conditions_add(fresh, CAPI_CONDITION_PAUSED, CONDITION_FALSE, REASON_NotPaused, "%s", "");
     else
-        conditions_add(fresh, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON(Paused), "%s",
+        conditions_add(fresh, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON_Paused, "%s",
                        cluster->spec.paused ? "the Cluster has spec.paused"
                                             : "it has the annotation " ANNOTATION_PAUSED);
 }

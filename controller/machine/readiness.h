@@ -13,7 +13,7 @@ typedef struct Verdict {
 /* `condition` is NULL if it has not been reported; `good` is the status that it should have. */
 void verdict_weigh(Verdict *verdict, const char *type, const Condition *condition, ConditionStatus good);
 /* `reasons` is indexed by ConditionStatus. Empties the verdict. */
-void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const char *const reasons[3]);
+void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const Reason reasons[3]);
 
 /* Adds Ready and Available to `fresh`, from the conditions there and those that others keep on the Machine. */
 void readiness_add_summary(const Machine *machine, Timestamp now, ConditionList *fresh, Plan *plan);

@@ -105,12 +105,13 @@ static void mirror_readiness(const ProviderObject *object, ConditionList *list, 
                              const char *awaited) {
     const Condition *ready = conditions_find(&object->conditions, "Ready");
     if (ready) {
-        const char *plain_reason = ready->status == CONDITION_TRUE ? REASON(Ready) : REASON(NotReady);
-        conditions_add(list, type, ready->status, ready->reason ?: plain_reason, "%s", ready->message ?: "");
+        Reason plain = ready->status == CONDITION_TRUE ? REASON_Ready : REASON_NotReady;
+        conditions_add_named(list, type, ready->status, ready->reason ?: reason_name(plain), "%s",
+                             ready->message ?: "");
     } else if (done) {
-        conditions_add(list, type, CONDITION_TRUE, REASON(Ready), "%s", "");
+        conditions_add(list, type, CONDITION_TRUE, REASON_Ready, "%s", "");
     } else {
-        conditions_add(list, type, CONDITION_FALSE, REASON(NotReady), "waiting for %s %s to %s", object->kind,
+        conditions_add(list, type, CONDITION_FALSE, REASON_NotReady, "waiting for %s %s to %s", object->kind,
                        object->meta.name, awaited);
     }
 }
@@ -122,38 +123,38 @@ void reference_add_condition(const Reference *reference, ConditionList *list, co
     case REFERENCE_UNSET:
     case REFERENCE_LOADING:
     case REFERENCE_KIND_UNKNOWN:
-        conditions_add(list, type, CONDITION_UNKNOWN, REASON(KindUnknown),
+        conditions_add(list, type, CONDITION_UNKNOWN, REASON_KindUnknown,
                        "%s: there is no kind %s in the group %s; install its provider, or correct the reference", field,
                        kind, reference->ref->api_group);
         break;
     case REFERENCE_NO_CONTRACT:
-        conditions_add(list, type, CONDITION_UNKNOWN, REASON(ContractLabelMissing),
+        conditions_add(list, type, CONDITION_UNKNOWN, REASON_ContractLabelMissing,
                        "%s: the CRD %s does not say which version to use; label it " LABEL_CONTRACT "=VERSION", field,
                        reference->crd_name);
         break;
     case REFERENCE_UNREADABLE:
         conditions_add(
-            list, type, CONDITION_UNKNOWN, REASON(KindUnreadable),
+            list, type, CONDITION_UNKNOWN, REASON_KindUnreadable,
             "%s: %s cannot be listed (%s); it must be served as %s, and be granted by a ClusterRole with the "
             "label " CAPI_PREFIX "aggregate-to-manager=true",
             field, reference->crd_name, reference->problem, reference->kind->api_version);
         break;
     case REFERENCE_MISSING:
         if (done)
-            conditions_add(list, type, CONDITION_FALSE, REASON(ObjectDeleted), "%s: %s %s has been deleted", field,
-                           kind, name);
+            conditions_add(list, type, CONDITION_FALSE, REASON_ObjectDeleted, "%s: %s %s has been deleted", field, kind,
+                           name);
         else
-            conditions_add(list, type, CONDITION_FALSE, REASON(ObjectDoesNotExist),
+            conditions_add(list, type, CONDITION_FALSE, REASON_ObjectDoesNotExist,
                            "%s: %s %s does not exist in this namespace; create it, or correct the reference", field,
                            kind, name);
         break;
     case REFERENCE_FOREIGN:
-        conditions_add(list, type, CONDITION_FALSE, REASON(ObjectOwnedByAnother),
+        conditions_add(list, type, CONDITION_FALSE, REASON_ObjectOwnedByAnother,
                        "%s: %s %s belongs to %s %s; name one that has no owner", field, kind, name,
                        reference->rival->kind, reference->rival->name);
         break;
     case REFERENCE_NOT_ADOPTED:
-        conditions_add(list, type, CONDITION_FALSE, REASON(ObjectNotAdopted),
+        conditions_add(list, type, CONDITION_FALSE, REASON_ObjectNotAdopted,
                        "%s: %s %s cannot be given its owner (%s); allow this controller to patch it", field, kind, name,
                        reference->problem);
         break;

@@ -30,15 +30,15 @@ static void fill_status(FerruleClusterStatus *status, const FerruleCluster *self
         fill_failure_domains(&status->failure_domains, self->spec.failure_domain_label, hosts);
 
     if (!owner)
-        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(WaitingForCluster),
+        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_WaitingForCluster,
                        "No Cluster owns this yet. One must name it in spec.infrastructureRef, and Cluster API or "
                        "ferrule-controller --machine-controller must be running.");
     else if (!has_endpoint)
-        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(WaitingForEndpoint),
+        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_WaitingForEndpoint,
                        "Set spec.controlPlaneEndpoint here or on Cluster %s, unless its control plane provider does.",
                        owner->meta.name);
     else
-        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON(Ready), "%s", "");
+        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Ready, "%s", "");
 }
 
 void ferrule_cluster_decide(Plan *plan, const FerruleCluster *self, const Cluster *owner, const CandidateList *hosts,

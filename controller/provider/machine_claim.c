@@ -21,24 +21,24 @@ static bool has_held_a_host(const FerruleMachineView *view) {
 static bool is_barred_from_claiming(Plan *plan, const FerruleMachineView *view) {
     AUTO(free) char *recorded = ferrule_machine_recorded_host(view->self);
     if (recorded && !view->recorded.host)
-        machine_status_plan_waiting(plan, view, REASON(HostNotFound),
+        machine_status_plan_waiting(plan, view, REASON_HostNotFound,
                                     "FerruleHost %s is gone, and its server may still be running. Create it again and "
                                     "approve its key, and the machine gets it back. Or replace the Machine.",
                                     recorded);
     else if (machine_restore_is_awaited(view))
-        machine_status_plan_waiting(plan, view, REASON(WaitingForHost),
+        machine_status_plan_waiting(plan, view, REASON_WaitingForHost,
                                     "FerruleHost %s has no assignment and no report. If its server still runs this "
                                     "machine, the machine gets it back once its key is approved and its agent reports.",
                                     recorded);
     else if (!has_held_a_host(view))
         return false;
     else if (recorded)
-        machine_status_plan_waiting(plan, view, REASON(HostLost),
+        machine_status_plan_waiting(plan, view, REASON_HostLost,
                                     "Host %s no longer has this machine's assignment, and a machine never gets a "
                                     "second host. Replace the Machine.",
                                     recorded);
     else
-        machine_status_plan_waiting(plan, view, REASON(HostLost),
+        machine_status_plan_waiting(plan, view, REASON_HostLost,
                                     "This machine has had a host, but lacks the annotation " ANNOTATION_ASSIGNMENT
                                     ". Set it to HOST/ID from that host's spec.assignment, or replace the Machine.");
     return true;
@@ -47,22 +47,22 @@ static bool is_barred_from_claiming(Plan *plan, const FerruleMachineView *view) 
 static bool waits_for_cluster_api(Plan *plan, const FerruleMachineView *view) {
     const Machine *owner = view->owner;
     if (!owner)
-        machine_status_plan_waiting(plan, view, REASON(WaitingForMachine),
+        machine_status_plan_waiting(plan, view, REASON_WaitingForMachine,
                                     "No Machine owns this yet. One must name it in spec.infrastructureRef, and Cluster "
                                     "API or ferrule-controller --machine-controller must be running.");
     else if (!view->cluster)
-        machine_status_plan_waiting(plan, view, REASON(WaitingForCluster), "There is no Cluster %s. Create it.",
+        machine_status_plan_waiting(plan, view, REASON_WaitingForCluster, "There is no Cluster %s. Create it.",
                                     view->cluster_name ?: "");
     else if (meta_is_deleting(&owner->meta) || meta_is_deleting(&view->cluster->meta))
-        machine_status_plan_waiting(plan, view, REASON(Deleting), "Its %s is being deleted, so it claims no host.",
+        machine_status_plan_waiting(plan, view, REASON_Deleting, "Its %s is being deleted, so it claims no host.",
                                     meta_is_deleting(&owner->meta) ? "Machine" : "Cluster");
     else if (!view->cluster->status.infrastructure_provisioned)
-        machine_status_plan_waiting(plan, view, REASON(WaitingForClusterInfrastructure),
+        machine_status_plan_waiting(plan, view, REASON_WaitingForClusterInfrastructure,
                                     "The infrastructure of Cluster %s is not provisioned yet: see its "
                                     "InfrastructureReady condition.",
                                     view->cluster_name);
     else if (!view->self->spec.adopt && text_is_empty(owner->spec.data_secret_name))
-        machine_status_plan_waiting(plan, view, REASON(WaitingForBootstrapData),
+        machine_status_plan_waiting(plan, view, REASON_WaitingForBootstrapData,
                                     "Machine %s has no spec.bootstrap.dataSecretName yet: see its BootstrapConfigReady "
                                     "condition. Workers get theirs once the control plane is initialized.",
                                     owner->meta.name);
@@ -78,7 +78,7 @@ static bool backs_off(Plan *plan, const FerruleMachineView *view) {
     const char *host = backoff->latest->meta.name;
     const HostFailure *failure = backoff->latest->status.last_failure;
     AUTO(free) char *until = timestamp_format(backoff->until);
-    machine_status_plan_waiting(plan, view, REASON(BackingOff),
+    machine_status_plan_waiting(plan, view, REASON_BackingOff,
                                 "Bootstrap has failed %" PRId64 " times for %s, last on host %s (%s), so no host is "
                                 "claimed before %s. For the cause, run: ferrulectl logs -n %s %s --bootstrap",
                                 backoff->failures, failure->group, host, failure->reason, until,
@@ -91,7 +91,7 @@ static bool backs_off(Plan *plan, const FerruleMachineView *view) {
 static void show_failed_write(Plan *plan, const FerruleMachineView *view) {
     const StepFailure *failure = view->pass->failures->items;
     if (failure && failure->kind == &host_kind)
-        machine_status_plan_waiting(plan, view, REASON(ClaimFailed), "Host %s could not be claimed: %s", failure->name,
+        machine_status_plan_waiting(plan, view, REASON_ClaimFailed, "Host %s could not be claimed: %s", failure->name,
                                     failure->problem);
 }
 
@@ -116,7 +116,7 @@ static void plan_claim(Plan *plan, const FerruleMachineView *view, const Demand 
     }
     plan_patch(plan, &host_kind, &candidate->host->meta,
                json_pack("{s:{s:o}}", "spec", "assignment", schema_encode(&assignment_schema, &assignment)));
-    plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON(HostAssigned), "Claimed host %s.",
+    plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON_HostAssigned, "Claimed host %s.",
                candidate->host->meta.name);
 }
 
@@ -155,10 +155,10 @@ static const Host *check_named_host(Plan *plan, const FerruleMachineView *view, 
     AUTO(free) char *misfit = view->named.host ? resolve_assignment(demand, &view->named, NULL) : NULL;
     if (!view->named.host)
         machine_status_plan_waiting(
-            plan, view, REASON(NoHostFits),
+            plan, view, REASON_NoHostFits,
             "There is no FerruleHost %s in this namespace. Enroll it, or correct spec.hostName.", name);
     else if (misfit)
-        machine_status_plan_waiting(plan, view, REASON(NoHostFits), "Host %s does not fit: %s.", name, misfit);
+        machine_status_plan_waiting(plan, view, REASON_NoHostFits, "Host %s does not fit: %s.", name, misfit);
     return misfit ? NULL : view->named.host;
 }
 
@@ -176,7 +176,7 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
         .lun_hosts = view->lun_hosts,
     };
     if (demand_validate(&demand, &error) < 0) {
-        machine_status_plan_waiting(plan, view, REASON(InvalidSpec), "No host can be chosen: %s.", error.message);
+        machine_status_plan_waiting(plan, view, REASON_InvalidSpec, "No host can be chosen: %s.", error.message);
         return false;
     }
 
@@ -197,7 +197,7 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
     else
         choice = view->choose(&demand, view->userdata);
     if (choice.shortfall)
-        machine_status_plan_waiting(plan, view, REASON(NoHostFits), "%s", choice.shortfall);
+        machine_status_plan_waiting(plan, view, REASON_NoHostFits, "%s", choice.shortfall);
     if (choice.candidate.host) {
         plan_record(plan, view, choice.candidate.host);
         plan_claim(plan, view, &demand, &choice.candidate, view->fresh_id);

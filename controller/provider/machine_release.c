@@ -41,7 +41,7 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
     json_t *patch = json_object();
     json_put_at(patch, "spec.assignment.release", schema_encode(&release_order_schema, &order));
     plan_patch(plan, &host_kind, &host->meta, patch);
-    plan_event(plan, &ferrule_machine_kind, self, EVENT_NORMAL, REASON(ReleaseOrdered),
+    plan_event(plan, &ferrule_machine_kind, self, EVENT_NORMAL, REASON_ReleaseOrdered,
                "Ordered the release of host %s, with cleanup %s.", host->meta.name, cleanup_names[order.cleanup]);
 }
 
@@ -53,7 +53,7 @@ static void leave_host_alone(Plan *plan, const FerruleMachineView *view, const c
     if (owner && !view->owner)
         plan_confirm(plan, &machine_kind, host->meta.namespace, owner->name, NULL);
     let_go(plan, view);
-    plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON(ReleaseWithheld),
+    plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON_ReleaseWithheld,
                "FerruleMachine %s is gone, and the host is left as it is, because %s.", view->self->meta.name, doubt);
 }
 
@@ -69,7 +69,7 @@ static void await_cleanup(Plan *plan, const FerruleMachineView *view) {
         return;
     }
     let_go(plan, view);
-    plan_event(plan, &host_kind, &view->recorded.host->meta, EVENT_WARNING, REASON(ReleaseTimedOut),
+    plan_event(plan, &host_kind, &view->recorded.host->meta, EVENT_WARNING, REASON_ReleaseTimedOut,
                "FerruleMachine %s waited %" PRId64 " s and is gone. The host is not free until it has cleaned up.",
                self->meta.name, allowed);
 }

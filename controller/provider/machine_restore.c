@@ -49,7 +49,7 @@ bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
     if (held->state == ASSIGNMENT_FAILED && !self->spec.provider_id)
         kube_object_set_annotation(patch, ANNOTATION_FAILED_BOOTSTRAP, lost->id);
     plan_patch(plan, &host_kind, host, patch);
-    plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON(HostRestored),
+    plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON_HostRestored,
                "Host %s has this machine's assignment again.", host->name);
     return true;
 }

@@ -6,11 +6,6 @@
 
 #define MAX_ADDRESSES 256 /* what a Machine can hold */
 
-static void add_copy(ConditionList *conditions, const char *type, const Condition *from) {
-    if (from)
-        conditions_add(conditions, type, from->status, from->reason, "%s", from->message ?: "");
-}
-
 static void plan_write_status(Plan *plan, const FerruleMachineView *view, FerruleMachineStatus *status,
                               int64_t generation) {
     const FerruleMachine *self = view->self;
@@ -31,8 +26,7 @@ void machine_status_plan_paused(Plan *plan, const FerruleMachineView *view) {
     plan_write_status(plan, view, &status, view->self->meta.generation);
 }
 
-void machine_status_plan_waiting(Plan *plan, const FerruleMachineView *view, const char *reason, const char *format,
-                                 ...) {
+void machine_status_plan_waiting(Plan *plan, const FerruleMachineView *view, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = xvasprintf(format, arguments);
@@ -75,11 +69,11 @@ static const Condition *host_condition(const FerruleMachineView *view, const cha
 static void add_awaited_deletion(ConditionList *conditions, const Machine *owner) {
     static const char type[] = FERRULE_MACHINE_CONDITION_READY;
     if (meta_is_deleting(&owner->meta))
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(WaitingForMachineDeletion),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_WaitingForMachineDeletion,
                        "The host is released once Machine %s has drained its Node and passed its deletion hooks.",
                        owner->meta.name);
     else
-        conditions_add(conditions, type, CONDITION_FALSE, REASON(WaitingForMachineDeletion),
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_WaitingForMachineDeletion,
                        "The Node runs on until its Machine is deleted too, which drains it: kubectl delete -n %s "
                        "machine %s",
                        owner->meta.namespace, owner->meta.name);
@@ -94,20 +88,20 @@ static void add_ready(FerruleMachineStatus *status, const FerruleMachineView *vi
     const Condition *released = conditions_find(&status->conditions, HOST_CONDITION_RELEASED);
 
     if (released && meta_is_deleting(&view->self->meta))
-        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(Deleting), "Host %s: %s", name,
+        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_Deleting, "Host %s: %s", name,
                        released->message);
     else if (released)
-        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(HostLost),
+        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_HostLost,
                        "Host %s was released while this machine held it. Replace the Machine.", name);
     else if (meta_is_deleting(&view->self->meta) && view->owner)
         add_awaited_deletion(&status->conditions, view->owner);
     else if (status->provisioned)
-        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON(Ready), "%s", "");
+        conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Ready, "%s", "");
     else if (obstacle && obstacle->status != CONDITION_TRUE)
-        conditions_add(&status->conditions, type, CONDITION_FALSE, obstacle->reason, "Host %s: %s", name,
-                       obstacle->message ?: "");
+        conditions_add_named(&status->conditions, type, CONDITION_FALSE, obstacle->reason, "Host %s: %s", name,
+                             obstacle->message ?: "");
     else
-        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON(AwaitingAgent),
+        conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_AwaitingAgent,
                        "Host %s has not taken up the assignment yet.", name);
 }
 
@@ -119,21 +113,20 @@ static void add_host_conditions(ConditionList *conditions, const FerruleMachineV
     };
     const Host *host = view->recorded.host;
     FOR_EACH_IN_ARRAY(type, mirrored)
-        add_copy(conditions, *type, host_condition(view, *type));
+        conditions_add_copy(conditions, host_condition(view, *type));
 
     if (host->spec.maintenance)
-        conditions_add(conditions, HOST_CONDITION_HARDWARE_HEALTHY, CONDITION_TRUE, REASON(InMaintenance),
+        conditions_add(conditions, HOST_CONDITION_HARDWARE_HEALTHY, CONDITION_TRUE, REASON_InMaintenance,
                        "Host %s is in maintenance, which holds its hardware faults back.", host->meta.name);
     else
-        add_copy(conditions, HOST_CONDITION_HARDWARE_HEALTHY,
-                 conditions_find(&host->status.conditions, HOST_CONDITION_HARDWARE_HEALTHY));
+        conditions_add_copy(conditions, conditions_find(&host->status.conditions, HOST_CONDITION_HARDWARE_HEALTHY));
 
     /* False for as long as the host is held, so that its transition time is when the release began. */
     const Condition *released = host_condition(view, HOST_CONDITION_RELEASED);
     if (host->spec.assignment->release)
-        conditions_add(conditions, HOST_CONDITION_RELEASED, CONDITION_FALSE,
-                       released ? released->reason : REASON(CleaningUp), "%s",
-                       (released ? released->message : NULL) ?: "The release is ordered.");
+        conditions_add_named(conditions, HOST_CONDITION_RELEASED, CONDITION_FALSE,
+                             released ? released->reason : reason_name(REASON_CleaningUp), "%s",
+                             (released ? released->message : NULL) ?: "The release is ordered.");
 }
 
 void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const char *provider_id) {
@@ -153,7 +146,7 @@ void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const 
         .failure_domain = xstrdup(self->status.failure_domain ?: domain),
     };
     fill_addresses(&status, view);
-    conditions_add(&status.conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, CONDITION_TRUE, REASON(HostAssigned),
+    conditions_add(&status.conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, CONDITION_TRUE, REASON_HostAssigned,
                    "It holds host %s.", host->meta.name);
     add_host_conditions(&status.conditions, view);
     add_ready(&status, view);

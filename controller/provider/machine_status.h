@@ -4,8 +4,8 @@
 #include "controller/provider/machine_view.h"
 
 /* Of a machine that holds no host. The message says why, and what to do. */
-void machine_status_plan_waiting(Plan *plan, const FerruleMachineView *view, const char *reason, const char *format,
-                                 ...) PRINTF(4, 5);
+void machine_status_plan_waiting(Plan *plan, const FerruleMachineView *view, Reason reason, const char *format, ...)
+    PRINTF(4, 5);
 /* Of one that does. `provider_id` is what its spec has once the plan's earlier steps are taken, or NULL. */
 void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const char *provider_id);
 /* All but Paused stays as it was. */

@@ -8,11 +8,11 @@ void paused_set_condition(ConditionList *conditions, const Cluster *cluster, con
         LIST_DELETE(conditions, position);
     }
     if (!cluster_pauses(cluster, object))
-        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_FALSE, REASON(NotPaused), "%s", "");
+        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_FALSE, REASON_NotPaused, "%s", "");
     else if (cluster && cluster->spec.paused)
-        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON(Paused),
+        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON_Paused,
                        "Nothing is done, deletion included, while Cluster %s has spec.paused.", cluster->meta.name);
     else
-        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON(Paused),
+        conditions_add(conditions, CAPI_CONDITION_PAUSED, CONDITION_TRUE, REASON_Paused,
                        "Nothing is done, deletion included, while this has the annotation " ANNOTATION_PAUSED ".");
 }

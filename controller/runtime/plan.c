@@ -57,8 +57,8 @@ void step_set_workload(Step *step, const char *workload) {
         string_set(&step->workload, workload);
 }
 
-void plan_event(Plan *plan, const KubeKind *kind, const ObjectMeta *about, EventType type, const char *reason,
-                const char *format, ...) {
+void plan_event_named(Plan *plan, const KubeKind *kind, const ObjectMeta *about, EventType type, const char *reason,
+                      const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = xvasprintf(format, arguments);

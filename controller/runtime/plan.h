@@ -2,6 +2,7 @@
  * deciding functions are tested by reading theirs. Every function here takes over the JSON that it is given. */
 #pragma once
 
+#include "lib/api/reason.h"
 #include "lib/kube/client.h"
 
 typedef enum StepType {
@@ -57,8 +58,11 @@ typedef enum EventType {
 } EventType;
 
 /* Recorded and logged once the steps before it have succeeded. */
-void plan_event(Plan *plan, const KubeKind *kind, const ObjectMeta *about, EventType type, const char *reason,
-                const char *format, ...) PRINTF(6, 7);
+#define plan_event(plan, kind, about, type, reason, ...) \
+    plan_event_named(plan, kind, about, type, reason_name(reason), __VA_ARGS__)
+/* The same, with a phase or a condition's reason as the Event's. */
+void plan_event_named(Plan *plan, const KubeKind *kind, const ObjectMeta *about, EventType type, const char *reason,
+                      const char *format, ...) PRINTF(6, 7);
 
 /* The earliest of several calls counts. */
 void plan_again_after(Plan *plan, Usec delay);

@@ -32,8 +32,8 @@ bool conditions_is_true(const ConditionList *list, const char *type) {
     return condition && condition->status == CONDITION_TRUE;
 }
 
-const Condition *conditions_add(ConditionList *list, const char *type, ConditionStatus status, const char *reason,
-                                const char *format, ...) {
+const Condition *conditions_add_named(ConditionList *list, const char *type, ConditionStatus status, const char *reason,
+                                      const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = xvasprintf(format, arguments);
@@ -48,6 +48,13 @@ const Condition *conditions_add(ConditionList *list, const char *type, Condition
     Condition *slot = LIST_APPEND(list);
     *slot = added;
     return slot;
+}
+
+const Condition *conditions_add_copy(ConditionList *list, const Condition *original) {
+    if (!original)
+        return NULL;
+    return conditions_add_named(list, original->type, original->status, original->reason, "%s",
+                                original->message ?: "");
 }
 
 void conditions_stamp(ConditionList *list, const ConditionList *previous, int64_t generation, Timestamp now) {

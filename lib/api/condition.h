@@ -34,7 +34,12 @@ bool conditions_is_true(const ConditionList *list, const char *type);
 
 /* Reconcilers build the whole list afresh with this, and then call conditions_stamp(). The message is cleaned and cut
  * to 4 KiB. The result holds until the next addition. */
-const Condition *conditions_add(ConditionList *list, const char *type, ConditionStatus status, const char *reason,
-                                const char *format, ...) PRINTF(5, 6);
+#define conditions_add(list, type, status, reason, ...) \
+    conditions_add_named(list, type, status, reason_name(reason), __VA_ARGS__)
+/* The same, for a reason that an agent or another program gave, and that this version may not know. */
+const Condition *conditions_add_named(ConditionList *list, const char *type, ConditionStatus status, const char *reason,
+                                      const char *format, ...) PRINTF(5, 6);
+/* Does nothing, and returns NULL, if `original` is NULL. */
+const Condition *conditions_add_copy(ConditionList *list, const Condition *original);
 /* Sets each generation, and each transition time: the one in `previous` if the status is the same, else `now`. */
 void conditions_stamp(ConditionList *list, const ConditionList *previous, int64_t generation, Timestamp now);

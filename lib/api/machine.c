@@ -52,15 +52,10 @@ bool machine_is_control_plane(const Machine *machine) {
 }
 
 bool machine_deletion_has_reached_infrastructure(const Machine *machine) {
-    static const char *const late_reasons[] = {
-        REASON(WaitingForInfrastructureDeletion),
-        REASON(WaitingForBootstrapDeletion),
-        REASON(DeletingNode),
-        REASON(DeletionCompleted),
-        NULL,
-    };
-    const Condition *deleting = conditions_find(&machine->status.conditions, CAPI_CONDITION_DELETING);
-    return meta_is_deleting(&machine->meta) && deleting && enum_from_name(late_reasons, deleting->reason) >= 0;
+    Reason stage = condition_reason(conditions_find(&machine->status.conditions, CAPI_CONDITION_DELETING));
+    return meta_is_deleting(&machine->meta) &&
+           (stage == REASON_WaitingForInfrastructureDeletion || stage == REASON_WaitingForBootstrapDeletion ||
+            stage == REASON_DeletingNode || stage == REASON_DeletionCompleted);
 }
 
 char *machine_index_by_cluster(const void *object) {

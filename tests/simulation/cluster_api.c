@@ -15,21 +15,22 @@ bool cluster_api_is_paused(void) {
     return json_is_true(json_at(store_get(&cluster_kind, CLUSTER), "spec.paused"));
 }
 
-static void say_deleting(const char *name, const char *reason) {
-    trace("Machine %s: %s", name, reason);
+static void say_deleting(const char *name, Reason reason) {
+    trace("Machine %s: %s", name, reason_name(reason));
     store_set(&machine_kind, name, "status.conditions",
-              json_pack("[{s:s, s:s, s:s}]", "type", CAPI_CONDITION_DELETING, "status", "True", "reason", reason));
+              json_pack("[{s:s, s:s, s:s}]", "type", CAPI_CONDITION_DELETING, "status", "True", "reason",
+                        reason_name(reason)));
 }
 
 static void delete_further(const char *name) {
-    const char *reason = stored_reason(store_get(&machine_kind, name), CAPI_CONDITION_DELETING);
+    Reason reason = stored_reason(store_get(&machine_kind, name), CAPI_CONDITION_DELETING);
     if (!reason && sabotage != SABOTAGE_DRAIN) {
-        say_deleting(name, REASON(DrainingNode));
+        say_deleting(name, REASON_DrainingNode);
     } else if (store_get(&ferrule_machine_kind, name)) {
         if (reason)
             invariants_note_order(name);
         store_delete(&ferrule_machine_kind, name, NULL);
-        say_deleting(name, REASON(WaitingForInfrastructureDeletion));
+        say_deleting(name, REASON_WaitingForInfrastructureDeletion);
     } else {
         store_set(&machine_kind, name, "metadata.finalizers", json_null());
     }

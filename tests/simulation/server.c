@@ -151,7 +151,7 @@ void server_join_by_hand(Server *server) {
 void server_record_adoption(Server *server, const char *id) {
     tally.adoptions++;
     string_set(&server->job_id, id);
-    string_set(&server->record.outcome.reason, REASON(Adopted));
+    string_set(&server->record.outcome.reason, reason_name(REASON_Adopted));
     record_and_go_on(server, RECORD_SUCCEEDED, NULL);
 }
 

@@ -6,13 +6,13 @@
 #include "tests/simulation/server.h"
 #include "tests/simulation/store.h"
 
-const char *stored_reason(const json_t *object, const char *type) {
+Reason stored_reason(const json_t *object, const char *type) {
     size_t index;
     const json_t *condition;
     json_array_foreach(json_at(object, "status.conditions"), index, condition)
         if (streq(json_text_at(condition, "type"), type))
-            return json_text_at(condition, "reason");
-    return NULL;
+            return reason_parse(json_text_at(condition, "reason"));
+    return REASON_NONE;
 }
 
 static bool is_in_phase(const json_t *host, HostPhase phase) {
@@ -33,7 +33,7 @@ static const json_t *host_of(const char *machine) {
 static const char *find_host_fault(const Server *server) {
     const json_t *host = store_get(&host_kind, server->name), *assignment = json_at(host, "spec.assignment");
     const char *machine = json_text_at(assignment, "machine");
-    if (!server->agent || !streq(stored_reason(host, HOST_CONDITION_CONNECTED), REASON(HeartbeatReceived)))
+    if (!server->agent || stored_reason(host, HOST_CONDITION_CONNECTED) != REASON_HeartbeatReceived)
         return "is not connected";
     if (!assignment && server->joined_by_hand)
         return is_in_phase(host, HOST_PHASE_IN_USE) ? NULL : "is free and a Node, and not InUse";
@@ -49,13 +49,13 @@ static const char *find_host_fault(const Server *server) {
         return "has not ended its bootstrap";
     if (is_in_phase(host, HOST_PHASE_FAILED))
         return NULL;
-    bool linked = streq(stored_reason(host, HOST_CONDITION_NODE_LINKED), REASON(Linked));
+    bool linked = stored_reason(host, HOST_CONDITION_NODE_LINKED) == REASON_Linked;
     return linked && is_in_phase(host, HOST_PHASE_PROVISIONED) ? NULL : "is neither Provisioned nor Failed";
 }
 
 static const char *find_machine_fault(const Stored *machine) {
     const json_t *host = host_of(machine->name);
-    const char *reason = stored_reason(machine->json, FERRULE_MACHINE_CONDITION_READY);
+    Reason reason = stored_reason(machine->json, FERRULE_MACHINE_CONDITION_READY);
     const json_t *owner = store_get(&machine_kind, machine->name);
     if (json_at(machine->json, "metadata.deletionTimestamp") || json_at(owner, "metadata.deletionTimestamp"))
         return "is still being deleted";
@@ -63,8 +63,8 @@ static const char *find_machine_fault(const Stored *machine) {
     if (host && is_spared != is_in_maintenance(host))
         return is_spared ? "is never remediated" : "would be remediated in maintenance";
     if (host && is_in_phase(host, HOST_PHASE_FAILED))
-        return streq(stored_reason(machine->json, HOST_CONDITION_BOOTSTRAPPED),
-                     stored_reason(host, HOST_CONDITION_BOOTSTRAPPED))
+        return stored_reason(machine->json, HOST_CONDITION_BOOTSTRAPPED) ==
+                       stored_reason(host, HOST_CONDITION_BOOTSTRAPPED)
                    ? NULL
                    : "does not say why it failed";
     if (host)
@@ -73,7 +73,7 @@ static const char *find_machine_fault(const Stored *machine) {
         if (is_in_phase(store_get(&host_kind, server->name), HOST_PHASE_AVAILABLE) &&
             !json_at(machine->json, "spec.adopt"))
             return "has no host, though one is Available";
-    return streq(reason, REASON(NoHostFits)) ? NULL : "does not say that no host fits";
+    return reason == REASON_NoHostFits ? NULL : "does not say that no host fits";
 }
 
 char *settled_find_fault(void) {

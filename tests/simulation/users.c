@@ -202,8 +202,8 @@ void users_release(const Server *server) {
 
 static void release_if_advised(const Server *server) {
     const json_t *host = store_get(&host_kind, server->name);
-    bool orphaned = streq(stored_reason(host, HOST_CONDITION_MACHINE_PRESENT), REASON(MachineMissing));
-    bool unclean = streq(stored_reason(host, HOST_CONDITION_READY), REASON(NotCleanedUp));
+    bool orphaned = stored_reason(host, HOST_CONDITION_MACHINE_PRESENT) == REASON_MachineMissing;
+    bool unclean = stored_reason(host, HOST_CONDITION_READY) == REASON_NotCleanedUp;
     bool was_moved = orphaned && string_list_contains(&moved, json_text_at(host, "spec.assignment.machine") ?: "");
     if (was_moved || ((orphaned || unclean) && (invariants_rewound() || host_was_deleted)))
         users_release(server);
@@ -214,9 +214,9 @@ static void delete_node_if_advised(Server *server) {
     const json_t *host = store_get(&host_kind, server->name);
     const char *created = json_text_at(store_get(&node_kind, server->name), "metadata.creationTimestamp");
     const char *claimed = json_text_at(host, "spec.assignment.claimTime");
-    bool bars_join = streq(stored_reason(host, HOST_CONDITION_BOOTSTRAPPED), REASON(NodeNameInUse)) && !server->joined;
-    bool bars_link = streq(stored_reason(host, HOST_CONDITION_NODE_LINKED), REASON(NodeOlderThanAssignment)) &&
-                     created && claimed && strcmp(created, claimed) < 0;
+    bool bars_join = stored_reason(host, HOST_CONDITION_BOOTSTRAPPED) == REASON_NodeNameInUse && !server->joined;
+    bool bars_link = stored_reason(host, HOST_CONDITION_NODE_LINKED) == REASON_NodeOlderThanAssignment && created &&
+                     claimed && strcmp(created, claimed) < 0;
     if (!bars_join && !bars_link)
         return;
     trace("a user deletes Node %s", server->name);
@@ -234,9 +234,9 @@ static bool server_still_runs(const json_t *machine) {
 
 static void delete_machine_if_advised(const char *name) {
     const json_t *machine = store_get(&ferrule_machine_kind, name);
-    const char *reason = stored_reason(machine, FERRULE_MACHINE_CONDITION_READY);
-    bool is_lost = streq(reason, REASON(HostLost)) || streq(reason, REASON(AnotherAssignmentHeld));
-    if (streq(reason, REASON(WaitingForMachineDeletion)) ||
+    Reason reason = stored_reason(machine, FERRULE_MACHINE_CONDITION_READY);
+    bool is_lost = reason == REASON_HostLost || reason == REASON_AnotherAssignmentHeld;
+    if (reason == REASON_WaitingForMachineDeletion ||
         (is_lost && (invariants_rewound() || host_was_deleted) && !server_still_runs(machine)))
         delete_machine(name);
 }
