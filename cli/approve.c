@@ -45,7 +45,7 @@ static int set_user(Cli *cli, const Host *seen, Error *error) {
 
 static int approve(const Approval *approval, const Host *host, Error *error) {
     if (host->spec.user && !approval->replace)
-        return error_set(error, EEXIST, "another key speaks for it: if the host was reimaged, add --replace");
+        return error_set(error, EEXIST, "another key is approved for it: if the host was reimaged, add --replace");
     int r = set_user(approval->cli, host, error);
     if (r < 0)
         return r;
@@ -110,11 +110,12 @@ static int approve_selected(Approval *approval, const char *selector, Error *err
             continue;
         waiting++;
         if (host.spec.user && !approval->replace)
-            log_warning("passed over %s: another key speaks for it; if it was reimaged, add --replace", host.meta.name);
+            log_warning("skipped %s: another key is approved for it; if it was reimaged, add --replace",
+                        host.meta.name);
         else if (host.spec.expect && !host.spec.user)
-            log_warning("passed over %s: its spec.expect did not approve this key; approve it by name", host.meta.name);
+            log_warning("skipped %s: its spec.expect did not approve this key; approve it by name", host.meta.name);
         else if (host.enrollment->without_token)
-            log_warning("passed over %s: its key asks with an old certificate; approve it by name", host.meta.name);
+            log_warning("skipped %s: its key asks with an old certificate; approve it by name", host.meta.name);
         else
             note_result(approval, host.meta.name, approve(approval, &host, error), error);
     }
@@ -147,7 +148,7 @@ const Command approve_command = {
     .name = "approve",
     .usage = "[HOST...]",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Let the keys that wait speak for their hosts",
+    .summary = "Approve pending hosts",
     .details = "Compare the key in `ferrulectl hosts -o wide` with `ferrulectl status` on the host first.",
     .flags =
         (const Flag[]){

@@ -96,7 +96,7 @@ const Command enroll_command = {
     .name = "enroll",
     .usage = "FILE",
     .summary = "Point this host at a management cluster, or at another one",
-    .details = "FILE, or - for standard input, is what `ferrulectl token create` printed, or a ready-made credential.\n"
+    .details = "FILE, or - for standard input, is what `ferrulectl token create` printed, or an existing kubeconfig.\n"
                "The host keeps its key, and nothing that runs on it is touched.",
     .flags =
         (const Flag[]){

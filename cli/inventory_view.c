@@ -7,17 +7,17 @@
 #include "lib/base/text.h"
 
 #define LABEL_WIDTH 12
-#define MAX_KINDS_SHOWN 8
+#define MAX_GROUPS_SHOWN 8
 #define MAX_NAMES_SHOWN 4
 #define MAX_CPU_LIST_SHOWN 40
 
 /* Parts with one description. */
-typedef struct Kind {
+typedef struct PartGroup {
     char *description;
     size_t count;
     StringList names;
-} Kind;
-typedef LIST_OF(Kind) KindList;
+} PartGroup;
+typedef LIST_OF(PartGroup) PartGroupList;
 
 /* Appends a piece, after `separator` unless it is the first. NULL is no piece. */
 static void add(Buffer *line, const char *separator, const char *piece) {
@@ -50,18 +50,18 @@ static void flush(const char *label, Buffer *line) {
 }
 
 /* Empties `description`. */
-static void fold(KindList *kinds, Buffer *description, const char *name) {
-    Kind *kind = NULL;
-    FOR_EACH(known, kinds)
+static void fold(PartGroupList *groups, Buffer *description, const char *name) {
+    PartGroup *group = NULL;
+    FOR_EACH(known, groups)
         if (streq(known->description, buffer_text(description)))
-            kind = known;
-    if (!kind) {
-        kind = LIST_APPEND(kinds);
-        kind->description = xstrdup(buffer_text(description));
+            group = known;
+    if (!group) {
+        group = LIST_APPEND(groups);
+        group->description = xstrdup(buffer_text(description));
     }
-    kind->count++;
+    group->count++;
     if (name)
-        string_list_add(&kind->names, name);
+        string_list_add(&group->names, name);
     buffer_clear(description);
 }
 
@@ -73,26 +73,26 @@ static void add_names(Buffer *line, const StringList *names) {
         buffer_printf(line, " (%s)", all);
 }
 
-/* Prints a line for each kind, and empties the list. */
-static void flush_kinds(const char *label, KindList *kinds) {
+/* Prints a line for each group, and empties the list. */
+static void flush_groups(const char *label, PartGroupList *groups) {
     AUTO(buffer_clear) Buffer line = {0};
     size_t hidden = 0;
-    FOR_EACH(kind, kinds) {
-        if (kind - kinds->items < MAX_KINDS_SHOWN) {
-            if (kind->count > 1)
-                buffer_printf(&line, "%zu x ", kind->count);
-            buffer_append_text(&line, kind->description);
-            add_names(&line, &kind->names);
-            flush(kind == kinds->items ? label : "", &line);
+    FOR_EACH(group, groups) {
+        if (group - groups->items < MAX_GROUPS_SHOWN) {
+            if (group->count > 1)
+                buffer_printf(&line, "%zu x ", group->count);
+            buffer_append_text(&line, group->description);
+            add_names(&line, &group->names);
+            flush(group == groups->items ? label : "", &line);
         } else {
-            hidden += kind->count;
+            hidden += group->count;
         }
-        free(kind->description);
-        string_list_clear(&kind->names);
+        free(group->description);
+        string_list_clear(&group->names);
     }
     if (hidden > 0)
         print_line(COLOUR_NONE, "%-*s and %zu more, which --json lists", LABEL_WIDTH, "", hidden);
-    free(TAKE(*kinds).items);
+    free(TAKE(*groups).items);
 }
 
 static void print_system(const Inventory *inventory) {
@@ -130,14 +130,14 @@ static void print_firmware(const Inventory *inventory) {
     const char *label = line.size > 0 ? "" : "Firmware";
     flush("Firmware", &line);
 
-    KindList kinds = {0};
+    PartGroupList groups = {0};
     FOR_EACH(component, &firmware->components) {
         add(&line, "", component->name);
         add(&line, ": ", component->version);
         add_labelled(&line, "can be updated to", component->available_version);
-        fold(&kinds, &line, NULL);
+        fold(&groups, &line, NULL);
     }
-    flush_kinds(label, &kinds);
+    flush_groups(label, &groups);
 
     add(&line, ", ", inventory->bmc.vendor);
     add(&line, ", ", inventory->bmc.address);
@@ -161,13 +161,13 @@ static void print_memory(const MemoryInfo *memory) {
     AUTO(buffer_clear) Buffer line = {0};
     const struct {
         int64_t bytes;
-        const char *word;
+        const char *label;
     } sizes[] = {{memory->installed_bytes, "installed"},
                  {memory->total_bytes, "usable"},
                  {memory->persistent_bytes, "persistent"}};
     FOR_EACH_IN_ARRAY(size, sizes) {
         add_bytes(&line, ", ", size->bytes);
-        add(&line, " ", size->bytes > 0 ? size->word : NULL);
+        add(&line, " ", size->bytes > 0 ? size->label : NULL);
     }
     if (memory->slots > 0)
         buffer_printf(&line, "%s%zu of %lld slots filled", line.size > 0 ? ", " : "", memory->modules.count,
@@ -176,15 +176,15 @@ static void print_memory(const MemoryInfo *memory) {
     add_count(&line, memory->errors.uncorrectable.value, "uncorrected error");
     flush("Memory", &line);
 
-    KindList kinds = {0};
+    PartGroupList groups = {0};
     FOR_EACH(module, &memory->modules) {
         add_bytes(&line, "", module->size_bytes);
         add(&line, " ", module->type);
         if (module->speed_mts > 0)
             buffer_printf(&line, " at %lld MT/s", (long long)module->speed_mts);
-        fold(&kinds, &line, NULL);
+        fold(&groups, &line, NULL);
     }
-    flush_kinds("", &kinds);
+    flush_groups("", &groups);
     FOR_EACH(pages, &memory->huge_pages) {
         buffer_printf(&line, "%lld huge pages", (long long)pages->count);
         add_bytes(&line, " of ", pages->size_bytes);
@@ -193,23 +193,23 @@ static void print_memory(const MemoryInfo *memory) {
 }
 
 static void print_addresses(const HostAddressList *addresses) {
-    KindList kinds = {0};
+    PartGroupList groups = {0};
     FOR_EACH(address, addresses) {
         Buffer line = {0};
         buffer_printf(&line, "%s/%lld", address->address ?: "", (long long)address->prefix_length);
-        fold(&kinds, &line, address->interface);
+        fold(&groups, &line, address->interface);
     }
-    flush_kinds("Addresses", &kinds);
+    flush_groups("Addresses", &groups);
 }
 
 /* The document has these in lower case. */
-static const char *spell(const char *word) {
+static const char *spell(const char *name) {
     static const char *const spellings[] = {"FC",   "InfiniBand", "iSCSI", "MMC",  "NVMe", "NVMe-oF",
                                             "RAID", "SAS",        "SATA",  "SCSI", "USB"};
     FOR_EACH_IN_ARRAY(spelling, spellings)
-        if (word && strcasecmp(word, *spelling) == 0)
+        if (name && strcasecmp(name, *spelling) == 0)
             return *spelling;
-    return word;
+    return name;
 }
 
 static void describe_disk(const Disk *disk, Buffer *line) {
@@ -248,9 +248,9 @@ static bool belongs(const Inventory *inventory, const NumaNode *node, OptionalIn
 }
 
 typedef struct Devices {
-    KindList disks;
-    KindList nics;
-    KindList gpus;
+    PartGroupList disks;
+    PartGroupList nics;
+    PartGroupList gpus;
 } Devices;
 
 static Devices fold_devices(const Inventory *inventory, const NumaNode *node) {
@@ -283,9 +283,9 @@ static bool has_devices(const Devices *devices) {
 }
 
 static void flush_devices(Devices *devices, bool indented) {
-    flush_kinds(indented ? "  Disks" : "Disks", &devices->disks);
-    flush_kinds(indented ? "  NICs" : "NICs", &devices->nics);
-    flush_kinds(indented ? "  GPUs" : "GPUs", &devices->gpus);
+    flush_groups(indented ? "  Disks" : "Disks", &devices->disks);
+    flush_groups(indented ? "  NICs" : "NICs", &devices->nics);
+    flush_groups(indented ? "  GPUs" : "GPUs", &devices->gpus);
 }
 
 static void print_node(const NumaNode *node) {

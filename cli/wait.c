@@ -40,19 +40,19 @@ static char *obstacle_to_provisioned(const AgentStatus *status) {
                      status->namespace, status->name);
 }
 
-typedef struct Goal {
+typedef struct LocalGoal {
     const char *name;
     FindObstacle find_obstacle;
     bool needs_bootstrap;
-} Goal;
+} LocalGoal;
 
-static const Goal goals[] = {
+static const LocalGoal goals[] = {
     {"ready", obstacle_to_ready},
     {"connected", obstacle_to_connected},
     {"provisioned", obstacle_to_provisioned, true},
 };
 
-static int wait_for_this_host(const Cli *cli, const Goal *goal, Usec deadline, Error *error) {
+static int wait_for_this_host(const Cli *cli, const LocalGoal *goal, Usec deadline, Error *error) {
     AUTO(free) char *shown = NULL;
     for (;; usleep(POLL_INTERVAL)) {
         AUTO(agent_status_clear) AgentStatus status = {0};

@@ -11,28 +11,28 @@
 #define PATIENCE SECONDS(2)
 
 /* What has been typed before the present word. */
-typedef struct Typed {
+typedef struct TypedLine {
     Cli *cli;
     StringList words; /* those that are no flags, nor their values */
     const Command *command;
     const Flag *open_flag; /* the present word is its value */
     const char *prefix;
-} Typed;
+} TypedLine;
 
-static void offer(const Typed *typed, const char *before, const char *word, const char *description) {
+static void offer(const TypedLine *typed, const char *before, const char *word, const char *description) {
     AUTO(free) char *candidate = xasprintf("%s%s", before, word);
     if (text_after_prefix(candidate, typed->prefix))
         printf("%s%s%s\n", candidate, description ? "\t" : "", description ?: "");
 }
 
-static void offer_each(const Typed *typed, const char *words) {
+static void offer_each(const TypedLine *typed, const char *words) {
     AUTO(string_list_clear) StringList list = string_list_split(words, " ");
     FOR_EACH(word, &list)
         offer(typed, "", *word, NULL);
 }
 
 /* A cluster that cannot be asked simply has no names. */
-static void offer_names(const Typed *typed, const char *before, const KubeKind *kind) {
+static void offer_names(const TypedLine *typed, const char *before, const KubeKind *kind) {
     KubeKind names_only = *kind;
     names_only.metadata_only = true;
     json_auto_t *objects = NULL;
@@ -47,7 +47,7 @@ static void offer_names(const Typed *typed, const char *before, const KubeKind *
     }
 }
 
-static void offer_commands(const Typed *typed) {
+static void offer_commands(const TypedLine *typed) {
     AUTO(string_list_clear) StringList offered = {0};
     AUTO(free) char *group = typed->words.count > 0 ? xasprintf("%s ", typed->words.items[0]) : xstrdup("");
     for (const Command *const *command = all_commands; *command; command++) {
@@ -60,13 +60,13 @@ static void offer_commands(const Typed *typed) {
     }
 }
 
-static void offer_flags(const Typed *typed, const Flag *flags) {
+static void offer_flags(const TypedLine *typed, const Flag *flags) {
     for (const Flag *flag = flags; flag && flag->name; flag++)
         offer(typed, "--", flag->name, flag->help);
 }
 
 /* These two return whether file names fit. */
-static bool offer_values(const Typed *typed) {
+static bool offer_values(const TypedLine *typed) {
     static const struct {
         const char *flag;
         const char *words;
@@ -84,7 +84,7 @@ static bool offer_values(const Typed *typed) {
 }
 
 /* The usage line says what a command takes. */
-static bool offer_arguments(const Typed *typed) {
+static bool offer_arguments(const TypedLine *typed) {
     static const struct {
         const char *prefix;
         const KubeKind *kind;
@@ -104,12 +104,12 @@ static bool offer_arguments(const Typed *typed) {
 }
 
 /* "--name", "--name=VALUE" or "-n" */
-static const Flag *find_flag(const Typed *typed, const char *word) {
+static const Flag *find_flag(const TypedLine *typed, const char *word) {
     AUTO(free) char *name = xstrndup(word, strcspn(word, "="));
     return flags_find(global_flags, name) ?: flags_find(typed->command ? typed->command->flags : NULL, name);
 }
 
-static void take_word(Typed *typed, const char *word) {
+static void take_word(TypedLine *typed, const char *word) {
     if (typed->open_flag) {
         *LIST_APPEND(&typed->cli->line.flags) = (FlagUse){TAKE(typed->open_flag), word};
     } else if (word[0] == '-') {
@@ -129,7 +129,7 @@ static void take_word(Typed *typed, const char *word) {
 }
 
 void complete_words(Cli *cli, char **words, size_t count) {
-    Typed typed = {cli, .prefix = count > 0 ? words[count - 1] : ""};
+    TypedLine typed = {cli, .prefix = count > 0 ? words[count - 1] : ""};
     for (size_t i = 0; i + 1 < count; i++)
         take_word(&typed, words[i]);
     const char *equals = typed.prefix[0] == '-' ? strchr(typed.prefix, '=') : NULL;

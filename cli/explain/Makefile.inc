@@ -1,14 +1,14 @@
 libcli_a_SOURCES += \
-	cli/explain/controller_link.c \
+	cli/explain/checkpoints.h \
+	cli/explain/controller_checkpoint.c \
+	cli/explain/explainer.c \
+	cli/explain/explainer.h \
 	cli/explain/explanation.c \
 	cli/explain/explanation.h \
 	cli/explain/facts.c \
 	cli/explain/facts.h \
-	cli/explain/host_links.c \
-	cli/explain/links.h \
-	cli/explain/machine_links.c \
-	cli/explain/reader.c \
-	cli/explain/reader.h \
+	cli/explain/host_checkpoints.c \
+	cli/explain/machine_checkpoints.c \
 	cli/explain/remedy.c \
 	cli/explain/remedy.h \
 	cli/explain/view.c \

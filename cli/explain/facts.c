@@ -18,14 +18,14 @@ DEFINE_SCHEMA(facts_schema, Facts,
     FIELD_LIST(Facts, logs, "logs", secret_schema));
 /* clang-format on */
 
-static int parse_type(const char *word, size_t length, SubjectType *ret, Error *error) {
+static int parse_type(const char *spelling, size_t length, SubjectType *ret, Error *error) {
     static const char *const spellings[] = {
         [SUBJECT_HOST] = "host hosts ferrulehost ferrulehosts fh",
         [SUBJECT_MACHINE] = "machine machines ma ferrulemachine ferrulemachines fm",
         [SUBJECT_CLUSTER] = "cluster clusters cl",
     };
     /* `kubectl get -o name` puts the API group after a dot. */
-    AUTO(free) char *type = text_lower(xstrndup(word, length));
+    AUTO(free) char *type = text_lower(xstrndup(spelling, length));
     type[strcspn(type, ".")] = '\0';
     for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
         AUTO(string_list_clear) StringList known = string_list_split(spellings[i], " ");
@@ -37,13 +37,13 @@ static int parse_type(const char *word, size_t length, SubjectType *ret, Error *
     return error_set(error, EINVAL, "\"%s\" is not host, machine or cluster", type);
 }
 
-int subject_parse(const char *const *words, size_t count, Subject *ret, Error *error) {
-    const char *slash = count > 0 ? strchr(words[0], '/') : NULL;
+int subject_parse(const char *const *arguments, size_t count, Subject *ret, Error *error) {
+    const char *slash = count > 0 ? strchr(arguments[0], '/') : NULL;
     if (count == 0 || count > (slash ? 1 : 2))
         return error_set(error, EINVAL, "name one object, as in host/NAME");
 
-    *ret = (Subject){SUBJECT_HOST, .name = slash ? slash + 1 : words[count - 1]};
-    int r = slash || count == 2 ? parse_type(words[0], strcspn(words[0], "/"), &ret->type, error) : 0;
+    *ret = (Subject){SUBJECT_HOST, .name = slash ? slash + 1 : arguments[count - 1]};
+    int r = slash || count == 2 ? parse_type(arguments[0], strcspn(arguments[0], "/"), &ret->type, error) : 0;
     if (r < 0)
         return r;
     return text_is_dns_subdomain(ret->name) ? 0 : error_set(error, EINVAL, "\"%s\" cannot be a name", ret->name);
@@ -68,45 +68,45 @@ const char *ferrule_machine_owner_name(const FerruleMachine *machine) {
     return owner ? owner->name : NULL;
 }
 
-static void set_machine_scene(Scene *scene, const char *name) {
-    const Facts *facts = scene->facts;
-    scene->machine = FACTS_FIND(&facts->machines, name);
-    scene->ferrule_machine =
-        FACTS_FIND(&facts->ferrule_machines, scene->machine ? machine_ferrule_name(scene->machine) : name);
-    if (!scene->machine)
-        scene->machine = FACTS_FIND(&facts->machines, ferrule_machine_owner_name(scene->ferrule_machine));
-    if (scene->machine)
-        scene->cluster_name = scene->machine->spec.cluster_name;
-    if (!scene->ferrule_machine)
+static void relate_machine(Related *related, const char *name) {
+    const Facts *facts = related->facts;
+    related->machine = FACTS_FIND(&facts->machines, name);
+    related->ferrule_machine =
+        FACTS_FIND(&facts->ferrule_machines, related->machine ? machine_ferrule_name(related->machine) : name);
+    if (!related->machine)
+        related->machine = FACTS_FIND(&facts->machines, ferrule_machine_owner_name(related->ferrule_machine));
+    if (related->machine)
+        related->cluster_name = related->machine->spec.cluster_name;
+    if (!related->ferrule_machine)
         return;
 
     /* A host that has gone on to another machine says nothing about this one. */
-    const Host *host = FACTS_FIND(&facts->hosts, scene->ferrule_machine->status.host_name);
-    const char *id = ferrule_machine_recorded_id(scene->ferrule_machine);
+    const Host *host = FACTS_FIND(&facts->hosts, related->ferrule_machine->status.host_name);
+    const char *id = ferrule_machine_recorded_id(related->ferrule_machine);
     if (host && host->spec.assignment && streq(host->spec.assignment->id, id))
-        scene->host = host;
+        related->host = host;
 }
 
-static void set_host_scene(Scene *scene, const char *name) {
-    const Facts *facts = scene->facts;
-    scene->host = FACTS_FIND(&facts->hosts, name);
-    const Assignment *assignment = scene->host ? scene->host->spec.assignment : NULL;
+static void relate_host(Related *related, const char *name) {
+    const Facts *facts = related->facts;
+    related->host = FACTS_FIND(&facts->hosts, name);
+    const Assignment *assignment = related->host ? related->host->spec.assignment : NULL;
     if (!assignment)
         return;
-    scene->cluster_name = assignment->cluster;
-    scene->ferrule_machine = FACTS_FIND(&facts->ferrule_machines, assignment->machine);
-    scene->machine = FACTS_FIND(&facts->machines, ferrule_machine_owner_name(scene->ferrule_machine));
+    related->cluster_name = assignment->cluster;
+    related->ferrule_machine = FACTS_FIND(&facts->ferrule_machines, assignment->machine);
+    related->machine = FACTS_FIND(&facts->machines, ferrule_machine_owner_name(related->ferrule_machine));
 }
 
-Scene scene_of(const Facts *facts, const Subject *subject) {
-    Scene scene = {facts, subject->namespace};
+Related related_to(const Facts *facts, const Subject *subject) {
+    Related related = {facts, subject->namespace};
     if (subject->type == SUBJECT_HOST)
-        set_host_scene(&scene, subject->name);
+        relate_host(&related, subject->name);
     else if (subject->type == SUBJECT_MACHINE)
-        set_machine_scene(&scene, subject->name);
+        relate_machine(&related, subject->name);
     else
-        scene.cluster_name = subject->name;
-    scene.cluster = FACTS_FIND(&facts->clusters, scene.cluster_name);
-    scene.report = scene.host ? FACTS_FIND(&facts->reports, scene.host->meta.name) : NULL;
-    return scene;
+        related.cluster_name = subject->name;
+    related.cluster = FACTS_FIND(&facts->clusters, related.cluster_name);
+    related.report = related.host ? FACTS_FIND(&facts->reports, related.host->meta.name) : NULL;
+    return related;
 }

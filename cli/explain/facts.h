@@ -24,7 +24,7 @@ typedef struct Subject {
 } Subject;
 
 /* Takes "TYPE/NAME", "TYPE NAME", or a host's bare name. A type may be spelt in any way that kubectl knows. */
-MUST_USE int subject_parse(const char *const *words, size_t count, Subject *ret, Error *error);
+MUST_USE int subject_parse(const char *const *arguments, size_t count, Subject *ret, Error *error);
 
 typedef struct Facts {
     Timestamp now; /* by the API server's clock */
@@ -46,7 +46,7 @@ const void *facts_find(const void *items, size_t count, size_t item_size, const 
     ((const typeof(*(list)->items) *)facts_find((list)->items, (list)->count, sizeof *(list)->items, name))
 
 /* The objects that belong with one subject. Each may be NULL. */
-typedef struct Scene {
+typedef struct Related {
     const Facts *facts;
     const char *namespace;
     const char *cluster_name;
@@ -55,10 +55,10 @@ typedef struct Scene {
     const FerruleMachine *ferrule_machine;
     const Host *host;
     const Report *report;
-} Scene;
+} Related;
 
 /* A machine is named by its Machine, or else by its FerruleMachine. */
-Scene scene_of(const Facts *facts, const Subject *subject);
+Related related_to(const Facts *facts, const Subject *subject);
 
 /* These give the names that lead from one object to the next, or NULL. Their arguments may be NULL. */
 const char *machine_ferrule_name(const Machine *machine);

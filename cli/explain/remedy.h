@@ -1,7 +1,7 @@
-/* What to do about a link that does not hold. Commands come from a table here, never from a host's text. */
+/* What to do about a checkpoint that is not passed. Commands come from a table here, never from a host's text. */
 #pragma once
 
-#include "cli/explain/links.h"
+#include "cli/explain/checkpoints.h"
 
-/* Sets the link's remedy, if one is known. */
-void remedy_suggest(ChainLink *link, const LinkKind *kind, const Scene *scene);
+/* Sets the finding's remedy, if one is known. */
+void remedy_suggest(Finding *finding, const Checkpoint *kind, const Related *related);

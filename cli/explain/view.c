@@ -17,9 +17,9 @@ static const struct {
     const char *text;
     Colour colour;
 } marks[] = {
-    [LINK_OK] = {"ok", COLOUR_GREEN},         [LINK_SKIPPED] = {"-", COLOUR_DIM},
-    [LINK_WARNING] = {"warn", COLOUR_YELLOW}, [LINK_WAITING] = {"WAIT", COLOUR_YELLOW},
-    [LINK_BROKEN] = {"FAIL", COLOUR_RED},     [LINK_NOT_REACHED] = {"", COLOUR_DIM},
+    [FINDING_OK] = {"ok", COLOUR_GREEN},         [FINDING_SKIPPED] = {"-", COLOUR_DIM},
+    [FINDING_WARNING] = {"warn", COLOUR_YELLOW}, [FINDING_WAITING] = {"WAIT", COLOUR_YELLOW},
+    [FINDING_BROKEN] = {"FAIL", COLOUR_RED},     [FINDING_NOT_REACHED] = {"", COLOUR_DIM},
 };
 
 /* Lines are broken only for a terminal, so that a pipe can be searched for a phrase. */
@@ -42,29 +42,29 @@ static void break_lines(char *text, size_t room) {
     }
 }
 
-void explanation_view_print_link(const ChainLink *link) {
-    const char *reason = link->state == LINK_OK ? NULL : link->reason;
-    bool has_both = reason && !text_is_empty(link->message);
-    AUTO(free) char *text = xasprintf("%s%s%s", reason ?: "", has_both ? ": " : "", link->message ?: "");
+void explanation_view_print_finding(const Finding *finding) {
+    const char *reason = finding->state == FINDING_OK ? NULL : finding->reason;
+    bool has_both = reason && !text_is_empty(finding->message);
+    AUTO(free) char *text = xasprintf("%s%s%s", reason ?: "", has_both ? ": " : "", finding->message ?: "");
     break_lines(text, room_for_message());
     AUTO(string_list_clear) StringList lines = string_list_split(text, "\n");
 
-    print_text(marks[link->state].colour, "  %-*s  ", MARK_WIDTH, marks[link->state].text);
+    print_text(marks[finding->state].colour, "  %-*s  ", MARK_WIDTH, marks[finding->state].text);
     if (lines.count == 0)
-        print_line(COLOUR_DIM, "%s", link->name);
+        print_line(COLOUR_DIM, "%s", finding->name);
     FOR_EACH(line, &lines) {
         if (line == lines.items)
-            print_line(COLOUR_NONE, "%-*s  %s", NAME_WIDTH, link->name, *line);
+            print_line(COLOUR_NONE, "%-*s  %s", NAME_WIDTH, finding->name, *line);
         else
             print_line(COLOUR_NONE, "%*s%s", MESSAGE_INDENT, "", *line);
     }
 
     AUTO(table_clear) Table values = {.indent = MESSAGE_INDENT + 2};
-    FOR_EACH(value, &link->values)
+    FOR_EACH(value, &finding->values)
         table_add_row(&values, value->name, value->value ?: "(none)");
     table_print(&values);
 
-    AUTO(string_list_clear) StringList log = string_list_split(link->log, "\n");
+    AUTO(string_list_clear) StringList log = string_list_split(finding->log, "\n");
     FOR_EACH(line, &log)
         print_line(COLOUR_DIM, "%*s| %s", MESSAGE_INDENT, "", *line);
 }
@@ -97,8 +97,8 @@ static char *adapt_command(const Cli *cli, const Remedy *remedy) {
     return buffer_take(&command);
 }
 
-void explanation_view_print_remedy(const Cli *cli, const Explanation *explanation, const ChainLink *link) {
-    const Remedy *remedy = link->remedy;
+void explanation_view_print_remedy(const Cli *cli, const Explanation *explanation, const Finding *finding) {
+    const Remedy *remedy = finding->remedy;
     if (!remedy)
         return;
     if (remedy->command && remedy->place == PLACE_HOST)
@@ -120,7 +120,7 @@ static void print_stuck_machines(const Explanation *explanation) {
     table_add_heading(&table, "MACHINE", "STOPS AT", "REASON");
     for (size_t i = 0; i < count && i < MAX_MACHINES_SHOWN; i++) {
         const StuckMachine *machine = &explanation->stuck_machines.items[i];
-        table_add_row(&table, machine->name, machine->link, machine->reason);
+        table_add_row(&table, machine->name, machine->checkpoint, machine->reason);
     }
     putchar('\n');
     table_print(&table);
@@ -128,9 +128,9 @@ static void print_stuck_machines(const Explanation *explanation) {
         print_line(COLOUR_DIM, "  and %zu more, which --json lists", count - MAX_MACHINES_SHOWN);
 }
 
-static void print_verdict(const ChainLink *obstacle, Timestamp now) {
+static void print_obstacle(const Finding *obstacle, Timestamp now) {
     putchar('\n');
-    print_text(marks[obstacle->state].colour, "%s at %s", obstacle->state == LINK_BROKEN ? "Stuck" : "Waiting",
+    print_text(marks[obstacle->state].colour, "%s at %s", obstacle->state == FINDING_BROKEN ? "Stuck" : "Waiting",
                obstacle->name);
     int64_t seconds = now.seconds - obstacle->since.seconds;
     AUTO(free) char *age = obstacle->since.seconds && seconds > 0 ? clock_format_duration(seconds) : NULL;
@@ -142,18 +142,18 @@ void explanation_view_print(const Cli *cli, const Explanation *explanation, Time
     print_line(COLOUR_NONE, " in the namespace %s%s%s", explanation->namespace, explanation->phase ? " is " : "",
                explanation->phase ?: "");
     putchar('\n');
-    FOR_EACH(link, &explanation->links)
-        explanation_view_print_link(link);
+    FOR_EACH(finding, &explanation->findings)
+        explanation_view_print_finding(finding);
     print_stuck_machines(explanation);
 
-    const ChainLink *obstacle = explanation_obstacle(explanation);
+    const Finding *obstacle = explanation_obstacle(explanation);
     if (obstacle) {
-        print_verdict(obstacle, now);
+        print_obstacle(obstacle, now);
         explanation_view_print_remedy(cli, explanation, obstacle);
         return;
     }
     putchar('\n');
     print_line(COLOUR_GREEN, "Nothing is stuck.");
-    FOR_EACH(link, &explanation->links)
-        explanation_view_print_remedy(cli, explanation, link);
+    FOR_EACH(finding, &explanation->findings)
+        explanation_view_print_remedy(cli, explanation, finding);
 }

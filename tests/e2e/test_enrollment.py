@@ -113,7 +113,7 @@ def test_a_declared_host_takes_the_first_key_that_matches(api, new_token, enroll
 
     wrong.start_agent()
     assert "spec.expect" in wrong.wait_status("connection.reason", "AwaitingApproval")["connection"]["message"]
-    assert "passed over rack1-n01" in ferrulectl("approve", "--all").stderr
+    assert "skipped rack1-n01" in ferrulectl("approve", "--all").stderr
 
     right.start_agent()
     status = right.wait_status("connection.state", "Connected")

@@ -1,4 +1,4 @@
-"""ferrulectl explain and wait, on states that real controllers have reached. Where it names a cure, that is tried."""
+"""ferrulectl explain and wait, on states that real controllers have reached. Where it names a remedy, that is tried."""
 
 import json
 import shlex
@@ -31,22 +31,22 @@ class Operator:
         assert result.returncode == (explanation["state"] != "OK")
         return explanation
 
-    def finds(self, subject, verdict):
-        """Waits for "STATE LINK REASON", and returns that link."""
+    def finds(self, subject, summary):
+        """Waits for "STATE CHECKPOINT REASON", and returns that finding."""
 
         def obstacle():
-            links = self.explain(subject)["links"]
-            return next((link for link in links if link["state"] in ("Broken", "Waiting")), {})
+            findings = self.explain(subject)["links"]
+            return next((finding for finding in findings if finding["state"] in ("Broken", "Waiting")), {})
 
-        return wait_for(obstacle, lambda link: "{state} {name} {reason}".format(**link) == verdict, what=verdict)
+        return wait_for(obstacle, lambda finding: "{state} {name} {reason}".format(**finding) == summary, what=summary)
 
     def finds_nothing(self, subject):
         return wait_for(lambda: self.explain(subject), lambda explanation: explanation["state"] == "OK")
 
-    def follows(self, link):
-        """Runs the command that mends the link. The test's workload cluster is its management cluster."""
-        assert link["remedy"]["place"] != "Host"
-        program, *words = shlex.split(link["remedy"]["command"])
+    def follows(self, finding):
+        """Runs the command that fixes the finding. The test's workload cluster is its management cluster."""
+        assert finding["remedy"]["place"] != "Host"
+        program, *words = shlex.split(finding["remedy"]["command"])
         if program == "kubectl":
             words += ["--cache-dir", self.cache, *(["--wait=false"] if "delete" in words else [])]
         run(program if program == "kubectl" else BUILD / program, *words, env={"KUBECONFIG": str(self.kubeconfig)})
@@ -77,7 +77,7 @@ def test_a_controller_that_is_down_discredits_a_good_status(new_controller, cont
     )
     explanation = operator.explain("host/n01")
     assert (explanation["phase"], explanation["stoppedAt"]) == ("Available", "controller")
-    assert [link["state"] for link in explanation["links"]] == ["Broken"] + ["NotReached"] * 5
+    assert [finding["state"] for finding in explanation["links"]] == ["Broken"] + ["NotReached"] * 5
 
 
 def test_a_host_that_no_controller_has_seen(api, ferrulectl):
@@ -94,16 +94,16 @@ def test_a_host_from_its_declaration_to_its_approval(controller, api, operator, 
     operator.finds("host/n01", "Broken enrollment NotEnrolled")
 
     file_request(Api(new_token()), "n01", serial="S-2")
-    link = operator.finds("host/n01", "Broken enrollment AwaitingApproval")
-    values = {each["name"]: each["value"] for each in link["values"]}
+    finding = operator.finds("host/n01", "Broken enrollment AwaitingApproval")
+    values = {each["name"]: each["value"] for each in finding["values"]}
     fingerprint = field(api.get(HOST, "n01"), "status.enrollment.fingerprint")
     assert values == {"waiting key": fingerprint, "its serial": "S-2", "spec.expect.serial": "S-1"}
 
     api.new("Role", "ferrule-host-n01")
-    operator.follows(link)
-    link = operator.finds("host/n01", "Broken enrollment NameTaken")
+    operator.follows(finding)
+    finding = operator.finds("host/n01", "Broken enrollment NameTaken")
     api.delete("Role", "ferrule-host-n01")
-    operator.follows(link)
+    operator.follows(finding)
     operator.finds("host/n01", "Waiting heartbeat AwaitingHeartbeat")
 
     file_request(Api(new_token()), "n01", serial="S-2")
@@ -122,12 +122,12 @@ def test_a_free_host_from_its_heartbeat_to_its_node(controller, control_plane, a
     host.report(checks=[], joined=True)
     operator.finds("host/n01", "Broken node NodeNotFound")
     register_node(api, "n01", "an-old-boot")
-    link = operator.finds("host/n01", "Broken node BootIDMismatch")
-    assert "an-old-boot" not in link["message"] and host.boot_id in link["message"]
+    finding = operator.finds("host/n01", "Broken node BootIDMismatch")
+    assert "an-old-boot" not in finding["message"] and host.boot_id in finding["message"]
     in_terminal = f"stty columns 80; NO_COLOR=1 {FERRULECTL} explain n01 --kubeconfig {operator.kubeconfig}"
     chain = run("script", "--quiet", "--command", in_terminal, "/dev/null").stdout.split("\n\n")[1]
-    assert max(map(len, chain.splitlines())) <= 80 and link["message"] in " ".join(chain.split())
-    operator.follows(link)
+    assert max(map(len, chain.splitlines())) <= 80 and finding["message"] in " ".join(chain.split())
+    operator.follows(finding)
 
     node = {"annotations": {PREFIX + "host": "other/n09"}}
     api.new("Node", "n01", node, status={"nodeInfo": {"bootID": host.boot_id}})
@@ -181,9 +181,9 @@ def test_a_machine_from_nothing_to_running_and_back(
 
     wrong, right = f"ferrule:///{api.namespace}/n01", f"ferrule://{api.namespace}/n01"
     register_node(api, "n01", host.boot_id, spec={"providerID": wrong})
-    link = operator.finds("machine/m", "Broken node ProviderIDMismatch")
-    assert right in link["message"]
-    operator.follows(link)
+    finding = operator.finds("machine/m", "Broken node ProviderIDMismatch")
+    assert right in finding["message"]
+    operator.follows(finding)
     register_node(api, "twin", "another-server", spec={"providerID": right})
     register_node(api, "n01", host.boot_id, ready=False)
     operator.follows(operator.finds("machine/m", "Broken node-ref DuplicateProviderID"))
@@ -194,7 +194,7 @@ def test_a_machine_from_nothing_to_running_and_back(
     assert waiter.output().endswith("machine/m is running.\n")
     operator.finds("machine/m", "Broken readiness NodeNotReady")
     register_node(api, "n01", host.boot_id)
-    assert {link["state"] for link in operator.finds_nothing("machine/m")["links"][1:]} == {"OK"}
+    assert {finding["state"] for finding in operator.finds_nothing("machine/m")["links"][1:]} == {"OK"}
     operator.finds_nothing("cluster/prod")
 
     hook = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/backup"
@@ -204,9 +204,9 @@ def test_a_machine_from_nothing_to_running_and_back(
     api.patch("Machine", "m", {"metadata": {"annotations": {hook: None}}})
     operator.finds("machine/m", "Waiting release CleaningUp")
     host.report(assignment={**held, "state": "ReleaseFailed", "step": "kubeadm reset"})
-    link = operator.finds("machine/m", "Broken release CleanupFailed")
-    assert "kubeadm reset" in link["message"]
-    operator.follows(link)
+    finding = operator.finds("machine/m", "Broken release CleanupFailed")
+    assert "kubeadm reset" in finding["message"]
+    operator.follows(finding)
     api.wait_gone("Machine", "m")
 
 
@@ -233,8 +233,8 @@ def test_a_failed_bootstrap_ends_a_wait(machine_controller, control_plane, api, 
 def test_an_assignment_without_its_machine_or_its_cluster(controller, control_plane, api, operator):
     assignment = {"id": "a1", "machine": "gone", "cluster": "prod", "providerID": "p", "adopt": True}
     SimulatedHost(control_plane, api, "n01", assignment=assignment).report(joined=True)
-    link = operator.finds("host/n01", "Broken assignment MachineMissing")
-    assert link["remedy"]["command"] == f"ferrulectl -n {api.namespace} release n01"
+    finding = operator.finds("host/n01", "Broken assignment MachineMissing")
+    assert finding["remedy"]["command"] == f"ferrulectl -n {api.namespace} release n01"
     api.new("FerruleMachine", "gone", {"annotations": {PREFIX + "assignment": "n01/a1"}}, spec={})
     assert "prod-kubeconfig" in operator.finds("host/n01", "Broken node ClusterUnreachable")["message"]
 

@@ -32,7 +32,7 @@ static const char healthy[] = "{"
 static const struct {
     const char *subject;
     const char *changes; /* 'PATH': VALUE, or 'KIND:CONDITION': 'REASON' to make it False */
-    const char *verdict;
+    const char *summary;
     const char *command;
 } cases[] = {
     {"machine/m", "", "OK"},
@@ -146,20 +146,20 @@ static Explanation explain(const Facts *facts, const char *what) {
     return explanation;
 }
 
-TEST(a_chain_stops_at_its_first_bad_link) {
+TEST(a_chain_stops_at_its_first_obstacle) {
     FOR_EACH_IN_ARRAY(each, cases) {
         AUTO(facts_clear) Facts facts = facts_with(each->changes);
         AUTO(explanation_clear) Explanation explanation = explain(&facts, each->subject);
-        const ChainLink *stop = explanation_obstacle(&explanation);
-        const char *mark = link_state_names[explanation.state];
-        AUTO(free) char *verdict = stop ? xasprintf("%s %s %s", mark, stop->name, stop->reason) : xstrdup(mark);
-        if (!streq(verdict, each->verdict))
-            fail_msg("%s with {%s} is \"%s\", not \"%s\"", each->subject, each->changes, verdict, each->verdict);
+        const Finding *stop = explanation_obstacle(&explanation);
+        const char *mark = finding_state_names[explanation.state];
+        AUTO(free) char *summary = stop ? xasprintf("%s %s %s", mark, stop->name, stop->reason) : xstrdup(mark);
+        if (!streq(summary, each->summary))
+            fail_msg("%s with {%s} is \"%s\", not \"%s\"", each->subject, each->changes, summary, each->summary);
         if (stop && each->command)
             assert_text(stop->remedy->command, each->command);
-        FOR_EACH(link, &explanation.links) {
-            assert_int_equal(link->state == LINK_NOT_REACHED, stop && link > stop);
-            assert_null(strchr(link->message ?: "", '\033'));
+        FOR_EACH(finding, &explanation.findings) {
+            assert_int_equal(finding->state == FINDING_NOT_REACHED, stop && finding > stop);
+            assert_null(strchr(finding->message ?: "", '\033'));
         }
     }
 }
@@ -167,7 +167,7 @@ TEST(a_chain_stops_at_its_first_bad_link) {
 TEST(values_that_disagree_are_shown) {
     AUTO(facts_clear) Facts facts = facts_with("'ferrulemachines.spec.providerID': 'ferrule:///metal/h'");
     AUTO(explanation_clear) Explanation explanation = explain(&facts, "machine/m");
-    const ChainLink *stop = explanation_obstacle(&explanation);
+    const Finding *stop = explanation_obstacle(&explanation);
     assert_text(stop->values.items[0].value, "ferrule://metal/h");
     assert_text(stop->values.items[1].value, "ferrule:///metal/h");
 }
@@ -186,7 +186,7 @@ TEST(a_cluster_is_explained_by_its_control_plane_first) {
 
 TEST(subjects_are_spelt_as_kubectl_spells_them) {
     static const struct {
-        const char *words[2];
+        const char *arguments[2];
         int type;
     } spellings[] = {
         {{"x"}, SUBJECT_HOST},
@@ -200,7 +200,7 @@ TEST(subjects_are_spelt_as_kubectl_spells_them) {
     };
     FOR_EACH_IN_ARRAY(each, spellings) {
         Subject subject;
-        int r = subject_parse(each->words, each->words[1] ? 2 : 1, &subject, NULL);
+        int r = subject_parse(each->arguments, each->arguments[1] ? 2 : 1, &subject, NULL);
         assert_int_equal(r < 0 ? -1 : (int)subject.type, each->type);
         assert_true(r < 0 || streq(subject.name, "x"));
     }
@@ -208,7 +208,7 @@ TEST(subjects_are_spelt_as_kubectl_spells_them) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_chain_stops_at_its_first_bad_link),
+        cmocka_unit_test(a_chain_stops_at_its_first_obstacle),
         cmocka_unit_test(values_that_disagree_are_shown),
         cmocka_unit_test(a_cluster_is_explained_by_its_control_plane_first),
         cmocka_unit_test(subjects_are_spelt_as_kubectl_spells_them),

@@ -9,8 +9,8 @@
  * and than it needs for a change that was just made. */
 #define SECOND_LOOK_AFTER SECONDS(3)
 
-/* Starts with just the first two members set, and `watching` if reader_await_change() is to end early. */
-typedef struct Reader {
+/* Starts with just the first two members set, and `watching` if explainer_await_change() is to end early. */
+typedef struct Explainer {
     KubeClient *client;
     Subject subject;
     bool watching;
@@ -24,12 +24,12 @@ typedef struct Reader {
     bool changed;
     char *renewals; /* of the leaders' Leases */
     Usec renewal_seen_at;
-} Reader;
+} Explainer;
 
 /* -ENOENT if the subject does not exist, and -ENOSYS if its kind does not. */
-MUST_USE int reader_explain(Reader *reader, Error *error);
+MUST_USE int explainer_run(Explainer *explainer, Error *error);
 /* Returns when an object that was looked for changes, or at the monotonic `deadline`. */
-MUST_USE int reader_await_change(Reader *reader, Usec deadline, Error *error);
+MUST_USE int explainer_await_change(Explainer *explainer, Usec deadline, Error *error);
 
-void reader_clear(Reader *reader);
-DEFINE_AUTO_CLEAR(Reader, reader_clear)
+void explainer_clear(Explainer *explainer);
+DEFINE_AUTO_CLEAR(Explainer, explainer_clear)

@@ -1,0 +1,30 @@
+/* What a host, machine or cluster must pass on its way. Each checkpoint is judged from what the controllers wrote, and
+ * may take for granted that those before it are passed. */
+#pragma once
+
+#include "cli/explain/explanation.h"
+#include "cli/explain/facts.h"
+
+typedef struct Checkpoint {
+    const char *name;
+    void (*judge)(Finding *finding, const Related *related);
+} Checkpoint;
+
+extern const Checkpoint controller_checkpoint;
+
+extern const Checkpoint cluster_checkpoint;
+extern const Checkpoint machine_checkpoint;
+extern const Checkpoint bootstrap_data_checkpoint;
+extern const Checkpoint host_choice_checkpoint;
+extern const Checkpoint provider_id_checkpoint;
+extern const Checkpoint node_ref_checkpoint;
+extern const Checkpoint readiness_checkpoint;
+extern const Checkpoint deletion_checkpoint;
+
+extern const Checkpoint enrollment_checkpoint;
+extern const Checkpoint heartbeat_checkpoint;
+extern const Checkpoint checks_checkpoint;
+extern const Checkpoint assignment_checkpoint;
+extern const Checkpoint bootstrap_checkpoint;
+extern const Checkpoint node_checkpoint;
+extern const Checkpoint release_checkpoint;

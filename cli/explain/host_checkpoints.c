@@ -1,0 +1,127 @@
+/* The checkpoints that are judged from a FerruleHost's conditions. */
+#include "cli/explain/checkpoints.h"
+
+#include "lib/base/text.h"
+
+static void quote(Finding *finding, const Related *related, const char *type, FindingState otherwise) {
+    finding_quote(finding, &related->host->status.conditions, type, otherwise);
+}
+
+/* A failed bootstrap is final, so a lesser trouble must not hide it. */
+static FindingState state_of_trouble(const Related *related) {
+    return related->host->status.phase == HOST_PHASE_FAILED ? FINDING_WARNING : FINDING_BROKEN;
+}
+
+static void judge_enrollment(Finding *finding, const Related *related) {
+    const Host *host = related->host;
+    quote(finding, related, HOST_CONDITION_APPROVED, FINDING_BROKEN);
+    /* With the old key silent, the new one is most likely the same server, reimaged. */
+    if (streq(finding->reason, REASON(OtherKeyWaiting)))
+        finding->state = conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED)
+                             ? FINDING_WARNING
+                             : state_of_trouble(related);
+    if (finding->state == FINDING_OK || !host->enrollment)
+        return;
+    finding_add_value(finding, "waiting key", host->enrollment->fingerprint);
+    finding_add_value(finding, "its serial", host->enrollment->serial);
+    if (host->spec.expect && host->spec.expect->serial)
+        finding_add_value(finding, "spec.expect.serial", host->spec.expect->serial);
+    if (host->spec.expect && host->spec.expect->mac) {
+        AUTO(free) char *macs = string_list_join(&host->enrollment->macs, ", ");
+        finding_add_value(finding, "its MACs", macs);
+        finding_add_value(finding, "spec.expect.mac", host->spec.expect->mac);
+    }
+}
+
+static void judge_heartbeat(Finding *finding, const Related *related) {
+    quote(finding, related, HOST_CONDITION_CONNECTED, state_of_trouble(related));
+    if (finding->state == FINDING_BROKEN && streq(finding->reason, REASON(AwaitingHeartbeat)))
+        finding->state = FINDING_WAITING;
+}
+
+static void judge_checks(Finding *finding, const Related *related) {
+    quote(finding, related, HOST_CONDITION_CHECKS_PASSED, state_of_trouble(related));
+    if (finding->state == FINDING_BROKEN && streq(finding->reason, REASON(NoReport)))
+        finding->state = FINDING_WAITING;
+}
+
+static void judge_assignment(Finding *finding, const Related *related) {
+    const Host *host = related->host;
+    if (conditions_find(&host->status.conditions, HOST_CONDITION_MACHINE_PRESENT))
+        quote(finding, related, HOST_CONDITION_MACHINE_PRESENT, FINDING_BROKEN);
+    else if (host->spec.assignment)
+        finding_set(finding, FINDING_SKIPPED, NULL, "The controller cannot read the FerruleMachine %s.",
+                    host->spec.assignment->machine);
+    else if (host->spec.maintenance)
+        finding_set(finding, FINDING_WARNING, REASON(InMaintenance),
+                    "The host has spec.maintenance, so no machine claims it.");
+    else
+        finding_set(finding, FINDING_SKIPPED, NULL, "No machine holds the host.");
+}
+
+static void add_log(Finding *finding, const Related *related, const char *key) {
+    AUTO(free) char *name = log_secret_name(related->host->meta.name);
+    const Secret *secret = FACTS_FIND(&related->facts->logs, name);
+    AUTO(free) char *log = secret ? log_secret_get(secret, key, related->host->spec.assignment->id) : NULL;
+    if (log)
+        finding_set_log(finding, log);
+}
+
+static void judge_bootstrap(Finding *finding, const Related *related) {
+    quote(finding, related, HOST_CONDITION_BOOTSTRAPPED, FINDING_WAITING);
+    if (related->host->status.phase == HOST_PHASE_FAILED || streq(finding->reason, REASON(NodeNameInUse)) ||
+        streq(finding->reason, REASON(DataWithheld)))
+        finding->state = FINDING_BROKEN;
+    if (related->host->status.phase == HOST_PHASE_FAILED && related->host->spec.assignment)
+        add_log(finding, related, LOG_OF_BOOTSTRAP);
+}
+
+static void judge_linked_node(Finding *finding, const Related *related) {
+    const Condition *version = conditions_find(&related->host->status.conditions, HOST_CONDITION_VERSION_MATCHES);
+    if (!streq(finding->reason, REASON(Linked)))
+        finding->state = FINDING_WARNING;
+    else if (version && version->status != CONDITION_TRUE)
+        quote(finding, related, HOST_CONDITION_VERSION_MATCHES, FINDING_WARNING);
+}
+
+static void judge_node(Finding *finding, const Related *related) {
+    const Host *host = related->host;
+    quote(finding, related, HOST_CONDITION_NODE_LINKED, FINDING_BROKEN);
+    bool is_absent = streq(finding->reason, REASON(NodeNotFound));
+    bool is_unseen =
+        is_absent || streq(finding->reason, REASON(NamespaceNotLinked)) || streq(finding->reason, REASON(NodeDeleted));
+    bool is_spare = host->status.phase == HOST_PHASE_AVAILABLE || host->status.phase == HOST_PHASE_MAINTENANCE;
+
+    if (finding->state == FINDING_OK)
+        judge_linked_node(finding, related);
+    else if (is_spare && is_unseen)
+        finding_set(finding, FINDING_SKIPPED, NULL, "The host has joined no cluster.");
+    else if ((is_absent && host->spec.assignment) || streq(finding->reason, REASON(Connecting)))
+        finding->state = FINDING_WAITING;
+
+    if (related->report && (finding->state == FINDING_BROKEN || finding->state == FINDING_WAITING)) {
+        finding_add_value(finding, "reported name", related->report->status.node.name);
+        finding_add_value(finding, "taken from", related->report->status.node.source);
+    }
+}
+
+static void judge_release(Finding *finding, const Related *related) {
+    const Host *host = related->host;
+    if (!host || !host->spec.assignment->release) {
+        finding_set(finding, FINDING_SKIPPED, NULL, host ? "No release is ordered yet." : "The machine holds no host.");
+        return;
+    }
+    quote(finding, related, HOST_CONDITION_RELEASED, FINDING_WAITING);
+    bool is_stuck = host->status.phase == HOST_PHASE_QUARANTINED || streq(finding->reason, REASON(AwaitingHost));
+    finding->state = is_stuck ? FINDING_BROKEN : FINDING_WAITING;
+    if (host->status.phase == HOST_PHASE_QUARANTINED)
+        add_log(finding, related, LOG_OF_RELEASE);
+}
+
+const Checkpoint enrollment_checkpoint = {"enrollment", judge_enrollment};
+const Checkpoint heartbeat_checkpoint = {"heartbeat", judge_heartbeat};
+const Checkpoint checks_checkpoint = {"checks", judge_checks};
+const Checkpoint assignment_checkpoint = {"assignment", judge_assignment};
+const Checkpoint bootstrap_checkpoint = {"bootstrap", judge_bootstrap};
+const Checkpoint node_checkpoint = {"node", judge_node};
+const Checkpoint release_checkpoint = {"release", judge_release};
