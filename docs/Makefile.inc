@@ -20,3 +20,12 @@ docs/man/ferrule-controller.8: docs/reference/cli.md docs/man/from-markdown.awk
 docs/man/ferrule-agent.yaml.5: docs/reference/configuration.md docs/man/from-markdown.awk
 	$(AM_V_GEN)$(make_man_page) -v summary='the configuration of ferrule-agent' \
 		$(srcdir)/docs/reference/configuration.md >$@
+
+noinst_PROGRAMS = docs/fill-troubleshooting
+docs_fill_troubleshooting_SOURCES = docs/fill_troubleshooting.c
+docs_fill_troubleshooting_LDADD = libcli.a $(common_libs)
+
+.PHONY: update-troubleshooting
+update-troubleshooting: docs/fill-troubleshooting
+	$(AM_V_GEN)docs/fill-troubleshooting <$(srcdir)/docs/troubleshooting.md >docs/troubleshooting.tmp
+	$(AM_V_at)mv docs/troubleshooting.tmp $(srcdir)/docs/troubleshooting.md

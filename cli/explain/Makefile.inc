@@ -1,4 +1,6 @@
 libcli_a_SOURCES += \
+	cli/explain/advice.c \
+	cli/explain/advice.h \
 	cli/explain/checkpoints.h \
 	cli/explain/controller_checkpoint.c \
 	cli/explain/explainer.c \

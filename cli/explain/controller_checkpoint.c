@@ -40,22 +40,23 @@ static void judge_controller(Finding *finding, const Related *related) {
     const Lease *lease = find_leader_lease(related->facts);
     AUTO(free) char *unobserved = find_unobserved(related);
     if (lease && !is_held(lease, related->facts)) {
-        finding_set(finding, FINDING_BROKEN, REASON(ControllerDown),
+        finding_set(finding, FINDING_BROKEN, REASON_ControllerDown,
                     "No ferrule-controller holds the Lease %s/%s, so every status may be out of date.",
                     lease->meta.namespace, lease->meta.name);
         finding->since = renewed_at(lease);
     } else if (unobserved && lease) {
-        finding_set(finding, FINDING_WAITING, REASON(NotObserved),
+        finding_set(finding, FINDING_WAITING, REASON_NotObserved,
                     "The controller runs, but has not handled %s as it is now. Its --namespace or --watch-filter may "
                     "leave it out.",
                     unobserved);
     } else if (unobserved) {
-        finding_set(finding, FINDING_BROKEN, REASON(ControllerDown),
+        finding_set(finding, FINDING_BROKEN, REASON_ControllerDown,
                     "No ferrule-controller has handled %s as it is now.", unobserved);
     } else if (lease) {
-        finding_set(finding, FINDING_OK, NULL, "It holds the Lease %s/%s.", lease->meta.namespace, lease->meta.name);
+        finding_set(finding, FINDING_OK, REASON_NONE, "It holds the Lease %s/%s.", lease->meta.namespace,
+                    lease->meta.name);
     } else {
-        finding_set(finding, FINDING_SKIPPED, NULL,
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE,
                     "No leader's Lease can be seen, so it is not known whether it still runs.");
     }
 }

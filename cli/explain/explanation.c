@@ -54,25 +54,27 @@ const Finding *explanation_obstacle(const Explanation *explanation) {
     return NULL;
 }
 
-void finding_set(Finding *finding, FindingState state, const char *reason, const char *format, ...) {
+void finding_set(Finding *finding, FindingState state, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = xvasprintf(format, arguments);
     va_end(arguments);
 
     finding->state = state;
-    string_take(&finding->reason, text_clean_line(reason, MAX_VALUE_BYTES));
+    finding->cause = reason;
+    string_set(&finding->reason, reason_name(reason));
     string_take(&finding->message, text_trim(text_clean_block(message, strlen(message), MAX_MESSAGE_BYTES)));
 }
 
 void finding_quote(Finding *finding, const ConditionList *conditions, const char *type, FindingState otherwise) {
     const Condition *condition = conditions_find(conditions, type);
     if (!condition) {
-        finding_set(finding, FINDING_WAITING, REASON(NotObserved), "There is no condition %s yet.", type);
+        finding_set(finding, FINDING_WAITING, REASON_NotObserved, "There is no condition %s yet.", type);
         return;
     }
-    finding_set(finding, condition->status == CONDITION_TRUE ? FINDING_OK : otherwise, condition->reason, "%s",
-                condition->message ?: "");
+    finding_set(finding, condition->status == CONDITION_TRUE ? FINDING_OK : otherwise, condition_reason(condition),
+                "%s", condition->message ?: "");
+    string_take(&finding->reason, text_clean_line(condition->reason, MAX_VALUE_BYTES));
     finding->since = condition->last_transition;
 }
 

@@ -36,7 +36,8 @@ typedef struct FindingValue {
 typedef struct Finding {
     char *name;
     FindingState state;
-    char *reason;
+    char *reason; /* as it is shown, which may be another program's */
+    Reason cause; /* what picks the remedy: that reason, or a more exact one */
     char *message;
     Timestamp since;
     LIST_OF(FindingValue) values;
@@ -69,7 +70,7 @@ DECLARE_SCHEMA(explanation, Explanation)
 /* The finding where the chain stops, or NULL if it is whole. */
 const Finding *explanation_obstacle(const Explanation *explanation);
 
-void finding_set(Finding *finding, FindingState state, const char *reason, const char *format, ...) PRINTF(4, 5);
+void finding_set(Finding *finding, FindingState state, Reason reason, const char *format, ...) PRINTF(4, 5);
 /* Repeats a condition: FINDING_OK if it is True, else `otherwise`. */
 void finding_quote(Finding *finding, const ConditionList *conditions, const char *type, FindingState otherwise);
 void finding_add_value(Finding *finding, const char *name, const char *value);

@@ -16,7 +16,7 @@ static void judge_enrollment(Finding *finding, const Related *related) {
     const Host *host = related->host;
     quote(finding, related, HOST_CONDITION_APPROVED, FINDING_BROKEN);
     /* With the old key silent, the new one is most likely the same server, reimaged. */
-    if (streq(finding->reason, REASON(OtherKeyWaiting)))
+    if (finding->cause == REASON_OtherKeyWaiting)
         finding->state = conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED)
                              ? FINDING_WARNING
                              : state_of_trouble(related);
@@ -35,14 +35,23 @@ static void judge_enrollment(Finding *finding, const Related *related) {
 
 static void judge_heartbeat(Finding *finding, const Related *related) {
     quote(finding, related, HOST_CONDITION_CONNECTED, state_of_trouble(related));
-    if (finding->state == FINDING_BROKEN && streq(finding->reason, REASON(AwaitingHeartbeat)))
+    if (finding->state == FINDING_BROKEN && finding->cause == REASON_AwaitingHeartbeat)
         finding->state = FINDING_WAITING;
+}
+
+static bool has_drifted(const Report *report) {
+    FOR_EACH(check, &report->status.checks)
+        if (streq(check->name, "hardware-drift") && check->result == CHECK_FAIL && !check->ignored)
+            return true;
+    return false;
 }
 
 static void judge_checks(Finding *finding, const Related *related) {
     quote(finding, related, HOST_CONDITION_CHECKS_PASSED, state_of_trouble(related));
-    if (finding->state == FINDING_BROKEN && streq(finding->reason, REASON(NoReport)))
+    if (finding->state == FINDING_BROKEN && finding->cause == REASON_NoReport)
         finding->state = FINDING_WAITING;
+    if (finding->cause == REASON_CheckFailed && related->report && has_drifted(related->report))
+        finding->cause = REASON_HardwareFault;
 }
 
 static void judge_assignment(Finding *finding, const Related *related) {
@@ -50,13 +59,13 @@ static void judge_assignment(Finding *finding, const Related *related) {
     if (conditions_find(&host->status.conditions, HOST_CONDITION_MACHINE_PRESENT))
         quote(finding, related, HOST_CONDITION_MACHINE_PRESENT, FINDING_BROKEN);
     else if (host->spec.assignment)
-        finding_set(finding, FINDING_SKIPPED, NULL, "The controller cannot read the FerruleMachine %s.",
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The controller cannot read the FerruleMachine %s.",
                     host->spec.assignment->machine);
     else if (host->spec.maintenance)
-        finding_set(finding, FINDING_WARNING, REASON(InMaintenance),
+        finding_set(finding, FINDING_WARNING, REASON_InMaintenance,
                     "The host has spec.maintenance, so no machine claims it.");
     else
-        finding_set(finding, FINDING_SKIPPED, NULL, "No machine holds the host.");
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "No machine holds the host.");
 }
 
 static void add_log(Finding *finding, const Related *related, const char *key) {
@@ -69,8 +78,8 @@ static void add_log(Finding *finding, const Related *related, const char *key) {
 
 static void judge_bootstrap(Finding *finding, const Related *related) {
     quote(finding, related, HOST_CONDITION_BOOTSTRAPPED, FINDING_WAITING);
-    if (related->host->status.phase == HOST_PHASE_FAILED || streq(finding->reason, REASON(NodeNameInUse)) ||
-        streq(finding->reason, REASON(DataWithheld)))
+    if (related->host->status.phase == HOST_PHASE_FAILED || finding->cause == REASON_NodeNameInUse ||
+        finding->cause == REASON_DataWithheld)
         finding->state = FINDING_BROKEN;
     if (related->host->status.phase == HOST_PHASE_FAILED && related->host->spec.assignment)
         add_log(finding, related, LOG_OF_BOOTSTRAP);
@@ -78,7 +87,7 @@ static void judge_bootstrap(Finding *finding, const Related *related) {
 
 static void judge_linked_node(Finding *finding, const Related *related) {
     const Condition *version = conditions_find(&related->host->status.conditions, HOST_CONDITION_VERSION_MATCHES);
-    if (!streq(finding->reason, REASON(Linked)))
+    if (finding->cause != REASON_Linked)
         finding->state = FINDING_WARNING;
     else if (version && version->status != CONDITION_TRUE)
         quote(finding, related, HOST_CONDITION_VERSION_MATCHES, FINDING_WARNING);
@@ -87,16 +96,15 @@ static void judge_linked_node(Finding *finding, const Related *related) {
 static void judge_node(Finding *finding, const Related *related) {
     const Host *host = related->host;
     quote(finding, related, HOST_CONDITION_NODE_LINKED, FINDING_BROKEN);
-    bool is_absent = streq(finding->reason, REASON(NodeNotFound));
-    bool is_unseen =
-        is_absent || streq(finding->reason, REASON(NamespaceNotLinked)) || streq(finding->reason, REASON(NodeDeleted));
+    bool is_absent = finding->cause == REASON_NodeNotFound;
+    bool is_unseen = is_absent || finding->cause == REASON_NamespaceNotLinked || finding->cause == REASON_NodeDeleted;
     bool is_spare = host->status.phase == HOST_PHASE_AVAILABLE || host->status.phase == HOST_PHASE_MAINTENANCE;
 
     if (finding->state == FINDING_OK)
         judge_linked_node(finding, related);
     else if (is_spare && is_unseen)
-        finding_set(finding, FINDING_SKIPPED, NULL, "The host has joined no cluster.");
-    else if ((is_absent && host->spec.assignment) || streq(finding->reason, REASON(Connecting)))
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The host has joined no cluster.");
+    else if ((is_absent && host->spec.assignment) || finding->cause == REASON_Connecting)
         finding->state = FINDING_WAITING;
 
     if (related->report && (finding->state == FINDING_BROKEN || finding->state == FINDING_WAITING)) {
@@ -108,11 +116,12 @@ static void judge_node(Finding *finding, const Related *related) {
 static void judge_release(Finding *finding, const Related *related) {
     const Host *host = related->host;
     if (!host || !host->spec.assignment->release) {
-        finding_set(finding, FINDING_SKIPPED, NULL, host ? "No release is ordered yet." : "The machine holds no host.");
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE,
+                    host ? "No release is ordered yet." : "The machine holds no host.");
         return;
     }
     quote(finding, related, HOST_CONDITION_RELEASED, FINDING_WAITING);
-    bool is_stuck = host->status.phase == HOST_PHASE_QUARANTINED || streq(finding->reason, REASON(AwaitingHost));
+    bool is_stuck = host->status.phase == HOST_PHASE_QUARANTINED || finding->cause == REASON_AwaitingHost;
     finding->state = is_stuck ? FINDING_BROKEN : FINDING_WAITING;
     if (host->status.phase == HOST_PHASE_QUARANTINED)
         add_log(finding, related, LOG_OF_RELEASE);

@@ -17,27 +17,27 @@ static bool has_false(const ConditionList *conditions, const char *type) {
 static void judge_cluster(Finding *finding, const Related *related) {
     const Cluster *cluster = related->cluster;
     if (!related->cluster_name) {
-        finding_set(finding, FINDING_SKIPPED, NULL, "No Machine names one yet.");
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "No Machine names one yet.");
     } else if (!cluster) {
-        finding_set(finding, FINDING_BROKEN, REASON(ClusterMissing), "There is no Cluster %s in this namespace.",
+        finding_set(finding, FINDING_BROKEN, REASON_ClusterMissing, "There is no Cluster %s in this namespace.",
                     related->cluster_name);
     } else if (cluster->spec.paused) {
-        finding_set(finding, state_of_pause(related), REASON(Paused), "Cluster %s has spec.paused.",
-                    cluster->meta.name);
+        finding_set(finding, state_of_pause(related), REASON_Paused, "Cluster %s has spec.paused.", cluster->meta.name);
     } else if (meta_annotation(&cluster->meta, ANNOTATION_PAUSED)) {
-        finding_set(finding, state_of_pause(related), REASON(PausedByAnnotation), "Cluster %s has the annotation %s.",
+        finding_set(finding, state_of_pause(related), REASON_PausedByAnnotation, "Cluster %s has the annotation %s.",
                     cluster->meta.name, ANNOTATION_PAUSED);
     } else if (cluster->status.conditions.count == 0) {
         finding_set(
-            finding, FINDING_BROKEN, REASON(NoMachineController),
+            finding, FINDING_BROKEN, REASON_NoMachineController,
             "Nothing has handled Cluster %s. That takes Cluster API, or ferrule-controller --machine-controller.",
             cluster->meta.name);
     } else if (meta_is_deleting(&cluster->meta)) {
-        finding_set(finding, FINDING_WARNING, REASON(Deleting), "Cluster %s is being deleted.", cluster->meta.name);
+        finding_set(finding, FINDING_WARNING, REASON_Deleting, "Cluster %s is being deleted.", cluster->meta.name);
     } else if (!cluster->status.infrastructure_provisioned) {
         finding_quote(finding, &cluster->status.conditions, CAPI_CONDITION_INFRASTRUCTURE_READY, FINDING_BROKEN);
     } else {
-        finding_set(finding, FINDING_OK, NULL, "The infrastructure of Cluster %s is provisioned.", cluster->meta.name);
+        finding_set(finding, FINDING_OK, REASON_NONE, "The infrastructure of Cluster %s is provisioned.",
+                    cluster->meta.name);
     }
 }
 
@@ -45,35 +45,35 @@ static void judge_machine(Finding *finding, const Related *related) {
     const Machine *machine = related->machine;
     const FerruleMachine *ours = related->ferrule_machine;
     if (!machine) {
-        finding_set(finding, FINDING_BROKEN, REASON(WaitingForMachine), "No Machine owns FerruleMachine %s.",
+        finding_set(finding, FINDING_BROKEN, REASON_WaitingForMachine, "No Machine owns FerruleMachine %s.",
                     ours->meta.name);
         return;
     }
     const ContractRef *ref = &machine->spec.infrastructure;
     if (meta_annotation(&machine->meta, ANNOTATION_PAUSED))
-        finding_set(finding, state_of_pause(related), REASON(PausedByAnnotation), "Machine %s has the annotation %s.",
+        finding_set(finding, state_of_pause(related), REASON_PausedByAnnotation, "Machine %s has the annotation %s.",
                     machine->meta.name, ANNOTATION_PAUSED);
     else if (ours && meta_annotation(&ours->meta, ANNOTATION_PAUSED))
-        finding_set(finding, state_of_pause(related), REASON(InfrastructurePaused),
+        finding_set(finding, state_of_pause(related), REASON_InfrastructurePaused,
                     "FerruleMachine %s has the annotation %s.", ours->meta.name, ANNOTATION_PAUSED);
     else if (meta_is_deleting(&machine->meta))
-        finding_set(finding, FINDING_OK, NULL, "Machine %s is being deleted.", machine->meta.name);
+        finding_set(finding, FINDING_OK, REASON_NONE, "Machine %s is being deleted.", machine->meta.name);
     else if (!machine_ferrule_name(machine))
-        finding_set(finding, FINDING_BROKEN, REASON(OtherProvider),
+        finding_set(finding, FINDING_BROKEN, REASON_OtherProvider,
                     "Machine %s names the %s.%s %s, which is not Ferrule's.", machine->meta.name, ref->kind ?: "",
                     ref->api_group ?: "", ref->name ?: "");
     else if (!ours)
-        finding_set(finding, FINDING_BROKEN, REASON(InfrastructureMissing),
+        finding_set(finding, FINDING_BROKEN, REASON_InfrastructureMissing,
                     "Machine %s names FerruleMachine %s, which is absent.", machine->meta.name, ref->name);
     else if (machine->status.conditions.count == 0)
         finding_set(
-            finding, FINDING_BROKEN, REASON(NoMachineController),
+            finding, FINDING_BROKEN, REASON_NoMachineController,
             "Nothing has handled Machine %s. That takes Cluster API, or ferrule-controller --machine-controller.",
             machine->meta.name);
     else if (!streq(ferrule_machine_owner_name(ours), machine->meta.name))
         finding_quote(finding, &machine->status.conditions, CAPI_CONDITION_INFRASTRUCTURE_READY, FINDING_BROKEN);
     else
-        finding_set(finding, FINDING_OK, NULL, "Machine %s owns FerruleMachine %s.", machine->meta.name,
+        finding_set(finding, FINDING_OK, REASON_NONE, "Machine %s owns FerruleMachine %s.", machine->meta.name,
                     ours->meta.name);
 }
 
@@ -81,21 +81,21 @@ static void judge_bootstrap_data(Finding *finding, const Related *related) {
     const Machine *machine = related->machine;
     const char *secret = machine->spec.data_secret_name;
     if (related->ferrule_machine->spec.adopt)
-        finding_set(finding, FINDING_SKIPPED, NULL, "An adopted Node needs none.");
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "An adopted Node needs none.");
     else if (has_false(&machine->status.conditions, CAPI_CONDITION_BOOTSTRAP_READY) && !machine->status.node_name)
         finding_quote(finding, &machine->status.conditions, CAPI_CONDITION_BOOTSTRAP_READY, FINDING_WAITING);
     else if (text_is_empty(secret))
-        finding_set(finding, FINDING_WAITING, REASON(WaitingForBootstrapData),
+        finding_set(finding, FINDING_WAITING, REASON_WaitingForBootstrapData,
                     "The Machine names no bootstrap Secret yet.");
     else
-        finding_set(finding, FINDING_OK, NULL, "The Machine names the Secret %s.", secret);
+        finding_set(finding, FINDING_OK, REASON_NONE, "The Machine names the Secret %s.", secret);
 }
 
 static void judge_host_choice(Finding *finding, const Related *related) {
     const FerruleMachineStatus *status = &related->ferrule_machine->status;
     finding_quote(finding, &status->conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, FINDING_BROKEN);
     if (finding->state == FINDING_OK && !related->host)
-        finding_set(finding, FINDING_WAITING, REASON(NotObserved),
+        finding_set(finding, FINDING_WAITING, REASON_NotObserved,
                     "Host %s does not hold this machine's assignment now.", status->host_name ?: "");
     else if (finding->state == FINDING_OK && related->host->spec.assignment->release)
         finding_quote(finding, &status->conditions, FERRULE_MACHINE_CONDITION_READY, FINDING_BROKEN);
@@ -106,14 +106,14 @@ static void judge_provider_id(Finding *finding, const Related *related) {
     const char *of_ours = related->ferrule_machine->spec.provider_id;
     const char *of_machine = related->machine->spec.provider_id;
     if (of_node && streq(of_node, of_ours) && streq(of_node, of_machine)) {
-        finding_set(finding, FINDING_OK, NULL, "Node, FerruleMachine and Machine all have %s.", of_node);
+        finding_set(finding, FINDING_OK, REASON_NONE, "Node, FerruleMachine and Machine all have %s.", of_node);
         return;
     }
     if (of_node && of_ours && !streq(of_node, of_ours))
-        finding_set(finding, FINDING_BROKEN, REASON(ProviderIDMismatch),
+        finding_set(finding, FINDING_BROKEN, REASON_ProviderIDMismatch,
                     "The FerruleMachine's providerID is not its Node's.");
     else
-        finding_set(finding, FINDING_WAITING, REASON(ProviderIDNotCopied),
+        finding_set(finding, FINDING_WAITING, REASON_ProviderIDNotCopied,
                     "The Node's providerID has not reached the Machine.");
     finding_add_value(finding, "Node", of_node);
     finding_add_value(finding, "FerruleMachine", of_ours);
@@ -125,28 +125,28 @@ static void judge_node_ref(Finding *finding, const Related *related) {
     AUTO(free) char *secret_name = xasprintf("%s-kubeconfig", related->cluster_name);
     const ObjectMeta *secret = FACTS_FIND(&related->facts->secrets, secret_name);
     if (status->node_name && streq(status->node_name, related->host->status.node_name)) {
-        finding_set(finding, FINDING_OK, NULL, "The Machine's nodeRef is %s.", status->node_name);
+        finding_set(finding, FINDING_OK, REASON_NONE, "The Machine's nodeRef is %s.", status->node_name);
     } else if (status->node_name) {
-        finding_set(finding, FINDING_BROKEN, REASON(NodeRefOutdated),
+        finding_set(finding, FINDING_BROKEN, REASON_NodeRefOutdated,
                     "A nodeRef is written once, and the Node is another now.");
         finding_add_value(finding, "Machine", status->node_name);
         finding_add_value(finding, "FerruleHost", related->host->status.node_name);
     } else if (secret && !streq(meta_label(secret, LABEL_CLUSTER_NAME), related->cluster_name)) {
-        finding_set(finding, FINDING_BROKEN, REASON(KubeconfigUnlabelled),
+        finding_set(finding, FINDING_BROKEN, REASON_KubeconfigUnlabelled,
                     "Cluster API sees the Secret %s only if its label %s is the Cluster's name.", secret_name,
                     LABEL_CLUSTER_NAME);
         finding_add_value(finding, "label", meta_label(secret, LABEL_CLUSTER_NAME));
         finding_add_value(finding, "Cluster", related->cluster_name);
     } else {
         finding_quote(finding, &status->conditions, CAPI_CONDITION_NODE_READY, FINDING_WAITING);
-        finding->state = streq(finding->reason, REASON(DuplicateProviderID)) ? FINDING_BROKEN : FINDING_WAITING;
+        finding->state = finding->cause == REASON_DuplicateProviderID ? FINDING_BROKEN : FINDING_WAITING;
     }
 }
 
 static void judge_readiness(Finding *finding, const Related *related) {
     const ConditionList *conditions = &related->machine->status.conditions;
     if (conditions_is_true(conditions, CAPI_CONDITION_READY))
-        finding_set(finding, FINDING_OK, NULL, "The Machine is ready.");
+        finding_set(finding, FINDING_OK, REASON_NONE, "The Machine is ready.");
     else if (has_false(conditions, CAPI_CONDITION_NODE_READY))
         finding_quote(finding, conditions, CAPI_CONDITION_NODE_READY, FINDING_BROKEN);
     else
@@ -157,8 +157,9 @@ static void judge_readiness(Finding *finding, const Related *related) {
 static void judge_deletion(Finding *finding, const Related *related) {
     const Machine *machine = related->machine;
     if (machine && !meta_is_deleting(&machine->meta)) {
-        finding_set(finding, FINDING_BROKEN, REASON(InfrastructureMissing),
+        finding_set(finding, FINDING_BROKEN, REASON_InfrastructureMissing,
                     "The FerruleMachine is deleted, and its Machine is not, so the Node runs on.");
+        finding->cause = REASON_WaitingForMachineDeletion;
         return;
     }
     finding_quote(finding, machine ? &machine->status.conditions : &related->cluster->status.conditions,

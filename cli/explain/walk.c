@@ -18,6 +18,9 @@ static Chain assigned_host = {
     &node_checkpoint,
     NULL,
 };
+static Chain draining_host = {
+    &enrollment_checkpoint, &heartbeat_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL,
+};
 static Chain released_host = {&enrollment_checkpoint, &release_checkpoint, NULL};
 
 static Chain cluster_chain = {&cluster_checkpoint, NULL};
@@ -52,15 +55,23 @@ static void name_objects(Explanation *explanation, const Related *related) {
     string_set(&explanation->host, related->host ? related->host->meta.name : NULL);
 }
 
+static bool machine_is_going(const Related *related) {
+    return (related->machine && meta_is_deleting(&related->machine->meta)) ||
+           (related->ferrule_machine && meta_is_deleting(&related->ferrule_machine->meta));
+}
+
 static void walk_host(Explanation *explanation, const Related *related) {
     const Assignment *assignment = related->host->spec.assignment;
-    follow(explanation, !assignment ? free_host : assignment->release ? released_host : assigned_host, related);
+    if (!assignment)
+        follow(explanation, free_host, related);
+    else if (assignment->release)
+        follow(explanation, released_host, related);
+    else
+        follow(explanation, related->machine && machine_is_going(related) ? draining_host : assigned_host, related);
 }
 
 static void walk_machine(Explanation *explanation, const Related *related) {
-    bool is_going = (related->machine && meta_is_deleting(&related->machine->meta)) ||
-                    (related->ferrule_machine && meta_is_deleting(&related->ferrule_machine->meta));
-    follow(explanation, is_going ? deleted_machine : live_machine, related);
+    follow(explanation, machine_is_going(related) ? deleted_machine : live_machine, related);
 }
 
 static Related related_to_member(const Related *cluster, const Machine *machine) {
@@ -105,7 +116,7 @@ static void walk_cluster(Explanation *explanation, const Related *related) {
     size_t count = 0;
     const Machine *stuck = survey_machines(explanation, related, &count);
     if (stuck) {
-        finding_set(finding, FINDING_WARNING, REASON(MachinesStuck),
+        finding_set(finding, FINDING_WARNING, REASON_MachinesStuck,
                     "%zu of %zu are not ready. The links below are those of %s.", explanation->stuck_machines.count,
                     count, stuck->meta.name);
         const Related member = related_to_member(related, stuck);
@@ -114,9 +125,9 @@ static void walk_cluster(Explanation *explanation, const Related *related) {
         return;
     }
     if (count > 0)
-        finding_set(finding, FINDING_OK, NULL, "%zu of %zu are ready.", count, count);
+        finding_set(finding, FINDING_OK, REASON_NONE, "%zu of %zu are ready.", count, count);
     else
-        finding_set(finding, FINDING_SKIPPED, NULL, "The cluster has no Machine that names a FerruleMachine.");
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The cluster has no Machine that names a FerruleMachine.");
     if (meta_is_deleting(&related->cluster->meta))
         follow(explanation, deleted_cluster, related);
 }

@@ -4,9 +4,10 @@
 #include "lib/base/text.h"
 
 static const char *const names[] = {
-#define REASON_ROW(name, ...) [REASON_##name] = #name,
+#define ROW(section, reasons, ...) reasons
+#define NAME(name) [REASON_##name] = #name,
+#define AGAIN(name)
 #include "lib/api/reasons.def"
-#undef REASON_ROW
 };
 
 const char *reason_name(Reason reason) {

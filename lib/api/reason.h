@@ -3,9 +3,10 @@
 
 typedef enum Reason {
     REASON_NONE, /* there is none, or it is another program's or a newer version's */
-#define REASON_ROW(name, ...) REASON_##name,
+#define ROW(section, reasons, ...) reasons
+#define NAME(name) REASON_##name,
+#define AGAIN(name)
 #include "lib/api/reasons.def"
-#undef REASON_ROW
 } Reason;
 
 /* NULL for REASON_NONE. */

@@ -201,6 +201,7 @@ def test_a_machine_from_nothing_to_running_and_back(
     api.patch("Machine", "m", {"metadata": {"annotations": {hook: ""}}})
     api.delete("Machine", "m")
     assert hook in operator.finds("machine/m", "Waiting deletion WaitingForPreTerminateHook")["message"]
+    operator.finds("host/n01", "Waiting deletion WaitingForPreTerminateHook")
     api.patch("Machine", "m", {"metadata": {"annotations": {hook: None}}})
     operator.finds("machine/m", "Waiting release CleaningUp")
     host.report(assignment={**held, "state": "ReleaseFailed", "step": "kubeadm reset"})

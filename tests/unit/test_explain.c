@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "cli/explain/advice.h"
+#include "cli/explain/remedy.h"
 #include "cli/explain/walk.h"
 
 /* clang-format off */
@@ -25,6 +27,7 @@ static const char healthy[] = "{"
     "'ferrulereports': {'metadata': {'name': 'h'}, 'status': {'node': {'name': 'n'}}}}";
 
 #define DELETED "metadata.deletionTimestamp': '2026-01-01T11:00:00Z'"
+#define PAUSED "metadata.annotations': {'" ANNOTATION_PAUSED "': ''}"
 #define NO_NODE_REF "'machines.status.nodeRef': null"
 #define RELEASING "'machines." DELETED ", 'ferrulehosts.spec.assignment.release': {'cleanup': 'Reset'}"
 #define FREE "'ferrulehosts.spec.assignment': null"
@@ -34,6 +37,7 @@ static const struct {
     const char *changes; /* 'PATH': VALUE, or 'KIND:CONDITION': 'REASON' to make it False */
     const char *summary;
     const char *command;
+    const char *advice;
 } cases[] = {
     {"machine/m", "", "OK"},
     {"machine/fm", "", "OK"},
@@ -53,11 +57,17 @@ static const struct {
     {"machine/m", "'clusters.spec.paused': true", "OK"},
     {"machine/m", "'clusters.spec.paused': true, " NO_NODE_REF, "Broken cluster Paused",
      "kubectl -n metal patch cluster prod --type merge -p '{\"spec\":{\"paused\":false}}'"},
+    {"machine/m", "'clusters." PAUSED ", " NO_NODE_REF, "Broken cluster PausedByAnnotation",
+     "kubectl -n metal annotate cluster prod cluster.x-k8s.io/paused-"},
+    {"machine/m", "'machines." PAUSED ", " NO_NODE_REF, "Broken machine PausedByAnnotation",
+     "kubectl -n metal annotate machine m cluster.x-k8s.io/paused-"},
     {"cluster/prod", "'clusters.status': null", "Broken cluster NoMachineController"},
     {"cluster/prod", "'clusters." DELETED ", 'machines': null", "Waiting deletion NotObserved"},
     {"machine/fm", "'machines': null", "Broken machine WaitingForMachine"},
-    {"machine/m", "'ferrulemachines': null", "Broken machine InfrastructureMissing"},
-    {"machine/m", "'ferrulemachines." DELETED, "Broken deletion InfrastructureMissing"},
+    {"machine/m", "'ferrulemachines': null", "Broken machine InfrastructureMissing",
+     "kubectl -n metal describe machine m"},
+    {"machine/m", "'ferrulemachines." DELETED, "Broken deletion InfrastructureMissing",
+     "kubectl -n metal delete machine m"},
     {"machine/m", "'machines.spec.infrastructureRef.kind': 'ToyMachine'", "Broken machine OtherProvider"},
     {"machine/m", "'ferrulemachines.metadata.ownerReferences': null, 'machines:InfrastructureReady': 'Owned'",
      "Broken machine Owned"},
@@ -65,7 +75,9 @@ static const struct {
      "'machines.spec.bootstrap': {'configRef': {'kind': 'KubeadmConfig', 'name': 'c'}}",
      "Waiting bootstrap-data NotReady", "kubectl -n metal describe kubeadmconfig c"},
     {"machine/m", "'machines.spec.bootstrap.dataSecretName': '', 'ferrulemachines.spec.adopt': true", "OK"},
-    {"cluster/prod", "'ferrulemachines:HostAssigned': 'NoHostFits'", "Broken host-choice NoHostFits"},
+    {"cluster/prod", "'ferrulemachines:HostAssigned': 'NoHostFits'", "Broken host-choice NoHostFits",
+     "ferrulectl -n metal hosts -o wide", "Add or free a host, or ask for less in the FerruleMachine."},
+    {"machine/m", "'ferrulemachines:HostAssigned': 'BackingOff'", "Broken host-choice BackingOff", "(NULL)"},
     {"machine/m", "'ferrulehosts.spec.assignment.id': 'another'", "Waiting host-choice NotObserved"},
 
     {"host/h", "'ferrulehosts:Connected': 'HeartbeatLost', 'ferrulehosts:NodeLinked': 'NodeDeleted'",
@@ -75,7 +87,10 @@ static const struct {
     {"host/h", "'ferrulehosts:ChecksPassed': 'CheckFailed',"
      "'ferrulereports.status.checks': [{'name': 'hardware-drift', 'result': 'Fail'}]", "Broken checks CheckFailed",
      "ferrulectl -n metal accept h"},
-    {"host/h", "'ferrulehosts:Bootstrapped': 'AReasonOfTomorrow'", "Waiting bootstrap AReasonOfTomorrow"},
+    {"host/h", "'ferrulehosts:Bootstrapped': 'AReasonOfTomorrow'", "Waiting bootstrap AReasonOfTomorrow",
+     "ferrulectl -n metal wait host/h", "Follow the host's progress."},
+    {"host/h", "'ferrulehosts:Bootstrapped': 'NodeLeftOver'", "Waiting bootstrap NodeLeftOver",
+     "ferrulectl -n metal wait host/h"},
     {"host/h", "'ferrulehosts:NodeLinked': 'NodeNotFound'", "Waiting node NodeNotFound"},
     {"host/h", "'ferrulehosts:NodeLinked': 'NodeNotFound', 'ferrulehosts.status.phase': 'Available', " FREE, "OK"},
     {"host/h", "'ferrulehosts:NodeLinked': 'NodeNotFound', 'ferrulehosts.status.phase': 'InUse', " FREE,
@@ -86,7 +101,8 @@ static const struct {
     {"host/h", "'ferrulehosts:NodeLinked': 'BootIDMismatch', 'ferrulereports.status.node.name': '--all'",
      "Broken node BootIDMismatch", "(NULL)"},
 
-    {"machine/m", "'ferrulemachines.spec.providerID': 'ferrule:///metal/h'", "Broken provider-id ProviderIDMismatch"},
+    {"machine/m", "'ferrulemachines.spec.providerID': 'ferrule:///metal/h'", "Broken provider-id ProviderIDMismatch",
+     "kubectl -n metal delete machine m"},
     {"machine/m", "'machines.spec.providerID': null", "Waiting provider-id ProviderIDNotCopied"},
     {"machine/m", "'machines.status.nodeRef.name': 'old'", "Broken node-ref NodeRefOutdated"},
     {"machine/m", NO_NODE_REF ", 'machines:NodeReady': 'DuplicateProviderID'", "Broken node-ref DuplicateProviderID"},
@@ -95,7 +111,9 @@ static const struct {
     {"machine/m", "'machines:Ready': 'NotReady', 'machines:NodeReady': 'NodeNotReady'", "Broken readiness NodeNotReady"},
 
     {"machine/m", "'machines." DELETED ", 'ferrulemachines': null", "Waiting deletion Linked"},
-    {"machine/m", RELEASING ", 'ferrulehosts:Released': 'CleaningUp'", "Waiting release CleaningUp"},
+    {"machine/m", RELEASING ", 'ferrulehosts:Released': 'CleaningUp'", "Waiting release CleaningUp", "(NULL)"},
+    {"host/h", "'machines." DELETED ", 'machines:Deleting': 'DrainingNode'", "Waiting deletion DrainingNode",
+     "kubectl -n metal describe machine m", "Make room in the disruption budget, or set a limit. See what holds the Machine."},
     {"host/h", RELEASING ", 'ferrulehosts:Connected': 'HeartbeatLost', 'ferrulehosts:Released': 'AwaitingHost'",
      "Broken release AwaitingHost", "ferrulectl -n metal release --force h"},
 };
@@ -157,10 +175,22 @@ TEST(a_chain_stops_at_its_first_obstacle) {
             fail_msg("%s with {%s} is \"%s\", not \"%s\"", each->subject, each->changes, summary, each->summary);
         if (stop && each->command)
             assert_text(stop->remedy->command, each->command);
+        if (stop && each->advice)
+            assert_text(stop->remedy->advice, each->advice);
         FOR_EACH(finding, &explanation.findings) {
             assert_int_equal(finding->state == FINDING_NOT_REACHED, stop && finding > stop);
             assert_null(strchr(finding->message ?: "", '\033'));
         }
+    }
+}
+
+TEST(every_placeholder_of_a_command_is_known) {
+    AUTO(facts_clear) Facts facts = facts_with("");
+    const Related related = related_to(&facts, &(Subject){SUBJECT_MACHINE, "metal", "m"});
+    for (const ReasonRow *row = reason_rows; row->section; row++) {
+        AUTO(free) char *command = remedy_fill_in(row->advice.command ?: "", &related);
+        if (!command)
+            fail_msg("%s", row->advice.command);
     }
 }
 
@@ -209,6 +239,7 @@ TEST(subjects_are_spelt_as_kubectl_spells_them) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_stops_at_its_first_obstacle),
+        cmocka_unit_test(every_placeholder_of_a_command_is_known),
         cmocka_unit_test(values_that_disagree_are_shown),
         cmocka_unit_test(a_cluster_is_explained_by_its_control_plane_first),
         cmocka_unit_test(subjects_are_spelt_as_kubectl_spells_them),
