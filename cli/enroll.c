@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/status.h"
-#include "lib/api/condition.h"
+#include "lib/api/reason.h"
 #include "lib/base/file.h"
 #include "lib/base/paths.h"
 #include "lib/base/text.h"
@@ -10,30 +10,9 @@
 #define DEFAULT_TIMEOUT_SECONDS 30
 #define POLL_INTERVAL MILLISECONDS(100)
 
-/* It is read from memory, where a relative path in it leads nowhere, as it would once the file has been copied. */
-static int parse(const char *source, const Buffer *text, KubeConfig *ret, Error *error) {
-    AUTO(close) int fd = file_in_memory("kubeconfig", text->data, text->size);
-    if (fd < 0)
-        return error_set_errno(error, fd, "%s", source);
-    AUTO(free) char *path = xasprintf("/proc/self/fd/%d", fd);
-    Error cause;
-    int r = kube_config_load(path, NULL, ret, &cause);
-    if (r >= 0)
-        return 0;
-    const char *rest = text_after_prefix(cause.message, path) ?: cause.message;
-    bool is_relative = strstr(rest, "/proc/self/fd/");
-    return error_set(error, r, "%s%.*s%s", source, (int)(is_relative ? strcspn(rest, " ") : strlen(rest)), rest,
-                     is_relative ? " a path must be absolute, because the file is copied" : "");
-}
-
 static int install(const char *path, const Buffer *text, Error *error) {
     AUTO(free) char *folder = file_folder_of(path);
     return file_make_folders(folder, 0755, error) ?: file_write_durably(path, text->data, text->size, 0600, error);
-}
-
-static bool needs_only_a_person(const ConnectionStatus *connection) {
-    return streq(connection->reason, REASON(AwaitingApproval)) ||
-           streq(connection->reason, REASON(AwaitingReplacement));
 }
 
 /* The agent follows the file by itself. */
@@ -46,9 +25,10 @@ static int follow_agent(const Cli *cli, const KubeConfig *config, int64_t timeou
             return r;
         const ConnectionStatus *connection = &status.connection;
         bool is_current = streq(connection->kubeconfig_hash, hash);
-        bool is_good = is_current && (connection->state == CONNECTION_CONNECTED || needs_only_a_person(connection));
-        bool is_bad = is_current && (streq(connection->reason, REASON(TokenRejected)) ||
-                                     streq(connection->reason, REASON(RequestDenied)));
+        Reason reason = reason_parse(connection->reason);
+        bool needs_only_approval = reason == REASON_AwaitingApproval || reason == REASON_AwaitingReplacement;
+        bool is_good = is_current && (connection->state == CONNECTION_CONNECTED || needs_only_approval);
+        bool is_bad = is_current && (reason == REASON_TokenRejected || reason == REASON_RequestDenied);
         if (!is_good && !is_bad && clock_monotonic() < deadline)
             continue;
 
@@ -71,7 +51,7 @@ static int run(Cli *cli, Error *error) {
         return error_set_errno(error, r, "standard input");
     if (r >= 0 && !is_piped)
         r = file_read(source, YAML_MAX_BYTES, &text, error);
-    r = r ?: parse(is_piped ? "standard input" : source, &text, &config, error);
+    r = r ?: kube_config_parse(is_piped ? "standard input" : source, buffer_text(&text), text.size, &config, error);
     if (r < 0)
         return r;
 
