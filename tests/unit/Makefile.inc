@@ -8,6 +8,7 @@ unit_tests += \
 	tests/unit/test_bootstrap_decide \
 	tests/unit/test_bootstrap_result \
 	tests/unit/test_checks \
+	tests/unit/test_crds \
 	tests/unit/test_enrollment \
 	tests/unit/test_explain \
 	tests/unit/test_heartbeat \
@@ -20,7 +21,6 @@ unit_tests += \
 	tests/unit/test_machine_lifecycle \
 	tests/unit/test_machine_phase \
 	tests/unit/test_provider_decide \
-	tests/unit/test_report_crd \
 	tests/unit/test_resolve \
 	tests/unit/test_yaml
 
