@@ -1,12 +1,12 @@
 """The manual has every setting, flag and field; its examples are valid; and its links lead somewhere."""
 
 import re
+import sys
 
 import pytest
-import yaml
 
 from harness.manual import PAGES, example_objects, needs_upstream, refusal, yaml_examples
-from harness.paths import AGENT, BUILD, CONTROLLER, FERRULECTL, MANIFESTS, SOURCE
+from harness.paths import AGENT, BUILD, CONTROLLER, FERRULECTL, SOURCE
 from harness.process import run
 
 DOCS = SOURCE / "docs"
@@ -66,20 +66,10 @@ def test_the_command_line_reference_has_every_flag_and_no_other():
         assert flags_in_tables(section(page, command)) == flags_in_help(FERRULECTL, *command.split()) - common, command
 
 
-def field_names(schema):
-    for name, child in schema.get("items", schema).get("properties", {}).items():
-        yield name
-        if name not in ("metadata", "conditions", "inventory"):
-            yield from field_names(child)
-
-
-def test_every_field_is_in_the_object_reference():
-    known = quoted_words((DOCS / "reference/objects.md").read_text()) | {"apiVersion", "kind", "metadata"}
-    for path in (MANIFESTS / "crds").glob("ferrule*.yaml"):
-        document = yaml.safe_load(path.read_text())
-        for crd in document.get("items", [document]):
-            schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-            assert sorted(set(field_names(schema)) - known) == [], path.name
+def test_the_field_tables_are_current():
+    page = (DOCS / "reference/objects.md").read_text()
+    fresh = run(sys.executable, SOURCE / "tools/field_tables.py", input=page).stdout
+    assert page == fresh, "run ./dev generate"
 
 
 def test_the_api_server_takes_every_example_object(machine_crds, api):

@@ -40,4 +40,4 @@ def test_the_components_are_current():
     fresh = list(yaml.load_all(run("kubectl", "kustomize", CLUSTERCTL).stdout, yaml.CSafeLoader))
     shipped = list(yaml.load_all((CLUSTERCTL / "infrastructure-components.yaml").read_text(), yaml.CSafeLoader))
     is_current = fresh == shipped
-    assert is_current, f"run: kubectl kustomize {CLUSTERCTL} --output {CLUSTERCTL}/infrastructure-components.yaml"
+    assert is_current, "run ./dev generate"

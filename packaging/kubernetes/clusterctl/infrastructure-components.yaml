@@ -1,3 +1,4 @@
+# Made by ./dev generate. Do not edit.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -186,7 +187,8 @@ spec:
                 description: How far the cluster has come.
                 properties:
                   provisioned:
-                    description: A Cluster owns it, and the endpoint is known.
+                    description: A Cluster owns it, and the endpoint is known. It
+                      then stays true.
                     type: boolean
                 type: object
               observedGeneration:
@@ -535,7 +537,7 @@ spec:
                           maxLength: 63
                           type: string
                         prefixLength:
-                          description: Of the address.
+                          description: The length of its network's prefix.
                           maximum: 128
                           minimum: 0
                           type: integer
@@ -557,9 +559,10 @@ spec:
                       cleanup:
                         description: Reset undoes the bootstrap, and reboots if nothing
                           less makes the host clean; Reboot always reboots; None leaves
-                          the host and its Node as they are. GiveUp drops the assignment
-                          without the host's answer, and the host is not ready until
-                          it has been released again.
+                          the host and its Node as they are. GiveUp, from `ferrulectl
+                          release --force`, drops the assignment without the host's
+                          answer, and the host is not ready until it has been released
+                          again.
                         enum:
                         - Reset
                         - Reboot
@@ -612,8 +615,8 @@ spec:
                   rule: '!has(oldSelf.release) || (has(self.release) && self.release
                     == oldSelf.release)'
               expect:
-                description: For a host that is declared ahead; the first key whose
-                  hardware matches is approved.
+                description: 'For a host that is declared ahead: serial, mac or both.
+                  The first key whose hardware matches is approved.'
                 minProperties: 1
                 properties:
                   mac:
@@ -653,8 +656,8 @@ spec:
                 `ferrulectl release`)
               rule: '!has(oldSelf.assignment) || has(self.assignment) || has(oldSelf.assignment.release)'
           status:
-            description: What the controller has worked out. All of it can be lost
-              and rebuilt.
+            description: What the controller has worked out. If it is lost, all but
+              lastFailure is rebuilt.
             properties:
               conditions:
                 description: Ready, Approved, Connected, ChecksPassed, HardwareHealthy
@@ -736,20 +739,21 @@ spec:
                     maxLength: 128
                     type: string
                   withoutToken:
-                    description: It asks with the certificate that it once had. `approve`
-                      takes it by name only.
+                    description: It asks with the certificate that it once had. `ferrulectl
+                      approve` takes it by name only.
                     type: boolean
                 type: object
               initialization:
                 description: How far the host has come.
                 properties:
                   provisioned:
-                    description: Turns true when the host's Node is verified, and
-                      stays so until the host is released or has left its cluster.
+                    description: Turns true with the phase Provisioned, and stays
+                      so until the host is released or has left its cluster.
                     type: boolean
                 type: object
               lastFailure:
-                description: The latest failed bootstrap. It outlives the release.
+                description: The latest failed bootstrap. It outlives the release,
+                  after which it cannot be rebuilt.
                 properties:
                   assignmentID:
                     description: The assignment's id.
@@ -938,7 +942,7 @@ spec:
             properties:
               adopt:
                 description: If true, take over the Node that runs on hostName, and
-                  run no bootstrap.
+                  run no bootstrap. A FerruleMachine's cannot be changed.
                 type: boolean
               bootstrapTimeoutSeconds:
                 description: How long bootstrap may take. The default is 1800.
@@ -1150,7 +1154,7 @@ spec:
                       type: integer
                     name:
                       description: By default its network's; without one, port0, port1
-                        and so on.
+                        and so on by position.
                       maxLength: 63
                       pattern: ^[a-z]([-_a-z0-9]*[a-z0-9])?$
                       type: string
@@ -1383,7 +1387,7 @@ spec:
                     properties:
                       adopt:
                         description: If true, take over the Node that runs on hostName,
-                          and run no bootstrap.
+                          and run no bootstrap. A FerruleMachine's cannot be changed.
                         type: boolean
                       bootstrapTimeoutSeconds:
                         description: How long bootstrap may take. The default is 1800.
@@ -1596,7 +1600,7 @@ spec:
                               type: integer
                             name:
                               description: By default its network's; without one,
-                                port0, port1 and so on.
+                                port0, port1 and so on by position.
                               maxLength: 63
                               pattern: ^[a-z]([-_a-z0-9]*[a-z0-9])?$
                               type: string
@@ -1632,8 +1636,8 @@ spec:
             - template
             type: object
           status:
-            description: For the cluster autoscaler, the least that any host with
-              these labels and hardware has.
+            description: For the cluster autoscaler, about the hosts that match hostName,
+              hostSelector and hardware, free or not.
             properties:
               capacity:
                 additionalProperties:
@@ -1641,7 +1645,8 @@ spec:
                   - type: integer
                   - type: string
                   x-kubernetes-int-or-string: true
-                description: cpu, memory, and nvidia.com/gpu or amd.com/gpu.
+                description: The least cpu (threads), memory, and nvidia.com/gpu or
+                  amd.com/gpu that any of them has.
                 type: object
               nodeInfo:
                 description: What those hosts have in common.
@@ -1779,7 +1784,7 @@ spec:
                     type: string
                   output:
                     description: On failure, and only with bootstrap.reportOutput,
-                      the last 2 KiB of output.
+                      the last 2 KiB of output, masked.
                     maxLength: 4096
                     type: string
                   reason:
@@ -1801,7 +1806,8 @@ spec:
                 maxLength: 128
                 type: string
               capabilities:
-                description: What the agent can be asked to do.
+                description: What the agent can be asked to do, such as bootstrap
+                  and adopt.
                 items:
                   maxLength: 63
                   type: string
@@ -2504,7 +2510,8 @@ spec:
                     type: array
                 type: object
               machineID:
-                description: The content of /etc/machine-id. It need not be unique.
+                description: The content of /etc/machine-id. It need not be unique,
+                  and nothing is matched by it.
                 maxLength: 128
                 type: string
               node:

@@ -1,5 +1,4 @@
-# The source of infrastructure-components.yaml. After a change to ../default or ../crds, run in this folder:
-#   kubectl kustomize --output infrastructure-components.yaml
+# The source of infrastructure-components.yaml. After a change here, to ../default or to ../crds, run ./dev generate.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

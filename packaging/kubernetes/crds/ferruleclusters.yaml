@@ -91,7 +91,7 @@ items:
                       type: object
                       properties:
                         provisioned:
-                          description: A Cluster owns it, and the endpoint is known.
+                          description: A Cluster owns it, and the endpoint is known. It then stays true.
                           type: boolean
                     failureDomains:
                       description: The values of failureDomainLabel among the namespace's hosts; the first 100 by name.

@@ -64,7 +64,9 @@ spec:
                   type: string
                   maxLength: 253
                 expect:
-                  description: For a host that is declared ahead; the first key whose hardware matches is approved.
+                  description: >-
+                    For a host that is declared ahead: serial, mac or both. The first key whose hardware matches is
+                    approved.
                   type: object
                   minProperties: 1
                   properties:
@@ -102,6 +104,7 @@ spec:
                   type: object
                   required: [id, machine, cluster, providerID]
                   x-kubernetes-validations:
+                    # CEL cannot say "all fields but two", so tests/e2e/test_crds.py fails on a field that is not here.
                     # Spelt out, because the API server prices `self.?field` beyond its budget.
                     - rule: >-
                         self.id == oldSelf.id && self.machine == oldSelf.machine && self.cluster == oldSelf.cluster &&
@@ -175,7 +178,7 @@ spec:
                           interface: {description: The interface on the host., type: string, maxLength: 128}
                           mac: {description: Its hardware address., type: string, maxLength: 128}
                           address: {description: Its IP address., type: string, maxLength: 128}
-                          prefixLength: {description: Of the address., type: integer, minimum: 0, maximum: 128}
+                          prefixLength: {description: The length of its network's prefix., type: integer, minimum: 0, maximum: 128}
                     disks:
                       description: The chosen whole disks. The agent checks each against its device before bootstrap.
                       type: array
@@ -214,16 +217,16 @@ spec:
                         cleanup:
                           description: >-
                             Reset undoes the bootstrap, and reboots if nothing less makes the host clean; Reboot always
-                            reboots; None leaves the host and its
-                            Node as they are. GiveUp drops the assignment without the host's answer, and the host is
-                            not ready until it has been released again.
+                            reboots; None leaves the host and its Node as they are. GiveUp, from
+                            `ferrulectl release --force`, drops the assignment without the host's answer, and the host
+                            is not ready until it has been released again.
                           type: string
                           enum: [Reset, Reboot, None, GiveUp]
                         keepNode:
                           description: If true, the Node is not deleted, because its whole cluster is going.
                           type: boolean
             status:
-              description: What the controller has worked out. All of it can be lost and rebuilt.
+              description: What the controller has worked out. If it is lost, all but lastFailure is rebuilt.
               type: object
               properties:
                 phase:
@@ -246,8 +249,8 @@ spec:
                   properties:
                     provisioned:
                       description: >-
-                        Turns true when the host's Node is verified, and stays so until the host is released or has
-                        left its cluster.
+                        Turns true with the phase Provisioned, and stays so until the host is released or has left its
+                        cluster.
                       type: boolean
                 nodeRef:
                   description: The Node that is proved to run on this host.
@@ -258,7 +261,7 @@ spec:
                   description: The linked Node's spec.providerID.
                   type: string
                 lastFailure:
-                  description: The latest failed bootstrap. It outlives the release.
+                  description: The latest failed bootstrap. It outlives the release, after which it cannot be rebuilt.
                   type: object
                   properties:
                     assignmentID: {description: The assignment's id., type: string}
@@ -285,7 +288,7 @@ spec:
                     product: {description: The system's model., type: string, maxLength: 128}
                     serial: {description: The system's serial number., type: string, maxLength: 128}
                     withoutToken:
-                      description: It asks with the certificate that it once had. `approve` takes it by name only.
+                      description: It asks with the certificate that it once had. `ferrulectl approve` takes it by name only.
                       type: boolean
                     macs:
                       description: The permanent addresses of its physical ports.

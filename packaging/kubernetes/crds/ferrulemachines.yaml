@@ -145,7 +145,7 @@ items:
                                       type: string
                                       maxLength: 63
                                       pattern: ^[a-z]([-_a-z0-9]*[a-z0-9])?$
-                                    description: By default its network's; without one, port0, port1 and so on.
+                                    description: By default its network's; without one, port0, port1 and so on by position.
                                   network:
                                     <<: *name
                                     description: One of the FerruleCluster's networks, in which it must have an address.
@@ -210,14 +210,16 @@ items:
                                     description: true for a spinning disk, false for flash, unset for either.
                                     type: boolean
                             adopt:
-                              description: If true, take over the Node that runs on hostName, and run no bootstrap.
+                              description: >-
+                                If true, take over the Node that runs on hostName, and run no bootstrap. A
+                                FerruleMachine's cannot be changed.
                               type: boolean
                             cleanup:
                               description: >-
                                 What the host does at release, which is when this is read. Reset undoes the bootstrap,
                                 and reboots if nothing less makes the host clean; Reboot always reboots; None leaves
-                                host and Node running. The default is None
-                                for an adopted Node, Reboot for a control plane, and otherwise Reset.
+                                host and Node running. The default is None for an adopted Node, Reboot for a control
+                                plane, and otherwise Reset.
                               type: string
                               enum: [Reset, Reboot, None]
                             bootstrapTimeoutSeconds:
@@ -233,11 +235,13 @@ items:
                               format: int32
                               minimum: 0
                 status:
-                  description: For the cluster autoscaler, the least that any host with these labels and hardware has.
+                  description: >-
+                    For the cluster autoscaler, about the hosts that match hostName, hostSelector and hardware, free or
+                    not.
                   type: object
                   properties:
                     capacity:
-                      description: cpu, memory, and nvidia.com/gpu or amd.com/gpu.
+                      description: The least cpu (threads), memory, and nvidia.com/gpu or amd.com/gpu that any of them has.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true

@@ -115,7 +115,7 @@ spec:
                   type: string
                   maxLength: 128
                 machineID:
-                  description: The content of /etc/machine-id. It need not be unique.
+                  description: The content of /etc/machine-id. It need not be unique, and nothing is matched by it.
                   type: string
                   maxLength: 128
                 addresses:
@@ -151,7 +151,7 @@ spec:
                   type: string
                   maxLength: 128
                 capabilities:
-                  description: What the agent can be asked to do.
+                  description: What the agent can be asked to do, such as bootstrap and adopt.
                   type: array
                   maxItems: 32
                   items:
@@ -194,7 +194,7 @@ spec:
                       description: Whether the Node was adopted. It is given only while the host has no assignment.
                       type: boolean
                     output:
-                      description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output.
+                      description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output, masked.
                       type: string
                       maxLength: 4096
                 inventory:
