@@ -4,6 +4,8 @@
 
 #include "lib/base/text.h"
 
+#define UNHANDLED "Nothing has handled %s %s. That takes Cluster API, or ferrule-controller --machine-controller."
+
 /* A pause holds up only what has something left to do. */
 static FindingState state_of_pause(const Related *related) {
     const Machine *machine = related->machine;
@@ -27,10 +29,7 @@ static void judge_cluster(Finding *finding, const Related *related) {
         finding_set(finding, state_of_pause(related), REASON_PausedByAnnotation, "Cluster %s has the annotation %s.",
                     cluster->meta.name, ANNOTATION_PAUSED);
     } else if (cluster->status.conditions.count == 0) {
-        finding_set(
-            finding, FINDING_BROKEN, REASON_NoMachineController,
-            "Nothing has handled Cluster %s. That takes Cluster API, or ferrule-controller --machine-controller.",
-            cluster->meta.name);
+        finding_set(finding, FINDING_BROKEN, REASON_NoMachineController, UNHANDLED, "Cluster", cluster->meta.name);
     } else if (meta_is_deleting(&cluster->meta)) {
         finding_set(finding, FINDING_WARNING, REASON_Deleting, "Cluster %s is being deleted.", cluster->meta.name);
     } else if (!cluster->status.infrastructure_provisioned) {
@@ -66,10 +65,7 @@ static void judge_machine(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_BROKEN, REASON_InfrastructureMissing,
                     "Machine %s names FerruleMachine %s, which is absent.", machine->meta.name, ref->name);
     else if (machine->status.conditions.count == 0)
-        finding_set(
-            finding, FINDING_BROKEN, REASON_NoMachineController,
-            "Nothing has handled Machine %s. That takes Cluster API, or ferrule-controller --machine-controller.",
-            machine->meta.name);
+        finding_set(finding, FINDING_BROKEN, REASON_NoMachineController, UNHANDLED, "Machine", machine->meta.name);
     else if (!streq(ferrule_machine_owner_name(ours), machine->meta.name))
         finding_quote(finding, &machine->status.conditions, CAPI_CONDITION_INFRASTRUCTURE_READY, FINDING_BROKEN);
     else

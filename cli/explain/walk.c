@@ -6,31 +6,25 @@
 /* Each ends with NULL. */
 typedef const Checkpoint *const Chain[];
 
+/* clang-format off */
 static Chain first_chain = {&controller_checkpoint, NULL};
-static Chain free_host = {&enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint,
-                          &assignment_checkpoint, &node_checkpoint,      NULL};
+static Chain free_host = {
+    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &assignment_checkpoint, &node_checkpoint, NULL};
 static Chain assigned_host = {
-    &enrollment_checkpoint,
-    &heartbeat_checkpoint,
-    &checks_checkpoint,
-    &assignment_checkpoint,
-    &bootstrap_checkpoint,
-    &node_checkpoint,
-    NULL,
-};
+    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &assignment_checkpoint, &bootstrap_checkpoint,
+    &node_checkpoint, NULL};
 static Chain draining_host = {
-    &enrollment_checkpoint, &heartbeat_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL,
-};
+    &enrollment_checkpoint, &heartbeat_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
 static Chain released_host = {&enrollment_checkpoint, &release_checkpoint, NULL};
 
 static Chain cluster_chain = {&cluster_checkpoint, NULL};
 static Chain deleted_cluster = {&deletion_checkpoint, NULL};
 static Chain live_machine = {
-    &machine_checkpoint,     &bootstrap_data_checkpoint, &host_choice_checkpoint, &enrollment_checkpoint,
-    &heartbeat_checkpoint,   &checks_checkpoint,         &bootstrap_checkpoint,   &node_checkpoint,
-    &provider_id_checkpoint, &node_ref_checkpoint,       &readiness_checkpoint,   NULL,
-};
+    &machine_checkpoint, &bootstrap_data_checkpoint, &host_choice_checkpoint, &enrollment_checkpoint,
+    &heartbeat_checkpoint, &checks_checkpoint, &bootstrap_checkpoint, &node_checkpoint, &provider_id_checkpoint,
+    &node_ref_checkpoint, &readiness_checkpoint, NULL};
 static Chain deleted_machine = {&machine_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
+/* clang-format on */
 
 static Finding *add_finding(Explanation *explanation, const char *name) {
     Finding *finding = LIST_APPEND(&explanation->findings);
