@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Out-of-tree builds under build/. The paths are a package's, so that tests find files where the manual says.
 
+PACKAGE_PATHS=(--prefix=/usr --sysconfdir=/etc --localstatedir=/var --runstatedir=/run)
+
 # configure debug|release|fuzz
 configure() {
     local compiler=${CC:-gcc}
-    local options=(--prefix=/usr --sysconfdir=/etc --localstatedir=/var --runstatedir=/run --enable-silent-rules)
+    local options=("${PACKAGE_PATHS[@]}" --enable-silent-rules)
     case $1 in
     debug) options+=(--enable-werror --enable-sanitizers "CFLAGS=-O1 -g") ;;
     release) ;;

@@ -10,6 +10,7 @@ declare -A DEBIAN_PACKAGES=(
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
             ca-certificates curl groff-base iproute2 iptables jq procps openssl udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
+    [upgrade]="git"
     [bench]="hwloc-nox"
     [simulate]="libjemalloc2"
     [fuzz]="clang libclang-rt-dev llvm"
@@ -24,6 +25,7 @@ declare -A FEDORA_PACKAGES=(
     [test]="python3-pytest python3-pytest-xdist python3-pyyaml python3-cryptography python3-requests
             groff-base iproute iptables-legacy iptables-nft jq procps-ng openssl systemd-udev zsh"
     [lint]="clang-tools-extra git-core ShellCheck"
+    [upgrade]="git-core"
     [bench]="hwloc"
     [simulate]="jemalloc"
 )

@@ -27,17 +27,19 @@ class Controller:
         *arguments: Argument,
         server: str | None = None,
         env: dict[str, str] | None = None,
+        program: Path = CONTROLLER,
     ) -> None:
         config = control_plane.config({"token": control_plane.token(NAMESPACE, ACCOUNT)}, NAMESPACE, server)
         self.kubeconfig = write_kubeconfig(log.with_suffix(".kubeconfig"), config)
         scope = ["--namespace", namespace, "--link-namespaces", namespace] if namespace else []
         self.arguments: list[Argument] = [*scope, *arguments]
+        self.program = program
         self._log = log
         self._env = env
         self.start()
 
     def start(self) -> None:
-        self.process = Process([CONTROLLER, "--kubeconfig", self.kubeconfig, *self.arguments], self._log, self._env)
+        self.process = Process([self.program, "--kubeconfig", self.kubeconfig, *self.arguments], self._log, self._env)
 
     def stop(self) -> None:
         self.process.stop()

@@ -43,6 +43,7 @@ class Host(HostFiles):
     """
 
     agent: Process
+    agent_program = AGENT
 
     def __init__(
         self,
@@ -172,7 +173,7 @@ class Host(HostFiles):
     def start_agent(self, *arguments: Argument, env: Mapping[str, str] | None = None, wait: bool = True) -> None:
         """With `wait`, returns once the status socket answers."""
         self._agent_command = (arguments, env)
-        self.agent = self.spawn(AGENT, *arguments, env=env)
+        self.agent = self.spawn(self.agent_program, *arguments, env=env)
         if wait:
             wait_for(self._agent_answers, what=f"the agent on {self.name}")
 

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Builds the release that upgrades are tested from, out of Git's history, and tests them.
+
+OLD_RELEASE=edc3f8ad9e0588bb642f6bd50e0fecc8f552ae9a # 0.1.0
+
+# Leaves its tree in FOLDER/source, and what `make install` installs in FOLDER/root.
+build_old_release() {
+    git cat-file -e "$OLD_RELEASE^{commit}" 2>/dev/null ||
+        die "this needs commit $OLD_RELEASE, which is not here; in a shallow clone, run: git fetch --unshallow"
+    say "Building commit ${OLD_RELEASE:0:7} into $1"
+    mkdir -p "$1"/{source,build}
+    git archive "$OLD_RELEASE" | tar -x -C "$1/source"
+    logged "$1/autoreconf.log" autoreconf --install "$1/source"
+    logged "$1/configure.log" env --chdir "$1/build" ../source/configure "${PACKAGE_PATHS[@]}" CFLAGS=-O1
+    logged "$1/make.log" make -C "$1/build" -j "$JOBS" install "DESTDIR=$1/root"
+    rm -r "$1/build"
+}
+
+command_upgrade() {
+    local name=release-${OLD_RELEASE:0:12} staged=$PWD/build/debug/root
+    need_packages build upgrade
+    need_harness
+    cached "$name" build_old_release
+    rm -rf "$staged"
+    build debug
+    logged build/debug/install.log make -C build/debug install "DESTDIR=$staged"
+    export FERRULE_OLD_RELEASE=$CACHE/$name FERRULE_NEW_ROOT=$staged
+    [ $# -gt 0 ] || set -- --numprocesses 2
+    run_pytest tests/upgrade "$@"
+}
