@@ -8,12 +8,10 @@ libcontroller_a_SOURCES = \
 	controller/controller.h \
 	controller/options.c \
 	controller/options.h \
-	controller/host/backing.c \
-	controller/host/backing.h \
-	controller/host/companions.c \
-	controller/host/companions.h \
 	controller/host/decide.c \
 	controller/host/decide.h \
+	controller/host/dependents.c \
+	controller/host/dependents.h \
 	controller/host/health.c \
 	controller/host/health.h \
 	controller/host/heartbeat.c \
@@ -22,6 +20,8 @@ libcontroller_a_SOURCES = \
 	controller/host/hosts.h \
 	controller/host/lifecycle.c \
 	controller/host/lifecycle.h \
+	controller/host/machine_presence.c \
+	controller/host/machine_presence.h \
 	controller/host/summary.c \
 	controller/host/summary.h \
 	controller/host/view.h \

@@ -8,6 +8,7 @@
 #include "controller/machine/machine_controller.h"
 #include "controller/options.h"
 #include "controller/provider/provider.h"
+#include "controller/runtime/reconciler.h"
 #include "lib/api/names.h"
 #include "lib/base/log.h"
 #include "lib/base/program.h"
@@ -38,7 +39,7 @@ static void parts_stop(Parts *parts) {
 
 static void on_leadership(bool leading, void *userdata) {
     Manager *manager = userdata;
-    manager_set_leading(manager, leading);
+    reconcilers_set_leading(manager, leading);
     if (!leading) {
         log_error("lost the Lease " LEADER_LEASE ", so another controller may be leading: exiting");
         sd_event_exit(manager->loop, EXIT_FAILURE);
@@ -69,10 +70,11 @@ static int run(const KubeConfig *config, const ControllerOptions *options, Error
     if (options->leader_elect)
         leader = leader_new(loop, config, options->manager.client.field_manager, LEADER_LEASE, on_leadership, manager);
     else
-        manager_set_leading(manager, true);
+        reconcilers_set_leading(manager, true);
 
     r = serve(manager, options, error);
     parts_stop(&parts);
+    reconcilers_free(manager);
     manager_free(manager);
     if (leader)
         leader_resign(leader);

@@ -61,7 +61,7 @@ static void send_beat(void *userdata) {
     Session *session = userdata;
     if (session->beat)
         return;
-    AUTO(free) char *name = host_companion_name(session->name);
+    AUTO(free) char *name = host_dependent_name(session->name);
     json_auto_t *patch = lease_renewal(session->options.boot_id, BEATS_IN_A_LEASE * session->beat_interval_seconds);
     kube_send(session->client, &(KubeRequest){KUBE_MERGE_PATCH, &lease_kind, session->namespace, name, .body = patch},
               &session->beat, on_beat_reply, session);

@@ -8,4 +8,5 @@ libcontroller_a_SOURCES += \
 	controller/enrollment/expectation.c \
 	controller/enrollment/expectation.h \
 	controller/enrollment/screen.c \
-	controller/enrollment/screen.h
+	controller/enrollment/screen.h \
+	controller/enrollment/view.h

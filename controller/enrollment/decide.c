@@ -101,16 +101,16 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
     if (token_approves_by_itself(token) && !csr->claim.returning)
         json_object_set_new(host, "spec", json_pack("{s:s, s:b}", "user", csr->user, "maintenance", true));
 
-    const StepFailure *failure =
-        step_failures_find(view->pass->failures, &host_kind, csr->claim.namespace, csr->claim.name);
+    const PlanFailure *failure =
+        plan_failures_find(view->pass->failures, &host_kind, csr->claim.namespace, csr->claim.name);
     if (failure && failure->status != 409)
         answer_wait(plan, csr, REASON_HostNotCreated, "The FerruleHost cannot be created: %s", failure->problem);
     plan_create(plan, &host_kind, host);
     return true;
 }
 
-/* Without evidence, it may be the same machine with a new image. */
-static bool is_other_machine(const HostClaim *claim, const HostClaim *holder) {
+/* Without evidence, it may be the same server with a new image. */
+static bool is_other_server(const HostClaim *claim, const HostClaim *holder) {
     if (claim->serial && holder->serial)
         return strcasecmp(claim->serial, holder->serial) != 0;
     FOR_EACH(mac, &claim->macs)
@@ -127,7 +127,7 @@ static const Csr *first_in_line(const Host *host, const Candidates *candidates) 
     return candidates->count > 0 ? candidates->items[0]->csr : NULL;
 }
 
-/* The machine that the name belongs to: the one that reports, else the one that asked first. */
+/* The server that the name belongs to: the one that reports, else the one that asked first. */
 static HostClaim describe_holder(const EnrollmentView *view, const Csr *first) {
     HostClaim holder = {0};
     if (view->host->spec.user && view->report) {
@@ -148,13 +148,13 @@ static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates 
     size_t kept = 0;
     FOR_EACH(candidate, candidates) {
         const Csr *csr = (*candidate)->csr;
-        if (is_other_machine(&csr->claim, &holder)) {
+        if (is_other_server(&csr->claim, &holder)) {
             answer_deny(plan, csr, REASON_NameTaken,
-                        "The name %s belongs to another machine. Give this host another name; or, if it takes that "
-                        "machine's place, delete the FerruleHost or clear its spec.user.",
+                        "The name %s belongs to another server. Give this host another name; or, if it takes that "
+                        "server's place, delete the FerruleHost or clear its spec.user.",
                         host->name);
             plan_event(plan, &host_kind, host, EVENT_WARNING, REASON_NameTaken,
-                       "Another machine, with the serial number %s, asked for this name and was turned away.",
+                       "Another server, with the serial number %s, asked for this name and was turned away.",
                        csr->claim.serial ?: "unknown");
         } else if (kept >= MAX_REQUESTS_FOR_A_NAME && csr != first) {
             answer_deny(plan, csr, REASON_NameTaken, "%d requests for the name %s are waiting already.",
@@ -193,10 +193,11 @@ static void explain_wait(Plan *plan, const Host *host, const Csr *csr, const Csr
                     "certificate deny %s",
                     name, first->meta.name);
     else if (host->spec.user)
-        answer_wait(plan, csr, REASON_AwaitingReplacement,
-                    "Another key speaks for the name %s. If this host was reimaged, run: ferrulectl approve --replace "
-                    "-n %s %s",
-                    name, namespace, name);
+        answer_wait(
+            plan, csr, REASON_AwaitingReplacement,
+            "Another key is approved for the name %s. If this host was reimaged, run: ferrulectl approve --replace "
+            "-n %s %s",
+            name, namespace, name);
     else
         answer_wait(plan, csr, REASON_AwaitingApproval, "%sWaiting for: ferrulectl approve -n %s %s",
                     is_unexpected ? "The hardware is not what spec.expect describes. " : "", namespace, name);

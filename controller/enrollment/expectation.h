@@ -1,4 +1,4 @@
-/* Finds the host whose spec.expect describes a machine. */
+/* Finds the host whose spec.expect describes a server. */
 #pragma once
 
 #include "lib/api/csr.h"

@@ -1,6 +1,6 @@
 #include "controller/host/decide.h"
 
-#include "controller/host/companions.h"
+#include "controller/host/dependents.h"
 #include "controller/host/health.h"
 #include "controller/host/lifecycle.h"
 #include "controller/host/summary.h"
@@ -38,7 +38,7 @@ static bool has_looked_for_node(const HostView *view) {
 }
 
 /* Adds NodeLinked. The link has a Node only if it is to be written there. */
-static Link decide_link(ConditionList *conditions, const HostView *view, Stage stage) {
+static Link decide_link(ConditionList *conditions, const HostView *view, HostStage stage) {
     static const char type[] = HOST_CONDITION_NODE_LINKED;
     const Host *host = view->host;
     const char *cluster = host->spec.assignment ? host->spec.assignment->cluster : NULL;
@@ -49,24 +49,24 @@ static Link decide_link(ConditionList *conditions, const HostView *view, Stage s
                        cluster);
     } else if (stage == STAGE_AWAITING_START) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingBootstrap, "Bootstrap has not started yet.");
-    } else if (view->node_sight == NODES_NOT_ALLOWED) {
+    } else if (view->node_visibility == NODES_NOT_ALLOWED) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NamespaceNotLinked,
                        "Free hosts in the namespace %s are not linked to this cluster's Nodes. To allow it, add the "
                        "namespace to the controller's --link-namespaces.",
                        host->meta.namespace);
-    } else if (view->node_sight == NODES_CONNECTING) {
+    } else if (view->node_visibility == NODES_CONNECTING) {
         if (has_looked_for_node(view))
             conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
         else
             conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_Connecting, "Connecting to the cluster %s.",
                            cluster);
-    } else if (view->node_sight == NODES_UNREACHABLE) {
+    } else if (view->node_visibility == NODES_UNREACHABLE) {
         conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_ClusterUnreachable,
                        "The Nodes of the cluster %s cannot be seen: %s", cluster, view->node_problem);
     } else {
         link = link_decide(&view->link);
-        const StepFailure *failure =
-            link.patch ? step_failures_find(view->pass->failures, &node_kind, NULL, link.node->meta.name) : NULL;
+        const PlanFailure *failure =
+            link.patch ? plan_failures_find(view->pass->failures, &node_kind, NULL, link.node->meta.name) : NULL;
         if (!link.node)
             explain_missing_link(conditions, view, &link);
         else if (failure)
@@ -95,7 +95,7 @@ static HostPhase free_host_phase(const HostStatus *status, const HostView *view,
     return ready ? HOST_PHASE_AVAILABLE : HOST_PHASE_NOT_READY;
 }
 
-static HostPhase choose_phase(const HostStatus *status, const HostView *view, Stage stage, bool linked) {
+static HostPhase choose_phase(const HostStatus *status, const HostView *view, HostStage stage, bool linked) {
     switch (stage) {
     case STAGE_FREE:
         return free_host_phase(status, view, linked);
@@ -118,7 +118,7 @@ static HostPhase choose_phase(const HostStatus *status, const HostView *view, St
 }
 
 /* Provisioned and nodeRef stay until the host is released, or has lost both its Node and its kubelet identity. */
-static void set_provisioned(HostStatus *status, const HostView *view, Stage stage, const Link *link) {
+static void set_provisioned(HostStatus *status, const HostView *view, HostStage stage, const Link *link) {
     const HostStatus *before = &view->host->status;
     bool may_be_member = link || !view->report || view->report->status.node.joined;
     bool stays = before->provisioned && may_be_member && (stage == STAGE_FREE || stage == STAGE_BOOTSTRAPPED);
@@ -196,7 +196,7 @@ static void plan_status(Plan *plan, const HostView *view, const HostStatus *stat
     /* Before the alarm, rule out that it is our own watch that has gone quiet. */
     if (view->heartbeat.state == HEARTBEAT_LOST &&
         conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED)) {
-        const ObjectMeta *lease = &view->companions.lease->meta;
+        const ObjectMeta *lease = &view->dependents.lease->meta;
         plan_confirm(plan, &lease_kind, lease->namespace, lease->name, lease);
     }
     if (plan_patch_status(plan, &host_kind, &host->meta, &host_status_schema, &host->status, status))
@@ -207,14 +207,14 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
                         Link *link) {
     const Host *host = view->host;
     /* The status comes after the writes that make it true; but if one of those failed, it must get to say so. */
-    const StepFailures *failures = view->pass->failures;
+    const PlanFailures *failures = view->pass->failures;
     bool status_first =
-        failures->count > 0 && !step_failures_find(failures, &host_kind, host->meta.namespace, host->meta.name);
+        failures->count > 0 && !plan_failures_find(failures, &host_kind, host->meta.namespace, host->meta.name);
     if (status_first)
         plan_status(plan, view, status);
-    companions_plan(plan, view, &lifecycle->rights);
+    dependents_plan(plan, view, &lifecycle->rights);
     if (link->patch)
-        step_set_workload(plan_patch(plan, &node_kind, &link->node->meta, TAKE(link->patch)), view->link.workload);
+        plan_step_set_workload(plan_patch(plan, &node_kind, &link->node->meta, TAKE(link->patch)), view->link.workload);
     if (!status_first)
         plan_status(plan, view, status);
 
@@ -222,7 +222,7 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
         /* The Nodes' cache may be ahead of the others, and show the Node of a later bootstrap. */
         plan_confirm(plan, &host_kind, host->meta.namespace, host->meta.name, &host->meta);
         plan_confirm(plan, &report_kind, host->meta.namespace, host->meta.name, &view->report->meta);
-        step_set_workload(plan_delete(plan, &node_kind, &lifecycle->node_to_delete->meta), view->link.workload);
+        plan_step_set_workload(plan_delete(plan, &node_kind, &lifecycle->node_to_delete->meta), view->link.workload);
     }
     json_t *patch = summary_label_patch(host, view->report);
     lifecycle_patch_spec(patch, lifecycle, host);
@@ -253,7 +253,7 @@ void host_decide(Plan *plan, const HostView *view) {
     bool linked = link.node && conditions_is_true(&status.conditions, HOST_CONDITION_NODE_LINKED);
     if (linked)
         add_version_match(&status.conditions, host->spec.assignment, link.node);
-    else if (view->node_sight == NODES_CONNECTING)
+    else if (view->node_visibility == NODES_CONNECTING)
         conditions_add_copy(&status.conditions,
                             conditions_find(&host->status.conditions, HOST_CONDITION_VERSION_MATCHES));
 

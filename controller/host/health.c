@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "controller/host/companions.h"
+#include "controller/host/dependents.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
@@ -11,7 +11,7 @@ static void add_approved(ConditionList *conditions, const HostView *view) {
     const Host *host = view->host;
     const char *name = host->meta.name, *namespace = host->meta.namespace;
     const char *waiting = host->enrollment ? host->enrollment->user : NULL;
-    const StepFailure *failure = companions_failure(view);
+    const PlanFailure *failure = dependents_failure(view);
 
     if (!host->spec.user && waiting)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingApproval,
@@ -20,7 +20,7 @@ static void add_approved(ConditionList *conditions, const HostView *view) {
                        namespace, name);
     else if (!host->spec.user)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NotEnrolled,
-                       "No key has asked to speak for this host. Give its agent an enrollment kubeconfig, or name the "
+                       "No agent has enrolled as this host. Give its agent an enrollment kubeconfig, or name the "
                        "user of its credential in spec.user.");
     else if (failure && failure->status == 409)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NameTaken,
@@ -33,18 +33,18 @@ static void add_approved(ConditionList *conditions, const HostView *view) {
                        failure->problem);
     else if (waiting && !streq(waiting, host->spec.user))
         conditions_add(conditions, type, CONDITION_TRUE, REASON_OtherKeyWaiting,
-                       "%s speaks for this host, and another key asks to. If the host was reimaged, run: ferrulectl "
+                       "%s is approved, and another key waits for approval. If the host was reimaged, run: ferrulectl "
                        "approve --replace -n %s %s",
                        host->spec.user, namespace, name);
     else
-        conditions_add(conditions, type, CONDITION_TRUE, REASON_Approved, "%s speaks for this host.", host->spec.user);
+        conditions_add(conditions, type, CONDITION_TRUE, REASON_Approved, "%s is approved.", host->spec.user);
 }
 
 static void add_connected(ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_CONNECTED;
     const Host *host = view->host;
-    const HeartbeatVerdict *heartbeat = &view->heartbeat;
-    const Lease *lease = view->companions.lease;
+    const HeartbeatStatus *heartbeat = &view->heartbeat;
+    const Lease *lease = view->dependents.lease;
     const Condition *before = conditions_find(&host->status.conditions, type);
     bool was_clashing = condition_reason(before) == REASON_DuplicateIdentity;
     bool undecided = heartbeat->state == HEARTBEAT_UNDECIDED ||

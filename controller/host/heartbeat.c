@@ -37,32 +37,32 @@ void heartbeat_record_free(HeartbeatRecord *record) {
     free(record);
 }
 
-HeartbeatVerdict heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, Usec listening_since, Usec now) {
+HeartbeatStatus heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, Usec listening_since, Usec now) {
     int64_t asked = lease && lease->duration_seconds > 0 ? lease->duration_seconds : DEFAULT_LIMIT_SECONDS;
-    HeartbeatVerdict verdict = {.limit_seconds = MIN(asked, LONGEST_LIMIT_SECONDS)};
+    HeartbeatStatus status = {.limit_seconds = MIN(asked, LONGEST_LIMIT_SECONDS)};
     if (!lease || !listening_since)
-        return verdict;
+        return status;
 
-    Usec limit = SECONDS(verdict.limit_seconds);
+    Usec limit = SECONDS(status.limit_seconds);
     Usec last_beat = record ? record->last_beat : 0;
     Usec deadline = MAX(last_beat, listening_since) + limit;
     if (now >= deadline) {
-        verdict.state = HEARTBEAT_LOST;
-        return verdict;
+        status.state = HEARTBEAT_LOST;
+        return status;
     }
-    verdict.valid_for = deadline - now;
-    verdict.could_miss_clash = now < listening_since + limit;
+    status.valid_for = deadline - now;
+    status.could_miss_clash = now < listening_since + limit;
     if (last_beat == 0 || now >= last_beat + limit)
-        return verdict;
+        return status;
 
-    verdict.state = HEARTBEAT_ALIVE;
+    status.state = HEARTBEAT_ALIVE;
     if (record->last_clash && now < record->last_clash + limit) {
         /* In order, so that the message does not change with each beat. */
         bool ordered = strcmp(lease->holder ?: "", record->earlier_holder ?: "") < 0;
-        verdict.state = HEARTBEAT_CLASHING;
-        verdict.boot_ids[!ordered] = lease->holder ?: "";
-        verdict.boot_ids[ordered] = record->earlier_holder ?: "";
-        verdict.valid_for = MIN(verdict.valid_for, record->last_clash + limit - now);
+        status.state = HEARTBEAT_CLASHING;
+        status.boot_ids[!ordered] = lease->holder ?: "";
+        status.boot_ids[ordered] = record->earlier_holder ?: "";
+        status.valid_for = MIN(status.valid_for, record->last_clash + limit - now);
     }
-    return verdict;
+    return status;
 }

@@ -18,17 +18,17 @@ typedef enum Heartbeat {
     HEARTBEAT_CLASHING, /* two servers hold one key */
 } Heartbeat;
 
-typedef struct HeartbeatVerdict {
+typedef struct HeartbeatStatus {
     Heartbeat state;
     bool could_miss_clash; /* it takes three beats to see one */
     int64_t limit_seconds;
     const char *boot_ids[2]; /* of a clash */
     Usec valid_for;          /* 0: until something changes */
-} HeartbeatVerdict;
+} HeartbeatStatus;
 
 /* `before` is NULL for a new Lease. */
 void heartbeat_note(HeartbeatRecord *record, const Lease *before, const Lease *after, Usec now);
 void heartbeat_record_free(HeartbeatRecord *record);
 
 /* `listening_since` is when the present unbroken watch on Leases began, or 0 if there is none. `record` may be NULL. */
-HeartbeatVerdict heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, Usec listening_since, Usec now);
+HeartbeatStatus heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, Usec listening_since, Usec now);

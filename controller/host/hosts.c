@@ -1,8 +1,8 @@
 #include "controller/host/hosts.h"
 
-#include "controller/host/backing.h"
-#include "controller/host/companions.h"
 #include "controller/host/decide.h"
+#include "controller/host/dependents.h"
+#include "controller/host/machine_presence.h"
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/text.h"
@@ -17,7 +17,7 @@ struct Hosts {
     KubeCache *bindings;
     KubeCache *logs;
     KubeCache *own_nodes;
-    BackingSource backing;
+    MachineCaches machine_caches;
     Map heartbeats; /* by the Lease's key */
 };
 
@@ -48,10 +48,10 @@ static void look_for_nodes(HostView *view, const Hosts *hosts, const Workload *w
     const ReportStatus *report = view->report ? &view->report->status : NULL;
     view->link = (LinkView){view->host, report, workload ? workload->key : NULL};
     if (workload && workload_problem(workload)) {
-        view->node_sight = workload_is_connecting(workload) ? NODES_CONNECTING : NODES_UNREACHABLE;
+        view->node_visibility = workload_is_connecting(workload) ? NODES_CONNECTING : NODES_UNREACHABLE;
         view->node_problem = workload_problem(workload);
     } else if (!workload && !string_list_contains(&hosts->manager->options->link_namespaces, meta->namespace)) {
-        view->node_sight = NODES_NOT_ALLOWED;
+        view->node_visibility = NODES_NOT_ALLOWED;
     } else {
         KubeCache *nodes = workload ? workload->nodes : hosts->own_nodes;
         AUTO(free) char *key = kube_key(meta->namespace, meta->name);
@@ -62,10 +62,10 @@ static void look_for_nodes(HostView *view, const Hosts *hosts, const Workload *w
     }
 }
 
-static Companions find_companions(const Hosts *hosts, const Pass *pass) {
-    AUTO(free) char *name = host_companion_name(pass->name);
+static HostDependents find_dependents(const Hosts *hosts, const Pass *pass) {
+    AUTO(free) char *name = host_dependent_name(pass->name);
     AUTO(free) char *log_name = log_secret_name(pass->name);
-    return (Companions){
+    return (HostDependents){
         .report = kube_cache_get(hosts->reports, pass->namespace, pass->name),
         .lease = kube_cache_get(hosts->leases, pass->namespace, name),
         .role = kube_cache_get(hosts->roles, pass->namespace, name),
@@ -74,19 +74,19 @@ static Companions find_companions(const Hosts *hosts, const Pass *pass) {
     };
 }
 
-static void look_at_companions(HostView *view, const Hosts *hosts) {
+static void look_at_dependents(HostView *view, const Hosts *hosts) {
     const Host *host = view->host;
     const char *namespace = host->meta.namespace;
-    AUTO(free) char *name = host_companion_name(host->meta.name);
-    view->companions = find_companions(hosts, view->pass);
-    const Report *report = view->companions.report;
-    const Lease *lease = view->companions.lease;
-    if (report && report->status.boot_id && companion_is_current(host, &report->meta))
+    AUTO(free) char *name = host_dependent_name(host->meta.name);
+    view->dependents = find_dependents(hosts, view->pass);
+    const Report *report = view->dependents.report;
+    const Lease *lease = view->dependents.lease;
+    if (report && report->status.boot_id && dependent_is_current(host, &report->meta))
         view->report = report;
 
     AUTO(free) char *lease_key = kube_key(namespace, name);
     view->heartbeat = heartbeat_judge(map_get(&hosts->heartbeats, lease_key),
-                                      lease && companion_is_current(host, &lease->meta) ? lease : NULL,
+                                      lease && dependent_is_current(host, &lease->meta) ? lease : NULL,
                                       kube_cache_state(hosts->leases)->live_since, view->pass->monotonic);
 }
 
@@ -96,25 +96,25 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
     if (host && !manager_handles(hosts->manager, &host->meta)) {
         host = NULL;
     } else if (!host || meta_is_deleting(&host->meta)) {
-        const Companions left = find_companions(hosts, pass);
-        companions_plan_without_host(plan, pass, TAKE(host), &left);
+        const HostDependents left = find_dependents(hosts, pass);
+        dependents_plan_without_host(plan, pass, TAKE(host), &left);
     }
 
     AUTO(free) char *user = xasprintf("host/%s/%s", pass->namespace, pass->name);
     const char *cluster = host && host->spec.assignment ? host->spec.assignment->cluster : NULL;
     const Workload *workload = workloads_use(hosts->manager->workloads, user, pass->namespace, cluster);
-    if (!host || (cluster && backing_is_loading(&hosts->backing)))
+    if (!host || (cluster && machine_caches_are_loading(&hosts->machine_caches)))
         return;
 
-    HostView view = {.pass = pass, .host = host, .backing = backing_of(&hosts->backing, host)};
-    look_at_companions(&view, hosts);
+    HostView view = {.pass = pass, .host = host, .machine = machine_presence_of(&hosts->machine_caches, host)};
+    look_at_dependents(&view, hosts);
     look_for_nodes(&view, hosts, workload);
     host_decide(plan, &view);
 }
 
-static void enqueue_owner(Hosts *hosts, const KubeKind *kind, const ObjectMeta *companion) {
-    if (companion)
-        reconciler_enqueue(hosts->reconciler, companion->namespace, companion_host_name(kind, companion));
+static void enqueue_owner(Hosts *hosts, const KubeKind *kind, const ObjectMeta *dependent) {
+    if (dependent)
+        reconciler_enqueue(hosts->reconciler, dependent->namespace, dependent_host_name(kind, dependent));
 }
 
 static void on_grant(const void *before, const void *after, void *userdata) {
@@ -131,8 +131,8 @@ static bool is_routine_beat(const Hosts *hosts, const Lease *before, const Lease
         before->duration_seconds != after->duration_seconds || streq(before->renew_time, after->renew_time))
         return false;
     const Host *host =
-        kube_cache_get(hosts->hosts, after->meta.namespace, companion_host_name(&lease_kind, &after->meta));
-    return host && companion_is_as_made(host, &after->meta) &&
+        kube_cache_get(hosts->hosts, after->meta.namespace, dependent_host_name(&lease_kind, &after->meta));
+    return host && dependent_is_as_made(host, &after->meta) &&
            conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED);
 }
 
@@ -204,7 +204,7 @@ Hosts *hosts_new(Manager *manager) {
     hosts->logs =
         need_cache(hosts, manager_cache_with_field(manager, &log_secret_kind, "type=" LOG_SECRET_TYPE), on_log);
     hosts->own_nodes = need_cache(hosts, manager_cache(manager, &node_kind), on_own_node);
-    backing_source_init(&hosts->backing, manager, hosts->reconciler);
+    machine_caches_init(&hosts->machine_caches, manager, hosts->reconciler);
     workloads_subscribe(manager->workloads, on_workload, hosts);
     return hosts;
 }

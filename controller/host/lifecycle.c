@@ -10,11 +10,11 @@
 /* After a cleanup, how long a cluster that cannot be reached may hold the host back. */
 #define NODE_DELETION_SECONDS 15
 
-/* What the agent says about this assignment; its word on any other is not news of this one. */
-static const AssignmentReport *agent_word(const HostView *view) {
+/* What the agent says about this assignment; a report on any other does not count. */
+static const AssignmentReport *reported_assignment(const HostView *view) {
     static const AssignmentReport nothing;
-    const AssignmentReport *word = view->report ? view->report->status.assignment : NULL;
-    return word && streq(word->id, view->host->spec.assignment->id) ? word : &nothing;
+    const AssignmentReport *reported = view->report ? view->report->status.assignment : NULL;
+    return reported && streq(reported->id, view->host->spec.assignment->id) ? reported : &nothing;
 }
 
 /* One reason that the schema refuses would block the whole status. */
@@ -54,9 +54,9 @@ static int64_t count_earlier_failures(const Host *host) {
     return goes_on ? earlier->count : 0;
 }
 
-static Stage fail(HostStatus *status, const HostView *view, const char *reason, const char *message) {
+static HostStage fail(HostStatus *status, const HostView *view, const char *reason, const char *message) {
     const Assignment *assignment = view->host->spec.assignment;
-    const AssignmentReport *word = agent_word(view);
+    const AssignmentReport *reported = reported_assignment(view);
     HostFailure *failure = status->last_failure;
     if (!failure || !streq(failure->assignment_id, assignment->id)) {
         schema_free(&host_failure_schema, failure);
@@ -67,10 +67,10 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
             .time = view->pass->now,
             .reason = xstrdup(usable_reason(reason, REASON_BootstrapFailed)),
             .message = clean(message),
-            .step = clean(word->step),
-            .exit_status = word->exit_status,
-            .output = clean(word->output),
-            .log_secret_name = word->state == ASSIGNMENT_FAILED ? log_secret_name(view->host->meta.name) : NULL,
+            .step = clean(reported->step),
+            .exit_status = reported->exit_status,
+            .output = clean(reported->output),
+            .log_secret_name = reported->state == ASSIGNMENT_FAILED ? log_secret_name(view->host->meta.name) : NULL,
             .group = xstrdup(assignment->group),
             .count = count_earlier_failures(view->host) + 1,
         };
@@ -84,26 +84,26 @@ static Stage fail(HostStatus *status, const HostView *view, const char *reason, 
 static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_BOOTSTRAPPED;
     const Assignment *assignment = view->host->spec.assignment;
-    const AssignmentReport *word = agent_word(view);
+    const AssignmentReport *reported = reported_assignment(view);
     bool is_leftover = false;
     const Node *obstacle = link_find_obstacle(&view->link, &is_leftover);
 
-    if (view->backing != BACKING_SECRET) {
+    if (view->machine != MACHINE_NAMES_SECRET) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_DataWithheld,
                        "The host may read the Secret %s only while the FerruleMachine %s holds this assignment and its "
                        "Machine names that Secret.",
                        assignment->bootstrap->secret_name, assignment->machine);
-    } else if (view->node_sight == NODES_CONNECTING || !view->report) {
+    } else if (view->node_visibility == NODES_CONNECTING || !view->report) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_CheckingForOldNode,
                        "Looking whether the cluster %s has a Node of the name that the host reports.",
                        assignment->cluster);
-    } else if (obstacle && reason_parse(word->reason) == REASON_AnotherAssignmentHeld) {
+    } else if (obstacle && reason_parse(reported->reason) == REASON_AnotherAssignmentHeld) {
         /* The Node is that assignment's. */
-        conditions_add(conditions, type, CONDITION_FALSE, REASON_AnotherAssignmentHeld, "%s", word->message ?: "");
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_AnotherAssignmentHeld, "%s", reported->message ?: "");
     } else if (obstacle && is_leftover) {
         lifecycle->node_to_delete = meta_is_deleting(&obstacle->meta) ? NULL : obstacle;
         conditions_add(conditions, type, CONDITION_FALSE, REASON_DeletingOldNode,
-                       "Node %s is left from this host's earlier life, and is being deleted.", obstacle->meta.name);
+                       "Node %s is a stale Node of this host, and is being deleted.", obstacle->meta.name);
     } else if (obstacle) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeNameInUse,
                        "The cluster %s has a Node %s already, so the join would be refused. Delete that Node if it is "
@@ -111,8 +111,8 @@ static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const H
                        assignment->cluster, obstacle->meta.name);
     } else {
         lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
-        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_AwaitingAgent), "%s",
-                             word->message ?: "The agent has not taken up the assignment yet.");
+        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(reported->reason, REASON_AwaitingAgent),
+                             "%s", reported->message ?: "The agent has not taken up the assignment yet.");
     }
 }
 
@@ -129,23 +129,23 @@ static bool silent_for_too_long(Lifecycle *lifecycle, const HostStatus *status, 
 
 /* The host was reinstalled, or the assignment comes from a backup that is older than its release. A damaged record
  * can hide either. */
-static bool bootstrap_is_undone(const HostView *view, const AssignmentReport *word) {
-    Reason reason = reason_parse(word->reason);
+static bool bootstrap_is_undone(const HostView *view, const AssignmentReport *reported) {
+    Reason reason = reason_parse(reported->reason);
     bool has_no_record =
         reason == REASON_AlreadyReleased || reason == REASON_RecordMissing || reason == REASON_RecordDamaged;
     return has_no_record && !view->report->status.node.joined;
 }
 
-static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const HostView *view) {
+static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const HostView *view) {
     static const char type[] = HOST_CONDITION_BOOTSTRAPPED;
     const Host *host = view->host;
     const Assignment *assignment = host->spec.assignment;
-    const AssignmentReport *word = agent_word(view);
+    const AssignmentReport *reported = reported_assignment(view);
 
     if (streq(meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP), assignment->id) ||
-        (word->state == ASSIGNMENT_FAILED && (assignment->bootstrap || bootstrap_is_undone(view, word))))
-        return word->state == ASSIGNMENT_FAILED ? fail(status, view, word->reason, word->message)
-                                                : fail(status, view, NULL, "The details are not known here.");
+        (reported->state == ASSIGNMENT_FAILED && (assignment->bootstrap || bootstrap_is_undone(view, reported))))
+        return reported->state == ASSIGNMENT_FAILED ? fail(status, view, reported->reason, reported->message)
+                                                    : fail(status, view, NULL, "The details are not known here.");
     if (assignment->bootstrap && assignment->user && !streq(assignment->user, host->spec.user))
         return fail(status, view, reason_name(REASON_UserChanged),
                     "The host's spec.user changed before bootstrap had ended.");
@@ -155,8 +155,8 @@ static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const Ho
                        "The running Node is adopted, with no bootstrap.");
         return STAGE_BOOTSTRAPPED;
     }
-    if (!assignment->bootstrap || word->state == ASSIGNMENT_SUCCEEDED) {
-        const char *warning = word->state == ASSIGNMENT_SUCCEEDED ? word->message : NULL;
+    if (!assignment->bootstrap || reported->state == ASSIGNMENT_SUCCEEDED) {
+        const char *warning = reported->state == ASSIGNMENT_SUCCEEDED ? reported->message : NULL;
         conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Bootstrapped, "Bootstrap succeeded.%s%s",
                        warning ? " " : "", warning ?: "");
         return STAGE_BOOTSTRAPPED;
@@ -165,14 +165,15 @@ static Stage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, const Ho
         return fail(status, view, reason_name(REASON_AgentLost),
                     "The agent was silent for longer than the bootstrap time limit.");
 
-    if (word->state != ASSIGNMENT_PREPARING && word->state != ASSIGNMENT_RUNNING) {
+    if (reported->state != ASSIGNMENT_PREPARING && reported->state != ASSIGNMENT_RUNNING) {
         await_start(lifecycle, &status->conditions, view);
         return STAGE_AWAITING_START;
     }
-    if (view->backing == BACKING_SECRET)
+    if (view->machine == MACHINE_NAMES_SECRET)
         lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
-    conditions_add_named(&status->conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_Bootstrapping),
-                         "%s", word->message ?: "Bootstrap is running on the host.");
+    conditions_add_named(&status->conditions, type, CONDITION_FALSE,
+                         usable_reason(reported->reason, REASON_Bootstrapping), "%s",
+                         reported->message ?: "Bootstrap is running on the host.");
     return STAGE_BOOTSTRAPPING;
 }
 
@@ -187,14 +188,14 @@ static void finish_release(Lifecycle *lifecycle, ConditionList *conditions, cons
         lifecycle->node_to_delete = link_find_assigned_node(&view->link);
         lifecycle->look_again_after = SECONDS(left);
     }
-    lifecycle->clear_assignment = !delete_node || view->node_sight == NODES_VISIBLE;
-    lifecycle->left_in_place = lifecycle->clear_assignment ? agent_word(view)->message : NULL;
+    lifecycle->clear_assignment = !delete_node || view->node_visibility == NODES_VISIBLE;
+    lifecycle->left_in_place = lifecycle->clear_assignment ? reported_assignment(view)->message : NULL;
 }
 
-static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
+static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_RELEASED;
     const Host *host = view->host;
-    const AssignmentReport *word = agent_word(view);
+    const AssignmentReport *reported = reported_assignment(view);
     conditions_add_copy(conditions, conditions_find(&host->status.conditions, HOST_CONDITION_BOOTSTRAPPED));
 
     if (host->spec.assignment->release->cleanup == CLEANUP_GIVE_UP) {
@@ -203,25 +204,27 @@ static Stage follow_release(Lifecycle *lifecycle, ConditionList *conditions, con
         lifecycle->clear_assignment = true;
         return STAGE_RELEASING;
     }
-    if (word->state == ASSIGNMENT_RELEASE_FAILED) {
-        AUTO(free) char *text = describe_step(word->message, word->step, word->exit_status, word->output);
-        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(word->reason, REASON_CleanupFailed),
+    if (reported->state == ASSIGNMENT_RELEASE_FAILED) {
+        AUTO(free) char *text =
+            describe_step(reported->message, reported->step, reported->exit_status, reported->output);
+        conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(reported->reason, REASON_CleanupFailed),
                              "Cleanup failed, and is tried again (to give up: ferrulectl release --force -n %s %s). %s",
                              host->meta.namespace, host->meta.name, text);
         return STAGE_QUARANTINED;
     }
-    if (word->state == ASSIGNMENT_RELEASED)
+    if (reported->state == ASSIGNMENT_RELEASED)
         finish_release(lifecycle, conditions, view);
     else if (!conditions_is_true(conditions, HOST_CONDITION_CONNECTED))
         conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingHost,
                        "The host %s. If it is gone for good, run: ferrulectl release --force -n %s %s",
-                       word->state == ASSIGNMENT_RELEASING && reason_parse(word->reason) == REASON_Rebooting
+                       reported->state == ASSIGNMENT_RELEASING && reason_parse(reported->reason) == REASON_Rebooting
                            ? "is rebooting, as part of its cleanup"
                            : "cleans up when its agent is back",
                        host->meta.namespace, host->meta.name);
     else
         conditions_add(conditions, type, CONDITION_FALSE, REASON_CleaningUp, "%s",
-                       (word->state == ASSIGNMENT_RELEASING ? word->message : NULL) ?: "The host is cleaning up.");
+                       (reported->state == ASSIGNMENT_RELEASING ? reported->message : NULL)
+                           ?: "The host is cleaning up.");
     return STAGE_RELEASING;
 }
 
@@ -229,9 +232,9 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
     static const char type[] = HOST_CONDITION_MACHINE_PRESENT;
     const Host *host = view->host;
     const char *machine = host->spec.assignment->machine;
-    if (view->backing == BACKING_UNKNOWN)
+    if (view->machine == MACHINE_UNKNOWN)
         conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
-    else if (view->backing == BACKING_NONE)
+    else if (view->machine == MACHINE_MISSING)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_MachineMissing,
                        "No FerruleMachine %s holds this assignment, and the host is left as it is. To reset and free "
                        "it, run: ferrulectl release -n %s %s",
@@ -244,7 +247,7 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
 /* A Machine can be deleted within a moment of its failure, so the time lasts into the release. */
 static bool has_log_to_send(const HostStatus *status, const HostView *view) {
     const Assignment *assignment = view->host->spec.assignment;
-    AssignmentState state = agent_word(view)->state;
+    AssignmentState state = reported_assignment(view)->state;
     const HostFailure *failure = status->last_failure;
     bool bootstrap_failed = failure && failure->log_secret_name && streq(failure->assignment_id, assignment->id);
     return state == ASSIGNMENT_RELEASE_FAILED || (bootstrap_failed && state != ASSIGNMENT_RELEASED);

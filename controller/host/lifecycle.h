@@ -1,9 +1,9 @@
 /* Where an assigned host stands between its claim and the end of its release. */
 #pragma once
 
-#include "controller/host/companions.h"
+#include "controller/host/dependents.h"
 
-typedef enum Stage {
+typedef enum HostStage {
     STAGE_FREE,
     STAGE_AWAITING_START, /* nothing has been run on the host */
     STAGE_BOOTSTRAPPING,
@@ -11,10 +11,10 @@ typedef enum Stage {
     STAGE_FAILED,
     STAGE_RELEASING,
     STAGE_QUARANTINED,
-} Stage;
+} HostStage;
 
 typedef struct Lifecycle {
-    Stage stage;
+    HostStage stage;
     HostRights rights;
     const Node *node_to_delete; /* may be NULL */
     bool clear_assignment;

@@ -6,38 +6,38 @@
 #include "controller/runtime/reconciler.h"
 #include "lib/api/rbac.h"
 
-typedef enum NodeSight {
+typedef enum NodeVisibility {
     NODES_VISIBLE,
     NODES_NOT_ALLOWED, /* a free host outside --link-namespaces */
     NODES_CONNECTING,
     NODES_UNREACHABLE,
-} NodeSight;
+} NodeVisibility;
 
-/* How far the objects that a user made stand behind an assignment. */
-typedef enum Backing {
-    BACKING_UNKNOWN, /* they cannot be read, or have not been yet */
-    BACKING_NONE,    /* no FerruleMachine names the assignment */
-    BACKING_MACHINE, /* one does, but it is being deleted, or its Machine does not name the bootstrap Secret */
-    BACKING_SECRET,
-} Backing;
+/* Whether the FerruleMachine and the Machine of an assignment exist, and agree with it. */
+typedef enum MachinePresence {
+    MACHINE_UNKNOWN, /* they cannot be read, or have not been yet */
+    MACHINE_MISSING, /* no FerruleMachine names the assignment */
+    MACHINE_PRESENT, /* one does, but it is being deleted, or its Machine does not name the bootstrap Secret */
+    MACHINE_NAMES_SECRET,
+} MachinePresence;
 
-/* The objects that the controller keeps for a host. Each may be NULL, or out of date. */
-typedef struct Companions {
+/* The objects that a host owns, and that the controller keeps for it. Each may be NULL, or out of date. */
+typedef struct HostDependents {
     const Report *report;
     const Lease *lease;
     const Grant *role;
     const Grant *binding;
     const ObjectMeta *log; /* the Secret; it is made at the first failure */
-} Companions;
+} HostDependents;
 
 typedef struct HostView {
     const Pass *pass;
     const Host *host;
-    Companions companions;
+    HostDependents dependents;
     const Report *report; /* NULL unless the host's present user has written it */
-    HeartbeatVerdict heartbeat;
-    NodeSight node_sight;
+    HeartbeatStatus heartbeat;
+    NodeVisibility node_visibility;
     const char *node_problem; /* for NODES_UNREACHABLE */
     LinkView link;
-    Backing backing;
+    MachinePresence machine;
 } HostView;

@@ -5,8 +5,8 @@
 
 #define CLOCK_PRECISION_SECONDS 2 /* of a skew that is read from Date headers */
 
-static Link verdict(const Node *node, Reason reason, const char *format, ...) PRINTF(3, 4);
-static Link verdict(const Node *node, Reason reason, const char *format, ...) {
+static Link link_new(const Node *node, Reason reason, const char *format, ...) PRINTF(3, 4);
+static Link link_new(const Node *node, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Link link = {.node = node, .reason = reason, .message = xvasprintf(format, arguments)};
@@ -66,16 +66,16 @@ static Link accept_node(const LinkView *view, const Node *node) {
     const ReportStatus *report = view->report;
     Link link;
     if (report && !streq(report->node.name, node->meta.name))
-        link = verdict(node, REASON_NodeNameChanged,
-                       "Linked to Node %s, but the host now reports the name %s. Restore the old name, or delete Node "
-                       "%s to link the new one.",
-                       node->meta.name, report->node.name ?: "", node->meta.name);
+        link = link_new(node, REASON_NodeNameChanged,
+                        "Linked to Node %s, but the host now reports the name %s. Restore the old name, or delete Node "
+                        "%s to link the new one.",
+                        node->meta.name, report->node.name ?: "", node->meta.name);
     else if (report && !shares_boot(view, node))
-        link = verdict(node, REASON_KubeletBehind,
-                       "Linked to Node %s, whose kubelet has not reported from this boot, %s, yet.", node->meta.name,
-                       report->boot_id);
+        link = link_new(node, REASON_KubeletBehind,
+                        "Linked to Node %s, whose kubelet has not reported from this boot, %s, yet.", node->meta.name,
+                        report->boot_id);
     else
-        link = verdict(node, REASON_Linked, "Linked to Node %s.", node->meta.name);
+        link = link_new(node, REASON_Linked, "Linked to Node %s.", node->meta.name);
 
     AUTO(free) char *host_key = kube_key(host->meta.namespace, host->meta.name);
     AUTO(free) char *assignment_key = host_assignment_key(host);
@@ -99,35 +99,36 @@ static Link examine(const LinkView *view, const Node *node) {
     AUTO(free) char *host_key = kube_key(host->meta.namespace, host->meta.name);
     const char *owner = meta_annotation(&node->meta, ANNOTATION_HOST);
     if (owner && !streq(owner, host_key))
-        return verdict(NULL, REASON_NodeTaken,
-                       "Node %s is linked to another host. If that is out of date, run: kubectl annotate node %s %s-",
-                       name, name, ANNOTATION_HOST);
+        return link_new(NULL, REASON_NodeTaken,
+                        "Node %s is linked to another host. If that is out of date, run: kubectl annotate node %s %s-",
+                        name, name, ANNOTATION_HOST);
 
     /* Another provider's ID is taken over, but one of ours names a host, and can never be changed. */
     AUTO(free) char *own_id = host_provider_id(&host->meta);
     const char *wanted_id = host->spec.assignment ? host->spec.assignment->provider_id : own_id;
     if (text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted_id))
-        return verdict(
+        return link_new(
             NULL, REASON_ProviderIDMismatch,
             "The providerID of Node %s is not this host's, %s. Delete the Node, and let the kubelet register it again.",
             name, wanted_id);
 
     if (is_left_from_earlier_assignment(view, node))
-        return verdict(NULL, REASON_NodeLeftOver,
-                       "Node %s is left over from an earlier machine, and the host has no kubelet identity now. It can "
-                       "be deleted.",
-                       name);
+        return link_new(
+            NULL, REASON_NodeLeftOver,
+            "Node %s is left over from an earlier machine, and the host has no kubelet identity now. It can "
+            "be deleted.",
+            name);
     if (predates_bootstrap(view, node))
-        return verdict(NULL, REASON_NodeOlderThanAssignment,
-                       "Node %s existed before this host was claimed, so its bootstrap did not register it. If the "
-                       "Node is stale, delete it and restart the host's kubelet.",
-                       name);
+        return link_new(NULL, REASON_NodeOlderThanAssignment,
+                        "Node %s existed before this host was claimed, so its bootstrap did not register it. If the "
+                        "Node is stale, delete it and restart the host's kubelet.",
+                        name);
     if (shares_boot(view, node) || (owner && still_holds(view, node)))
         return accept_node(view, node);
-    return verdict(NULL, REASON_BootIDMismatch,
-                   "Node %s does not have the host's boot ID (%s): the Node is stale, or another server's. It is "
-                   "linked as soon as this host's kubelet reports to it.",
-                   name, view->report ? view->report->boot_id : "not reported");
+    return link_new(NULL, REASON_BootIDMismatch,
+                    "Node %s does not have the host's boot ID (%s): the Node is stale, or another server's. It is "
+                    "linked as soon as this host's kubelet reports to it.",
+                    name, view->report ? view->report->boot_id : "not reported");
 }
 
 Link link_decide(const LinkView *view) {
@@ -139,10 +140,10 @@ Link link_decide(const LinkView *view) {
     if (view->named)
         return examine(view, view->named);
     if (!view->report)
-        return verdict(NULL, REASON_NoReport, "The agent has not reported its Node's name yet.");
-    return verdict(NULL, REASON_NodeNotFound,
-                   "There is no Node named %s. It is linked as soon as a kubelet registers it.",
-                   view->report->node.name ?: "");
+        return link_new(NULL, REASON_NoReport, "The agent has not reported its Node's name yet.");
+    return link_new(NULL, REASON_NodeNotFound,
+                    "There is no Node named %s. It is linked as soon as a kubelet registers it.",
+                    view->report->node.name ?: "");
 }
 
 /* A free host is linked by its boot ID alone, which is too little to have a working Node deleted. */
@@ -191,10 +192,10 @@ void link_plan_hardware_condition(Plan *plan, const LinkView *view, const Node *
     wanted.last_transition = same_status ? shown->last_transition : now;
 
     /* This kind of patch merges conditions by type, and so never collides with the kubelet's. */
-    Step *step =
+    PlanStep *step =
         plan_write(plan, KUBE_STRATEGIC_PATCH, &node_kind, NULL, node->meta.name,
                    json_pack("{s:{s:[o]}}", "status", "conditions", schema_encode(&condition_schema, &wanted)));
     step->subresource = "status";
     step->optional = true;
-    step_set_workload(step, view->workload);
+    plan_step_set_workload(step, view->workload);
 }

@@ -8,6 +8,7 @@ libcontroller_a_SOURCES += \
 	controller/machine/drain.c \
 	controller/machine/drain.h \
 	controller/machine/gather.c \
+	controller/machine/gather.h \
 	controller/machine/handover.c \
 	controller/machine/handover.h \
 	controller/machine/machine_controller.c \
@@ -26,5 +27,4 @@ libcontroller_a_SOURCES += \
 	controller/machine/reference.h \
 	controller/machine/resolver.c \
 	controller/machine/resolver.h \
-	controller/machine/state.h \
 	controller/machine/view.h

@@ -4,15 +4,15 @@
 #include "lib/base/text.h"
 
 /* The Cluster as it will be. */
-typedef struct Draft {
+typedef struct ClusterDraft {
     const CoreClusterView *view;
     json_t *patch;
     bool has_endpoint;
     ClusterStatus status;
     ConditionList fresh;
-} Draft;
+} ClusterDraft;
 
-static void follow_infrastructure(Draft *draft) {
+static void follow_infrastructure(ClusterDraft *draft) {
     const Reference *reference = &draft->view->infrastructure;
     const ProviderObject *object = reference_live_object(reference);
     ClusterStatus *status = &draft->status;
@@ -30,7 +30,7 @@ static void follow_infrastructure(Draft *draft) {
                             status->infrastructure_provisioned, "be provisioned");
 }
 
-static void do_without_infrastructure(Draft *draft) {
+static void do_without_infrastructure(ClusterDraft *draft) {
     const char *type = CAPI_CONDITION_INFRASTRUCTURE_READY;
     if (draft->view->cluster->spec.class_name) {
         conditions_add(&draft->fresh, type, CONDITION_FALSE, REASON_TopologyNotSupported,
@@ -42,7 +42,7 @@ static void do_without_infrastructure(Draft *draft) {
 }
 
 /* Bootstrap providers hold back every joining machine until this is true. */
-static void follow_control_plane(Draft *draft) {
+static void follow_control_plane(ClusterDraft *draft) {
     const char *type = CAPI_CONDITION_CONTROL_PLANE_INITIALIZED;
     if (draft->view->cluster->spec.control_plane)
         return;
@@ -59,7 +59,7 @@ static void follow_control_plane(Draft *draft) {
                        "no Machine with the label " LABEL_CONTROL_PLANE " has a Node yet");
 }
 
-static void take_apart(Draft *draft, Plan *plan) {
+static void take_apart(ClusterDraft *draft, Plan *plan) {
     const CoreClusterView *view = draft->view;
     const ObjectMeta *meta = &view->cluster->meta;
     const char *type = CAPI_CONDITION_DELETING;
@@ -80,7 +80,7 @@ static void take_apart(Draft *draft, Plan *plan) {
     plan_patch(plan, &cluster_kind, meta, kube_finalizer_patch(meta, CLUSTER_FINALIZER, false));
 }
 
-static ClusterPhase phase_of(const Draft *draft) {
+static ClusterPhase phase_of(const ClusterDraft *draft) {
     const Cluster *cluster = draft->view->cluster;
     if (meta_is_deleting(&cluster->meta))
         return CLUSTER_PHASE_DELETING;
@@ -90,7 +90,7 @@ static ClusterPhase phase_of(const Draft *draft) {
     return has_begun ? CLUSTER_PHASE_PROVISIONING : CLUSTER_PHASE_PENDING;
 }
 
-static void advance(Draft *draft, Plan *before, Plan *after) {
+static void advance(ClusterDraft *draft, Plan *before, Plan *after) {
     const Cluster *cluster = draft->view->cluster;
     reference_plan_adoption(&draft->view->infrastructure, &(Claimant){&cluster_kind, &cluster->meta, cluster}, before);
     if (cluster->spec.infrastructure)
@@ -110,7 +110,7 @@ void core_cluster_decide(const CoreClusterView *view, Plan *plan) {
     if (claimant_is_released(&cluster->meta, CLUSTER_FINALIZER) || view->infrastructure.state == REFERENCE_LOADING)
         return;
 
-    Draft draft = {view, json_object(), api_endpoint_is_complete(&cluster->spec.endpoint)};
+    ClusterDraft draft = {view, json_object(), api_endpoint_is_complete(&cluster->spec.endpoint)};
     schema_copy(&cluster_status_schema, &cluster->status, &draft.status);
     AUTO(plan_clear) Plan after = {0};
     int64_t generation = cluster->meta.generation;

@@ -8,7 +8,7 @@
 /* All of it is borrowed. */
 typedef struct CoreClusterView {
     Timestamp now;
-    const StepFailures *failures;
+    const PlanFailures *failures;
     const Cluster *cluster;
     Reference infrastructure;
     KubeObjects machines;

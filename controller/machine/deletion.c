@@ -75,8 +75,8 @@ static char *await_contents(Deletion *deletion) {
 }
 
 static const char *node_write_problem(const Deletion *deletion) {
-    const StepFailure *failure =
-        step_failures_find(deletion->view->failures, &node_kind, NULL, deletion->node->meta.name);
+    const PlanFailure *failure =
+        plan_failures_find(deletion->view->failures, &node_kind, NULL, deletion->node->meta.name);
     return failure ? failure->problem : NULL;
 }
 
@@ -85,7 +85,7 @@ static char *cordon(const Deletion *deletion) {
     if (node->unschedulable)
         return NULL;
     json_t *patch = json_pack("{s:{s:b}}", "spec", "unschedulable", true);
-    step_set_workload(plan_patch(deletion->plan, &node_kind, &node->meta, patch), deletion->view->workload.key);
+    plan_step_set_workload(plan_patch(deletion->plan, &node_kind, &node->meta, patch), deletion->view->workload.key);
     const char *problem = node_write_problem(deletion);
     return problem ? xasprintf("Node %s cannot be cordoned: %s", node->meta.name, problem)
                    : xasprintf("cordoning Node %s", node->meta.name);
@@ -143,7 +143,8 @@ static char *delete_node(Deletion *deletion) {
         return NULL;
     }
     if (deletion->node)
-        step_set_workload(plan_delete(deletion->plan, &node_kind, &deletion->node->meta), deletion->view->workload.key);
+        plan_step_set_workload(plan_delete(deletion->plan, &node_kind, &deletion->node->meta),
+                               deletion->view->workload.key);
     return problem ? xasprintf("Node %s cannot be deleted: %s", deletion->status->node_name, problem) : NULL;
 }
 

@@ -19,11 +19,11 @@ typedef enum PodFate {
 
 static PodFate fate_of(const Pod *pod) {
     const OwnerReference *controller = meta_find_controller(&pod->meta);
-    const char *wish = meta_label(&pod->meta, LABEL_DRAIN) ?: "";
+    const char *behavior = meta_label(&pod->meta, LABEL_DRAIN) ?: "";
     if ((controller && streq(controller->kind, "DaemonSet")) || meta_annotation(&pod->meta, ANNOTATION_MIRROR_POD) ||
-        strcasecmp(wish, "skip") == 0)
+        strcasecmp(behavior, "skip") == 0)
         return POD_STAYS;
-    bool waits = strcasecmp(wish, "wait-completed") == 0 || strcasecmp(wish, "WaitCompleted") == 0;
+    bool waits = strcasecmp(behavior, "wait-completed") == 0 || strcasecmp(behavior, "WaitCompleted") == 0;
     return waits ? POD_RUNS_TO_ITS_END : POD_IS_EVICTED;
 }
 
@@ -54,13 +54,13 @@ static char *evict(const MachineView *view, const Pod *pod, Plan *plan) {
     if (is_unreachable(view->node))
         json_put_at(eviction, "deleteOptions.gracePeriodSeconds", json_integer(UNREACHABLE_GRACE_SECONDS));
 
-    Step *step = plan_write(plan, KUBE_CREATE, &pod_kind, meta->namespace, meta->name, eviction);
+    PlanStep *step = plan_write(plan, KUBE_CREATE, &pod_kind, meta->namespace, meta->name, eviction);
     step->subresource = "eviction";
     step->optional = step->accept_429 = true;
-    step_set_workload(step, view->workload.key);
+    plan_step_set_workload(step, view->workload.key);
     plan_again_after(plan, EVICTION_RETRY);
 
-    const StepFailure *failure = step_failures_find(view->failures, &pod_kind, meta->namespace, meta->name);
+    const PlanFailure *failure = plan_failures_find(view->failures, &pod_kind, meta->namespace, meta->name);
     if (failure && failure->status != 404 && failure->status != 409)
         return xasprintf("%s/%s cannot be evicted (%s)", meta->namespace, meta->name, failure->problem);
     return xasprintf("%s/%s is being evicted", meta->namespace, meta->name);

@@ -1,9 +1,9 @@
-/* One pass: gathers a view from the caches, has it decided on, and keeps the watches that the decision needs. */
+#include "controller/machine/gather.h"
+
 #include "controller/machine/cluster_decide.h"
 #include "controller/machine/machine_decide.h"
 #include "controller/machine/node_ref.h"
 #include "controller/machine/node_watch.h"
-#include "controller/machine/state.h"
 #include "lib/base/text.h"
 
 /* NULL if it is gone, or not ours to handle. */

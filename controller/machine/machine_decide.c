@@ -7,14 +7,14 @@
 #include "lib/base/text.h"
 
 /* The Machine as it will be. Its changes are gathered so that one write carries all but the status. */
-typedef struct Draft {
+typedef struct MachineDraft {
     const MachineView *view;
     json_t *patch;
     int64_t generation;
     const char *provider_id;
     MachineStatus status;
     ConditionList fresh;
-} Draft;
+} MachineDraft;
 
 /* The infrastructure, once its providerID and addresses count. */
 static const ProviderObject *provisioned_infrastructure(const MachineView *view) {
@@ -33,12 +33,12 @@ const char *machine_decide_node_key(const MachineView *view) {
     return view->machine->spec.provider_id ?: late ? view->infrastructure.object->provider_id : NULL;
 }
 
-static void set_in_spec(Draft *draft, const char *path, const char *present, const char *wanted) {
+static void set_in_spec(MachineDraft *draft, const char *path, const char *present, const char *wanted) {
     if (wanted && !streq(present, wanted))
         json_put_at(draft->patch, path, json_string(wanted));
 }
 
-static void follow_data_secret(Draft *draft) {
+static void follow_data_secret(MachineDraft *draft) {
     const Machine *machine = draft->view->machine;
     const char *type = CAPI_CONDITION_BOOTSTRAP_READY, *name = machine->spec.data_secret_name;
     if (!name)
@@ -53,7 +53,7 @@ static void follow_data_secret(Draft *draft) {
         conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_DataSecretProvided, "%s", "");
 }
 
-static void follow_bootstrap_config(Draft *draft) {
+static void follow_bootstrap_config(MachineDraft *draft) {
     const Reference *reference = &draft->view->bootstrap;
     const ProviderObject *config = reference_live_object(reference);
     const char *name = draft->view->machine->spec.data_secret_name;
@@ -67,7 +67,7 @@ static void follow_bootstrap_config(Draft *draft) {
                             draft->status.bootstrap_data_created, "make its Secret");
 }
 
-static void follow_infrastructure(Draft *draft) {
+static void follow_infrastructure(MachineDraft *draft) {
     const MachineSpec *spec = &draft->view->machine->spec;
     const ProviderObject *object = provisioned_infrastructure(draft->view);
     MachineStatus *status = &draft->status;
@@ -87,7 +87,7 @@ static void follow_infrastructure(Draft *draft) {
                             status->infrastructure_provisioned, "be provisioned and have a providerID");
 }
 
-static void update_phase(Draft *draft) {
+static void update_phase(MachineDraft *draft) {
     MachineStatus *status = &draft->status;
     const PhaseFacts facts = {
         .bootstrap_data_created = status->bootstrap_data_created,
@@ -103,7 +103,7 @@ static void update_phase(Draft *draft) {
 }
 
 /* A Machine that nothing controls belongs to its Cluster. */
-static void join_cluster(Draft *draft) {
+static void join_cluster(MachineDraft *draft) {
     const Cluster *cluster = draft->view->cluster;
     const ObjectMeta *meta = &draft->view->machine->meta;
     json_auto_t *claim = claimant_patch(&(Claimant){&cluster_kind, &cluster->meta, cluster}, meta);
@@ -114,7 +114,7 @@ static void join_cluster(Draft *draft) {
 }
 
 /* In a write of its own, ahead of the owner references that set providers to work. */
-static void plan_version_prefix(Draft *draft, Plan *plan) {
+static void plan_version_prefix(MachineDraft *draft, Plan *plan) {
     const Machine *machine = draft->view->machine;
     if (text_is_empty(machine->spec.version) || machine->spec.version[0] == 'v')
         return;
@@ -123,7 +123,7 @@ static void plan_version_prefix(Draft *draft, Plan *plan) {
     draft->generation++;
 }
 
-static bool advance(Draft *draft, Plan *before, Plan *after) {
+static bool advance(MachineDraft *draft, Plan *before, Plan *after) {
     const MachineView *view = draft->view;
     const Machine *machine = view->machine;
     const Claimant claimant = {&machine_kind, &machine->meta, view->cluster};
@@ -165,7 +165,7 @@ bool machine_decide(const MachineView *view, Plan *plan) {
     if (claimant_is_released(&machine->meta, MACHINE_FINALIZER) || is_still_loading(view))
         return false;
 
-    Draft draft = {view, json_object(), machine->meta.generation, machine->spec.provider_id};
+    MachineDraft draft = {view, json_object(), machine->meta.generation, machine->spec.provider_id};
     schema_copy(&machine_status_schema, &machine->status, &draft.status);
     AUTO(plan_clear) Plan after = {0};
     bool needs_contents = false;

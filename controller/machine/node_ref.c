@@ -32,14 +32,14 @@ static void add_health(const Node *node, ConditionList *fresh) {
     static const char *const pressures[] = {"MemoryPressure", "DiskPressure", "PIDPressure"};
     const Condition *ready = conditions_find(&node->conditions, "Ready");
 
-    Verdict verdict = {0};
-    verdict_weigh(&verdict, "Ready", ready, CONDITION_TRUE);
-    verdict_conclude(&verdict, fresh, CAPI_CONDITION_NODE_READY, ready_reasons);
+    ConditionSummary summary = {0};
+    condition_summary_add(&summary, "Ready", ready, CONDITION_TRUE);
+    condition_summary_finish(&summary, fresh, CAPI_CONDITION_NODE_READY, ready_reasons);
 
-    verdict_weigh(&verdict, "Ready", ready, CONDITION_TRUE);
+    condition_summary_add(&summary, "Ready", ready, CONDITION_TRUE);
     FOR_EACH_IN_ARRAY(type, pressures)
-        verdict_weigh(&verdict, *type, conditions_find(&node->conditions, *type), CONDITION_FALSE);
-    verdict_conclude(&verdict, fresh, CAPI_CONDITION_NODE_HEALTHY, health_reasons);
+        condition_summary_add(&summary, *type, conditions_find(&node->conditions, *type), CONDITION_FALSE);
+    condition_summary_finish(&summary, fresh, CAPI_CONDITION_NODE_HEALTHY, health_reasons);
 }
 
 /* Takes `message`. */
@@ -191,5 +191,5 @@ void node_ref_plan_sync(const MachineView *view, Plan *plan) {
     annotate(patch, node, CAPI_PREFIX "owner-kind", controller ? controller->kind : NULL);
     annotate(patch, node, CAPI_PREFIX "owner-name", controller ? controller->name : NULL);
     remove_uninitialized_taint(patch, node);
-    step_set_workload(plan_patch(plan, &node_kind, &node->meta, patch), view->workload.key);
+    plan_step_set_workload(plan_patch(plan, &node_kind, &node->meta, patch), view->workload.key);
 }

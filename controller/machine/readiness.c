@@ -6,30 +6,32 @@
 
 #define CONDITION_HEALTH_CHECK "HealthCheckSucceeded"
 
-void verdict_weigh(Verdict *verdict, const char *type, const Condition *condition, ConditionStatus good) {
+void condition_summary_add(ConditionSummary *summary, const char *type, const Condition *condition,
+                           ConditionStatus good) {
     if (condition && condition->status == good)
         return;
     if (!condition || condition->status == CONDITION_UNKNOWN)
-        verdict->unknown = true;
+        summary->unknown = true;
     else
-        verdict->bad = true;
+        summary->bad = true;
 
     const char *complaint = "not reported yet";
     if (condition && !text_is_empty(condition->message))
         complaint = condition->message;
     else if (condition)
         complaint = condition->reason ?: condition_status_names[condition->status];
-    string_list_take(&verdict->complaints, xasprintf("%s: %s", type, complaint));
+    string_list_take(&summary->complaints, xasprintf("%s: %s", type, complaint));
 }
 
-void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const Reason reasons[3]) {
-    ConditionStatus status = verdict->unknown ? CONDITION_UNKNOWN : CONDITION_TRUE;
-    if (verdict->bad)
+void condition_summary_finish(ConditionSummary *summary, ConditionList *list, const char *type,
+                              const Reason reasons[3]) {
+    ConditionStatus status = summary->unknown ? CONDITION_UNKNOWN : CONDITION_TRUE;
+    if (summary->bad)
         status = CONDITION_FALSE;
-    AUTO(free) char *message = string_list_join(&verdict->complaints, ". ");
+    AUTO(free) char *message = string_list_join(&summary->complaints, ". ");
     conditions_add(list, type, status, reasons[status], "%s", message);
-    string_list_clear(&verdict->complaints);
-    *verdict = (Verdict){0};
+    string_list_clear(&summary->complaints);
+    *summary = (ConditionSummary){0};
 }
 
 static void add_ready(const Machine *machine, ConditionList *fresh) {
@@ -44,22 +46,22 @@ static void add_ready(const Machine *machine, ConditionList *fresh) {
     };
     static const Reason reasons[] = {REASON_ReadyUnknown, REASON_Ready, REASON_NotReady};
 
-    Verdict verdict = {0};
+    ConditionSummary summary = {0};
     FOR_EACH_IN_ARRAY(part, parts)
-        verdict_weigh(&verdict, part->type, conditions_find(fresh, part->type), part->good);
+        condition_summary_add(&summary, part->type, conditions_find(fresh, part->type), part->good);
     const Condition *health_check = conditions_find(&machine->status.conditions, CONDITION_HEALTH_CHECK);
     if (health_check)
-        verdict_weigh(&verdict, CONDITION_HEALTH_CHECK, health_check, CONDITION_TRUE);
+        condition_summary_add(&summary, CONDITION_HEALTH_CHECK, health_check, CONDITION_TRUE);
     FOR_EACH(gate, &machine->spec.readiness_gates) {
         const char *type = gate->condition_type;
         /* A summary that took in its own message would change on every pass. */
         if (streq(type, CAPI_CONDITION_READY) || streq(type, CAPI_CONDITION_AVAILABLE))
             continue;
-        verdict_weigh(&verdict, type,
-                      conditions_find(fresh, type) ?: conditions_find(&machine->status.conditions, type),
-                      streq(gate->polarity, "Negative") ? CONDITION_FALSE : CONDITION_TRUE);
+        condition_summary_add(&summary, type,
+                              conditions_find(fresh, type) ?: conditions_find(&machine->status.conditions, type),
+                              streq(gate->polarity, "Negative") ? CONDITION_FALSE : CONDITION_TRUE);
     }
-    verdict_conclude(&verdict, fresh, CAPI_CONDITION_READY, reasons);
+    condition_summary_finish(&summary, fresh, CAPI_CONDITION_READY, reasons);
 }
 
 void readiness_add_summary(const Machine *machine, Timestamp now, ConditionList *fresh, Plan *plan) {

@@ -4,16 +4,18 @@
 #include "controller/machine/reference.h"
 
 /* Several conditions as one: False if any is bad, else Unknown if any is unknown, else True. */
-typedef struct Verdict {
+typedef struct ConditionSummary {
     bool bad;
     bool unknown;
     StringList complaints;
-} Verdict;
+} ConditionSummary;
 
 /* `condition` is NULL if it has not been reported; `good` is the status that it should have. */
-void verdict_weigh(Verdict *verdict, const char *type, const Condition *condition, ConditionStatus good);
-/* `reasons` is indexed by ConditionStatus. Empties the verdict. */
-void verdict_conclude(Verdict *verdict, ConditionList *list, const char *type, const Reason reasons[3]);
+void condition_summary_add(ConditionSummary *summary, const char *type, const Condition *condition,
+                           ConditionStatus good);
+/* `reasons` is indexed by ConditionStatus. Empties the summary. */
+void condition_summary_finish(ConditionSummary *summary, ConditionList *list, const char *type,
+                              const Reason reasons[3]);
 
 /* Adds Ready and Available to `fresh`, from the conditions there and those that others keep on the Machine. */
 void readiness_add_summary(const Machine *machine, Timestamp now, ConditionList *fresh, Plan *plan);

@@ -72,11 +72,11 @@ static const OwnerReference *find_rival(const Claimant *claimant, const ObjectMe
     return NULL;
 }
 
-void reference_check_owner(Reference *reference, const Claimant *claimant, const StepFailures *failures) {
+void reference_check_owner(Reference *reference, const Claimant *claimant, const PlanFailures *failures) {
     if (reference->state != REFERENCE_USABLE || is_owned(claimant, &reference->object->meta))
         return;
     const ObjectMeta *object = &reference->object->meta;
-    const StepFailure *failure = step_failures_find(failures, reference->kind, object->namespace, object->name);
+    const PlanFailure *failure = plan_failures_find(failures, reference->kind, object->namespace, object->name);
     reference->rival = find_rival(claimant, object);
     if (reference->rival) {
         reference->state = REFERENCE_FOREIGN;
@@ -90,7 +90,7 @@ void reference_plan_adoption(const Reference *reference, const Claimant *claiman
     if (reference->state != REFERENCE_USABLE && reference->state != REFERENCE_NOT_ADOPTED)
         return;
     const ObjectMeta *object = &reference->object->meta;
-    Step *step = plan_patch(plan, reference->kind, object, claimant_patch(claimant, object));
+    PlanStep *step = plan_patch(plan, reference->kind, object, claimant_patch(claimant, object));
     /* After a failure nothing rests on the object, and the status that tells of the failure must get through. */
     if (step)
         step->optional = reference->state == REFERENCE_NOT_ADOPTED;
@@ -164,7 +164,7 @@ void reference_add_condition(const Reference *reference, ConditionList *list, co
     }
 }
 
-char *reference_plan_deletion(const Reference *reference, const char *namespace, const StepFailures *failures,
+char *reference_plan_deletion(const Reference *reference, const char *namespace, const PlanFailures *failures,
                               Plan *plan) {
     const ContractRef *ref = reference->ref;
     switch (reference->state) {
@@ -183,7 +183,7 @@ char *reference_plan_deletion(const Reference *reference, const char *namespace,
     }
     if (!meta_is_deleting(&reference->object->meta))
         plan_delete(plan, reference->kind, &reference->object->meta);
-    const StepFailure *failure = step_failures_find(failures, reference->kind, namespace, ref->name);
+    const PlanFailure *failure = plan_failures_find(failures, reference->kind, namespace, ref->name);
     return failure ? xasprintf("%s %s cannot be deleted: %s", ref->kind, ref->name, failure->problem)
                    : xasprintf("waiting for %s %s to go", ref->kind, ref->name);
 }

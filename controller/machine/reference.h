@@ -45,7 +45,7 @@ void claimant_add_finalizer(json_t *patch, const ObjectMeta *meta, const char *f
 bool claimant_is_released(const ObjectMeta *meta, const char *finalizer);
 
 /* Turns a usable reference into a foreign or not adopted one, if that is what it is. */
-void reference_check_owner(Reference *reference, const Claimant *claimant, const StepFailures *failures);
+void reference_check_owner(Reference *reference, const Claimant *claimant, const PlanFailures *failures);
 /* Must come before any write that rests on the object: of two claimants, only one gets past it. */
 void reference_plan_adoption(const Reference *reference, const Claimant *claimant, Plan *plan);
 
@@ -58,5 +58,5 @@ void reference_add_condition(const Reference *reference, ConditionList *list, co
                              const char *awaited);
 
 /* Returns what the deletion waits for (allocated), or NULL if the steps that follow in the plan may be taken. */
-char *reference_plan_deletion(const Reference *reference, const char *namespace, const StepFailures *failures,
+char *reference_plan_deletion(const Reference *reference, const char *namespace, const PlanFailures *failures,
                               Plan *plan);

@@ -22,7 +22,7 @@ typedef struct WorkloadView {
 
 typedef struct MachineView {
     Timestamp now;
-    const StepFailures *failures;
+    const PlanFailures *failures;
     const Machine *machine;
     const Cluster *cluster; /* NULL if it does not exist */
     Reference infrastructure;

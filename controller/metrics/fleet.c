@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "controller/host/companions.h"
+#include "controller/host/dependents.h"
 #include "lib/base/text.h"
 
 #define MAX_CHECK_NAME_BYTES 128
@@ -96,7 +96,7 @@ void fleet_metrics_write(Metrics *metrics, const FleetMetrics *fleet) {
         KUBE_CACHE_FOR_EACH(Host, host, fleet->hosts) {
             const Report *report = kube_cache_get(fleet->reports, host->meta.namespace, host->meta.name);
             if (is_in_charge_of(fleet, host))
-                gauge->write(metrics, host, report && companion_is_current(host, &report->meta) ? report : NULL);
+                gauge->write(metrics, host, report && dependent_is_current(host, &report->meta) ? report : NULL);
         }
     }
     metrics_family(metrics, "ferrule_host_provisioning_duration_seconds", "histogram",

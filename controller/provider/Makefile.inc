@@ -5,16 +5,16 @@ libcontroller_a_SOURCES += \
 	controller/provider/backoff.h \
 	controller/provider/capacity.c \
 	controller/provider/capacity.h \
-	controller/provider/cluster_decide.c \
-	controller/provider/cluster_decide.h \
 	controller/provider/demand.c \
 	controller/provider/demand.h \
 	controller/provider/disks.c \
 	controller/provider/disks.h \
+	controller/provider/ferrule_cluster_decide.c \
+	controller/provider/ferrule_cluster_decide.h \
+	controller/provider/ferrule_machine_decide.c \
+	controller/provider/ferrule_machine_decide.h \
 	controller/provider/machine_claim.c \
 	controller/provider/machine_claim.h \
-	controller/provider/machine_decide.c \
-	controller/provider/machine_decide.h \
 	controller/provider/machine_release.c \
 	controller/provider/machine_release.h \
 	controller/provider/machine_restore.c \

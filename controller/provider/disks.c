@@ -73,9 +73,9 @@ static const char *find_objection(const Demand *demand, const DiskIntent *intent
                           : "a disk whose contents are not reported needs udev and a newer agent, or contents: Any";
 }
 
-static bool disk_suits(size_t wish, size_t offer, const void *context) {
+static bool disk_suits(size_t request, size_t offer, const void *context) {
     const DiskSearch *search = context;
-    const DiskIntent *intent = &search->demand->spec->disks.items[wish];
+    const DiskIntent *intent = &search->demand->spec->disks.items[request];
     const DigestDisk *disk = &search->offers.items[offer];
     return is_as_described(intent, disk) && !find_objection(search->demand, intent, disk);
 }
@@ -141,10 +141,10 @@ char *disks_resolve(const Demand *demand, const Report *report, Assignment *assi
     if (met < wanted || !offers)
         return describe_missing_disk(&search, &demand->spec->disks.items[met]);
 
-    for (size_t wish = 0; wish < wanted; wish++) {
-        const DigestDisk *disk = &offers[chosen[wish]];
+    for (size_t request = 0; request < wanted; request++) {
+        const DigestDisk *disk = &offers[chosen[request]];
         *LIST_APPEND(&assignment->disks) = (ResolvedDisk){
-            .name = demand_disk_name(demand, &demand->spec->disks.items[wish]),
+            .name = demand_disk_name(demand, &demand->spec->disks.items[request]),
             .path = xstrdup(disk->path),
             .size_bytes = disk->size_bytes,
             .serial = xstrdup(disk->serial),

@@ -13,8 +13,8 @@ static bool has_held_a_host(const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
     const char *id = ferrule_machine_recorded_id(self);
     const Host *host = view->recorded.host;
-    const AssignmentReport *word = view->recorded.report ? view->recorded.report->status.assignment : NULL;
-    return self->spec.provider_id || self->status.resolved || (word && streq(word->id, id)) ||
+    const AssignmentReport *reported = view->recorded.report ? view->recorded.report->status.assignment : NULL;
+    return self->spec.provider_id || self->status.resolved || (reported && streq(reported->id, id)) ||
            (host && streq(meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP), id));
 }
 
@@ -89,7 +89,7 @@ static bool backs_off(Plan *plan, const FerruleMachineView *view) {
 
 /* A write that the API server keeps refusing must not look like a wait for nothing. */
 static void show_failed_write(Plan *plan, const FerruleMachineView *view) {
-    const StepFailure *failure = view->pass->failures->items;
+    const PlanFailure *failure = view->pass->failures->items;
     if (failure && failure->kind == &host_kind)
         machine_status_plan_waiting(plan, view, REASON_ClaimFailed, "Host %s could not be claimed: %s", failure->name,
                                     failure->problem);

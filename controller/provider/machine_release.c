@@ -7,18 +7,18 @@
 
 #define DEFAULT_RELEASE_TIMEOUT_SECONDS 300
 
-static void let_go(Plan *plan, const FerruleMachineView *view) {
+static void remove_finalizer(Plan *plan, const FerruleMachineView *view) {
     const ObjectMeta *self = &view->self->meta;
     plan_patch(plan, &ferrule_machine_kind, self, kube_finalizer_patch(self, FERRULE_MACHINE_FINALIZER, false));
 }
 
 /* Why this deletion is no order to reset a server, or NULL if it is one. Allocated. */
-static char *find_doubt(const FerruleMachineView *view) {
+static char *find_objection(const FerruleMachineView *view) {
     if (meta_annotation(&view->self->meta, ANNOTATION_DELETE_FOR_MOVE))
         return xstrdup("it was moved to another management cluster");
-    FOR_EACH_IN_ARRAY(enclosure, view->enclosures)
-        if (enclosure->meta && meta_is_deleting(enclosure->meta))
-            return xasprintf("%s %s is being deleted", enclosure->kind->name, enclosure->meta->name);
+    FOR_EACH_IN_ARRAY(source, view->cascade_sources)
+        if (source->meta && meta_is_deleting(source->meta))
+            return xasprintf("%s %s is being deleted", source->kind->name, source->meta->name);
     if (!view->cluster)
         return xstrdup("its Cluster is missing");
     return view->owner ? NULL : xstrdup("no Machine owns it, so nothing has drained its Node");
@@ -28,9 +28,9 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
     const ObjectMeta *self = &view->self->meta;
     const Host *host = view->recorded.host;
     /* The order cannot be taken back, so all that could forbid it is read live first. */
-    FOR_EACH_IN_ARRAY(enclosure, view->enclosures)
-        if (enclosure->meta)
-            plan_confirm(plan, enclosure->kind, NULL, enclosure->meta->name, enclosure->meta);
+    FOR_EACH_IN_ARRAY(source, view->cascade_sources)
+        if (source->meta)
+            plan_confirm(plan, source->kind, NULL, source->meta->name, source->meta);
     plan_confirm(plan, &ferrule_machine_kind, self->namespace, self->name, self);
     plan_confirm(plan, &cluster_kind, self->namespace, view->cluster_name, &view->cluster->meta);
 
@@ -45,16 +45,17 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
                "Ordered the release of host %s, with cleanup %s.", host->meta.name, cleanup_names[order.cleanup]);
 }
 
-static void leave_host_alone(Plan *plan, const FerruleMachineView *view, const char *doubt) {
+static void leave_host_alone(Plan *plan, const FerruleMachineView *view, const char *objection) {
     const Host *host = view->recorded.host;
     if (!view->cluster && view->cluster_name)
         plan_confirm(plan, &cluster_kind, host->meta.namespace, view->cluster_name, NULL);
     const OwnerReference *owner = meta_find_owner(&view->self->meta, CAPI_GROUP, machine_kind.name);
     if (owner && !view->owner)
         plan_confirm(plan, &machine_kind, host->meta.namespace, owner->name, NULL);
-    let_go(plan, view);
+    remove_finalizer(plan, view);
     plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON_ReleaseWithheld,
-               "FerruleMachine %s is gone, and the host is left as it is, because %s.", view->self->meta.name, doubt);
+               "FerruleMachine %s is gone, and the host is left as it is, because %s.", view->self->meta.name,
+               objection);
 }
 
 static void await_cleanup(Plan *plan, const FerruleMachineView *view) {
@@ -68,7 +69,7 @@ static void await_cleanup(Plan *plan, const FerruleMachineView *view) {
         plan_again_after(plan, SECONDS(left));
         return;
     }
-    let_go(plan, view);
+    remove_finalizer(plan, view);
     plan_event(plan, &host_kind, &view->recorded.host->meta, EVENT_WARNING, REASON_ReleaseTimedOut,
                "FerruleMachine %s waited %" PRId64 " s and is gone. The host is not free until it has cleaned up.",
                self->meta.name, allowed);
@@ -80,14 +81,14 @@ void machine_release_decide(Plan *plan, const FerruleMachineView *view) {
         return;
 
     const Assignment *assignment = view_held_assignment(view);
-    AUTO(free) char *doubt = find_doubt(view);
+    AUTO(free) char *objection = find_objection(view);
     if (!assignment) {
         machine_claim_plan_withdrawal(plan, view);
-        let_go(plan, view);
+        remove_finalizer(plan, view);
     } else if (assignment->release) {
         await_cleanup(plan, view);
-    } else if (doubt) {
-        leave_host_alone(plan, view, doubt);
+    } else if (objection) {
+        leave_host_alone(plan, view, objection);
     } else if (machine_deletion_has_reached_infrastructure(view->owner)) {
         order_release(plan, view, assignment);
     } else {

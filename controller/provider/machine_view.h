@@ -5,12 +5,12 @@
 #include "controller/provider/pool.h"
 #include "controller/runtime/reconciler.h"
 
-/* Something whose deletion sweeps machines away with it: their namespace, or the CRD of one of their kinds. */
-typedef struct Enclosure {
+/* An object whose deletion cascades to machines: their namespace, or the CRD of one of their kinds. */
+typedef struct CascadeSource {
     const KubeKind *kind;
     const ObjectMeta *meta;
-} Enclosure;
-#define MAX_ENCLOSURES 4
+} CascadeSource;
+#define MAX_CASCADE_SOURCES 4
 
 typedef struct FerruleMachineView {
     const Pass *pass;
@@ -21,7 +21,7 @@ typedef struct FerruleMachineView {
     const FerruleCluster *ferrule_cluster;
     Candidate recorded; /* the host in its annotation */
     Candidate named;    /* the host in its spec.hostName */
-    Enclosure enclosures[MAX_ENCLOSURES];
+    CascadeSource cascade_sources[MAX_CASCADE_SOURCES];
     Backoff backoff; /* of its group, while it holds no host */
     Map *lun_hosts;  /* see Demand */
 

@@ -13,29 +13,29 @@ typedef struct Ranked {
     char *name;
 } Ranked;
 
-typedef struct Line Line;
+typedef struct WaitList WaitList;
 
-typedef struct Seeker {
+typedef struct HostRequest {
     char *machine;
     char *reserved_host;
-    Line *line;
-    TAILQ_ENTRY(Seeker) link;
-} Seeker;
+    WaitList *list;
+    TAILQ_ENTRY(HostRequest) siblings;
+} HostRequest;
 
-struct Line {
+struct WaitList {
     char *namespace;
     LIST_OF(Ranked) ranking; /* the best is last; each is checked again when its turn comes */
     Map unranked;            /* the names of free hosts that have changed since */
     char *shortfall;
     bool outdated;
-    TAILQ_HEAD(, Seeker) waiting;
+    TAILQ_HEAD(, HostRequest) waiting;
 };
 
 struct Pool {
     PoolSource source;
-    Map lines;        /* NAMESPACE/DEMAND -> Line */
-    Map seekers;      /* NAMESPACE/MACHINE -> Seeker */
-    Map reservations; /* NAMESPACE/HOST -> Seeker */
+    Map lists;        /* NAMESPACE/DEMAND -> WaitList */
+    Map requests;     /* NAMESPACE/MACHINE -> HostRequest */
+    Map reservations; /* NAMESPACE/HOST -> HostRequest */
 };
 
 static void mark_if_reserved(const Pool *pool, Candidate *candidate) {
@@ -68,65 +68,65 @@ static Ranked ranked_new(const Candidate *candidate) {
     return (Ranked){rank_of(candidate), xstrdup(candidate->host->meta.name)};
 }
 
-static Line *line_for_demand(Pool *pool, const char *namespace, const Demand *demand) {
-    AUTO(free) char *wish = demand_key(demand);
-    AUTO(free) char *key = kube_key(namespace, wish);
-    Line *line = map_get(&pool->lines, key);
-    if (line)
-        return line;
+static WaitList *wait_list_for_demand(Pool *pool, const char *namespace, const Demand *demand) {
+    AUTO(free) char *wanted = demand_key(demand);
+    AUTO(free) char *key = kube_key(namespace, wanted);
+    WaitList *list = map_get(&pool->lists, key);
+    if (list)
+        return list;
 
-    line = NEW(Line);
-    line->namespace = xstrdup(namespace);
-    TAILQ_INIT(&line->waiting);
-    map_put(&pool->lines, key, line);
+    list = NEW(WaitList);
+    list->namespace = xstrdup(namespace);
+    TAILQ_INIT(&list->waiting);
+    map_put(&pool->lists, key, list);
     CandidateList candidates = list_candidates(pool, namespace, &demand->spec->host_selector.labels);
     FOR_EACH(candidate, &candidates)
         if (resolve_fits(demand, candidate))
-            *LIST_APPEND(&line->ranking) = ranked_new(candidate);
+            *LIST_APPEND(&list->ranking) = ranked_new(candidate);
     free(candidates.items);
-    LIST_SORT(&line->ranking, compare_worst_first);
-    return line;
+    LIST_SORT(&list->ranking, compare_worst_first);
+    return list;
 }
 
-static void line_free(Line *line) {
-    FOR_EACH(ranked, &line->ranking)
+static void wait_list_free(WaitList *list) {
+    FOR_EACH(ranked, &list->ranking)
         free(ranked->name);
-    free(line->ranking.items);
-    map_clear(&line->unranked);
-    free(line->shortfall);
-    free(line->namespace);
-    free(line);
+    free(list->ranking.items);
+    map_clear(&list->unranked);
+    free(list->shortfall);
+    free(list->namespace);
+    free(list);
 }
 
 /* By bisection: hosts change while machines choose, and sorting again each time would be quadratic. */
-static void line_insert(Line *line, Ranked ranked) {
+static void wait_list_insert(WaitList *list, Ranked ranked) {
     size_t low = 0;
-    for (size_t high = line->ranking.count; low < high;) {
+    for (size_t high = list->ranking.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (compare_worst_first(&line->ranking.items[middle], &ranked) < 0)
+        if (compare_worst_first(&list->ranking.items[middle], &ranked) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    Ranked *last = LIST_APPEND(&line->ranking), *place = &line->ranking.items[low];
+    Ranked *last = LIST_APPEND(&list->ranking), *place = &list->ranking.items[low];
     memmove(place + 1, place, (size_t)(last - place) * sizeof *place);
     *place = ranked;
 }
 
-static void line_rank_changed_hosts(const Pool *pool, Line *line, const Demand *demand) {
-    AUTO(map_clear) Map changed = TAKE(line->unranked);
+static void wait_list_rank_changed_hosts(const Pool *pool, WaitList *list, const Demand *demand) {
+    AUTO(map_clear) Map changed = TAKE(list->unranked);
     MAP_FOR_EACH(entry, &changed) {
-        Candidate candidate = find_candidate(pool, line->namespace, entry->key);
+        Candidate candidate = find_candidate(pool, list->namespace, entry->key);
         if (resolve_fits(demand, &candidate))
-            line_insert(line, ranked_new(&candidate));
+            wait_list_insert(list, ranked_new(&candidate));
     }
 }
 
-static Candidate line_take_best(const Pool *pool, Line *line, const Demand *demand) {
-    line_rank_changed_hosts(pool, line, demand);
-    while (line->ranking.count > 0) {
-        Ranked best = line->ranking.items[--line->ranking.count];
-        Candidate candidate = find_candidate(pool, line->namespace, best.name);
+static Candidate wait_list_take_best(const Pool *pool, WaitList *list, const Demand *demand) {
+    wait_list_rank_changed_hosts(pool, list, demand);
+    while (list->ranking.count > 0) {
+        Ranked best = list->ranking.items[--list->ranking.count];
+        Candidate candidate = find_candidate(pool, list->namespace, best.name);
         free(best.name);
         if (!resolve_fits(demand, &candidate))
             continue;
@@ -138,27 +138,27 @@ static Candidate line_take_best(const Pool *pool, Line *line, const Demand *dema
     return (Candidate){0};
 }
 
-static void line_wake_first(const Pool *pool, const Line *line) {
-    if (!TAILQ_EMPTY(&line->waiting))
-        pool->source.wake(line->namespace, TAILQ_FIRST(&line->waiting)->machine, pool->source.userdata);
+static void wait_list_wake_first(const Pool *pool, const WaitList *list) {
+    if (!TAILQ_EMPTY(&list->waiting))
+        pool->source.wake(list->namespace, TAILQ_FIRST(&list->waiting)->machine, pool->source.userdata);
 }
 
-/* Moves the seeker to the end of another line, or of none. The next in its old line then has a look. */
-static void seeker_move(const Pool *pool, Seeker *seeker, Line *line) {
-    Line *left = seeker->line;
-    if (left == line)
+/* Moves the request to the end of another list, or of none. The next in its old list then has a look. */
+static void request_move(const Pool *pool, HostRequest *request, WaitList *list) {
+    WaitList *left = request->list;
+    if (left == list)
         return;
     if (left) {
-        TAILQ_REMOVE(&left->waiting, seeker, link);
-        line_wake_first(pool, left);
+        TAILQ_REMOVE(&left->waiting, request, siblings);
+        wait_list_wake_first(pool, left);
     }
-    if (line)
-        TAILQ_INSERT_TAIL(&line->waiting, seeker, link);
-    seeker->line = line;
+    if (list)
+        TAILQ_INSERT_TAIL(&list->waiting, request, siblings);
+    request->list = list;
 }
 
-static void seeker_drop_reservation(Pool *pool, Seeker *seeker, const char *namespace) {
-    AUTO(free) char *host = TAKE(seeker->reserved_host);
+static void request_drop_reservation(Pool *pool, HostRequest *request, const char *namespace) {
+    AUTO(free) char *host = TAKE(request->reserved_host);
     if (!host)
         return;
     AUTO(free) char *key = kube_key(namespace, host);
@@ -166,95 +166,95 @@ static void seeker_drop_reservation(Pool *pool, Seeker *seeker, const char *name
     pool_note_host(pool, namespace, host);
 }
 
-static void seeker_free(Seeker *seeker) {
-    free(seeker->reserved_host);
-    free(seeker->machine);
-    free(seeker);
+static void request_free(HostRequest *request) {
+    free(request->reserved_host);
+    free(request->machine);
+    free(request);
 }
 
-static Seeker *seeker_for_machine(Pool *pool, const char *namespace, const char *machine) {
+static HostRequest *request_for_machine(Pool *pool, const char *namespace, const char *machine) {
     AUTO(free) char *key = kube_key(namespace, machine);
-    Seeker *seeker = map_get(&pool->seekers, key);
-    if (!seeker) {
-        seeker = NEW(Seeker);
-        seeker->machine = xstrdup(machine);
-        map_put(&pool->seekers, key, seeker);
+    HostRequest *request = map_get(&pool->requests, key);
+    if (!request) {
+        request = NEW(HostRequest);
+        request->machine = xstrdup(machine);
+        map_put(&pool->requests, key, request);
     }
-    return seeker;
+    return request;
 }
 
 Choice pool_choose(Pool *pool, const char *namespace, const char *machine, const Demand *demand) {
-    Seeker *seeker = seeker_for_machine(pool, namespace, machine);
-    if (seeker->reserved_host) {
-        Candidate reserved = pool->source.find(namespace, seeker->reserved_host, pool->source.userdata);
+    HostRequest *request = request_for_machine(pool, namespace, machine);
+    if (request->reserved_host) {
+        Candidate reserved = pool->source.find(namespace, request->reserved_host, pool->source.userdata);
         if (resolve_fits(demand, &reserved))
             return (Choice){reserved};
-        seeker_drop_reservation(pool, seeker, namespace);
+        request_drop_reservation(pool, request, namespace);
     }
 
-    Line *line = line_for_demand(pool, namespace, demand);
-    Candidate best = line_take_best(pool, line, demand);
-    seeker_move(pool, seeker, best.host ? NULL : line);
+    WaitList *list = wait_list_for_demand(pool, namespace, demand);
+    Candidate best = wait_list_take_best(pool, list, demand);
+    request_move(pool, request, best.host ? NULL : list);
     if (best.host) {
         AUTO(free) char *key = kube_key(namespace, best.host->meta.name);
-        map_put(&pool->reservations, key, seeker);
-        seeker->reserved_host = xstrdup(best.host->meta.name);
+        map_put(&pool->reservations, key, request);
+        request->reserved_host = xstrdup(best.host->meta.name);
         return (Choice){best};
     }
-    if (!line->shortfall) {
+    if (!list->shortfall) {
         CandidateList candidates = list_candidates(pool, namespace, NULL);
-        line->shortfall = resolve_explain(demand, &candidates);
-        line->outdated = false;
+        list->shortfall = resolve_explain(demand, &candidates);
+        list->outdated = false;
         free(candidates.items);
     }
-    return (Choice){.shortfall = line->shortfall};
+    return (Choice){.shortfall = list->shortfall};
 }
 
 void pool_leave(Pool *pool, const char *namespace, const char *machine) {
     AUTO(free) char *key = kube_key(namespace, machine);
-    Seeker *seeker = map_remove(&pool->seekers, key);
-    if (!seeker)
+    HostRequest *request = map_remove(&pool->requests, key);
+    if (!request)
         return;
-    seeker_move(pool, seeker, NULL);
-    seeker_drop_reservation(pool, seeker, namespace);
-    seeker_free(seeker);
+    request_move(pool, request, NULL);
+    request_drop_reservation(pool, request, namespace);
+    request_free(request);
 }
 
 void pool_note_host(Pool *pool, const char *namespace, const char *name) {
-    if (pool->lines.count == 0)
+    if (pool->lists.count == 0)
         return;
     const Host *host = pool->source.find(namespace, name, pool->source.userdata).host;
-    MAP_FOR_EACH(entry, &pool->lines) {
-        Line *line = entry->value;
-        if (!streq(line->namespace, namespace))
+    MAP_FOR_EACH(entry, &pool->lists) {
+        WaitList *list = entry->value;
+        if (!streq(list->namespace, namespace))
             continue;
-        line->outdated = true;
+        list->outdated = true;
         if (host && !host->spec.assignment) {
-            map_put(&line->unranked, name, line);
-            line_wake_first(pool, line);
+            map_put(&list->unranked, name, list);
+            wait_list_wake_first(pool, list);
         }
     }
 }
 
 void pool_refresh(Pool *pool) {
-    AUTO(map_clear) Map lines = TAKE(pool->lines);
-    MAP_FOR_EACH(entry, &lines) {
-        Line *line = entry->value;
-        if (TAILQ_EMPTY(&line->waiting)) {
-            line_free(line);
+    AUTO(map_clear) Map lists = TAKE(pool->lists);
+    MAP_FOR_EACH(entry, &lists) {
+        WaitList *list = entry->value;
+        if (TAILQ_EMPTY(&list->waiting)) {
+            wait_list_free(list);
             continue;
         }
-        map_put(&pool->lines, entry->key, line);
-        if (!TAKE(line->outdated))
+        map_put(&pool->lists, entry->key, list);
+        if (!TAKE(list->outdated))
             continue;
-        string_set(&line->shortfall, NULL);
-        for (const Seeker *seeker = TAILQ_FIRST(&line->waiting); seeker; seeker = TAILQ_NEXT(seeker, link))
-            pool->source.wake(line->namespace, seeker->machine, pool->source.userdata);
+        string_set(&list->shortfall, NULL);
+        for (const HostRequest *request = TAILQ_FIRST(&list->waiting); request; request = TAILQ_NEXT(request, siblings))
+            pool->source.wake(list->namespace, request->machine, pool->source.userdata);
     }
 }
 
 Usec pool_refresh_delay(const Pool *pool) {
-    return pool->lines.count > 0 ? REFRESH_DELAY + pool->seekers.count * REFRESH_DELAY_PER_MACHINE : 0;
+    return pool->lists.count > 0 ? REFRESH_DELAY + pool->requests.count * REFRESH_DELAY_PER_MACHINE : 0;
 }
 
 Pool *pool_new(const PoolSource *source) {
@@ -264,12 +264,12 @@ Pool *pool_new(const PoolSource *source) {
 }
 
 void pool_free(Pool *pool) {
-    MAP_FOR_EACH(entry, &pool->lines)
-        line_free(entry->value);
-    MAP_FOR_EACH(entry, &pool->seekers)
-        seeker_free(entry->value);
-    map_clear(&pool->lines);
-    map_clear(&pool->seekers);
+    MAP_FOR_EACH(entry, &pool->lists)
+        wait_list_free(entry->value);
+    MAP_FOR_EACH(entry, &pool->requests)
+        request_free(entry->value);
+    map_clear(&pool->lists);
+    map_clear(&pool->requests);
     map_clear(&pool->reservations);
     free(pool);
 }

@@ -1,6 +1,6 @@
 /* Hands hosts out to many machines at once, without going through every host for each. Machines that ask for the same
- * stand in one line, which has one ranking of the hosts that fit; a host that comes free wakes only the first of them.
- * A new line looks at the hosts with its rarest label, or at the whole namespace if it asks for none.
+ * share one wait list, which has one ranking of the hosts that fit; a host that comes free wakes only the first of
+ * them. A new list looks at the hosts with its rarest label, or at the whole namespace if it asks for none.
  *
  * All of this is a memo that can be lost at any time. What keeps two machines off one host is the resourceVersion on
  * the claim: a reservation only spares them the conflict. */
@@ -28,14 +28,14 @@ typedef struct Choice {
     const char *shortfall; /* if there is no host, why */
 } Choice;
 
-/* Reserves the best host for the machine, or puts the machine in line. Either lasts until it leaves. */
+/* Reserves the best host for the machine, or puts the machine on a wait list. Either lasts until it leaves. */
 Choice pool_choose(Pool *pool, const char *namespace, const char *machine, const Demand *demand);
 void pool_leave(Pool *pool, const char *namespace, const char *machine);
 
 /* For every change to a host or its report. */
 void pool_note_host(Pool *pool, const char *namespace, const char *name);
 
-/* Wakes the machines whose shortfall may be out of date, and forgets empty lines. It is due `pool_refresh_delay()`
+/* Wakes the machines whose shortfall may be out of date, and forgets empty wait lists. It is due `pool_refresh_delay()`
  * after any other call; that is 0 if there is no need, and grows with the number of machines that would be woken. */
 void pool_refresh(Pool *pool);
 Usec pool_refresh_delay(const Pool *pool);

@@ -11,8 +11,8 @@
 /* An interface on one of the cluster's networks, or, with no network, the interface as such. It borrows its text. */
 typedef struct PortOffer {
     const char *network;
-    HostAddress link;
-    bool spoken_for;
+    HostAddress nic;
+    bool withheld;
 } PortOffer;
 
 typedef struct PortSearch {
@@ -20,13 +20,13 @@ typedef struct PortSearch {
     LIST_OF(PortOffer) offers;
 } PortSearch;
 
-static void offer_port(PortSearch *search, const char *network, const HostAddress *link) {
-    if (!link->interface || address_is_floating(link, search->demand->endpoint))
+static void offer_port(PortSearch *search, const char *network, const HostAddress *nic) {
+    if (!nic->interface || address_is_floating(nic, search->demand->endpoint))
         return;
     FOR_EACH(offer, &search->offers)
-        if (streq(offer->network, network) && streq(offer->link.interface, link->interface))
+        if (streq(offer->network, network) && streq(offer->nic.interface, nic->interface))
             return;
-    *LIST_APPEND(&search->offers) = (PortOffer){network, *link};
+    *LIST_APPEND(&search->offers) = (PortOffer){network, *nic};
 }
 
 static void gather_ports(PortSearch *search, const Report *report) {
@@ -42,25 +42,25 @@ static void gather_ports(PortSearch *search, const Report *report) {
                        &(HostAddress){.interface = nic->name, .mac = nic->mac, .speed_mbps = nic->speed_mbps});
 }
 
-static bool port_suits(size_t wish, size_t offer_index, const void *context) {
+static bool port_suits(size_t request, size_t offer_index, const void *context) {
     const PortSearch *search = context;
-    const PortIntent *port = &search->demand->spec->ports.items[wish];
+    const PortIntent *port = &search->demand->spec->ports.items[request];
     const PortOffer *offer = &search->offers.items[offer_index];
-    return !offer->spoken_for && streq(port->network, offer->network) &&
-           offer->link.speed_mbps >= port->min_speed_mbps &&
-           (!port->interface || fnmatch(port->interface, offer->link.interface, 0) == 0);
+    return !offer->withheld && streq(port->network, offer->network) &&
+           offer->nic.speed_mbps >= port->min_speed_mbps &&
+           (!port->interface || fnmatch(port->interface, offer->nic.interface, 0) == 0);
 }
 
 /* Withholds the interfaces that ports with a network got from ports without one. Returns whether any was shared. */
 static bool withhold_network_interfaces(PortSearch *search, const size_t *chosen) {
-    for (size_t wish = 0; wish < search->demand->spec->ports.count; wish++) {
-        const PortOffer *taken = &search->offers.items[chosen[wish]];
+    for (size_t request = 0; request < search->demand->spec->ports.count; request++) {
+        const PortOffer *taken = &search->offers.items[chosen[request]];
         FOR_EACH(offer, &search->offers)
-            if (taken->network && !offer->network && streq(offer->link.interface, taken->link.interface))
-                offer->spoken_for = true;
+            if (taken->network && !offer->network && streq(offer->nic.interface, taken->nic.interface))
+                offer->withheld = true;
     }
-    for (size_t wish = 0; wish < search->demand->spec->ports.count; wish++)
-        if (search->offers.items[chosen[wish]].spoken_for)
+    for (size_t request = 0; request < search->demand->spec->ports.count; request++)
+        if (search->offers.items[chosen[request]].withheld)
             return true;
     return false;
 }
@@ -96,14 +96,14 @@ char *ports_resolve(const Demand *demand, const Report *report, Assignment *assi
     if (met < wanted || !offers)
         return describe_missing_port(demand, &demand->spec->ports.items[met]);
 
-    for (size_t wish = 0; wish < wanted; wish++) {
-        const HostAddress *link = &offers[chosen[wish]].link;
+    for (size_t request = 0; request < wanted; request++) {
+        const HostAddress *nic = &offers[chosen[request]].nic;
         *LIST_APPEND(&assignment->ports) = (ResolvedPort){
-            .name = demand_port_name(demand, &demand->spec->ports.items[wish]),
-            .interface = xstrdup(link->interface),
-            .mac = xstrdup(link->mac),
-            .address = xstrdup(link->address),
-            .prefix_length = link->prefix_length,
+            .name = demand_port_name(demand, &demand->spec->ports.items[request]),
+            .interface = xstrdup(nic->interface),
+            .mac = xstrdup(nic->mac),
+            .address = xstrdup(nic->address),
+            .prefix_length = nic->prefix_length,
         };
     }
     return NULL;

@@ -2,9 +2,9 @@
 #include "controller/provider/provider.h"
 
 #include "controller/provider/capacity.h"
-#include "controller/provider/cluster_decide.h"
 #include "controller/provider/disks.h"
-#include "controller/provider/machine_decide.h"
+#include "controller/provider/ferrule_cluster_decide.h"
+#include "controller/provider/ferrule_machine_decide.h"
 #include "lib/api/core.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
@@ -74,14 +74,14 @@ static const void *find_owner(const KubeCache *cache, const ObjectMeta *owned) {
     return owner ? kube_cache_get(cache, owned->namespace, owner->name) : NULL;
 }
 
-typedef struct Asker {
+typedef struct PoolContext {
     Pool *pool;
     const Pass *pass;
-} Asker;
+} PoolContext;
 
 static Choice choose_from_pool(const Demand *demand, void *userdata) {
-    const Asker *asker = userdata;
-    return pool_choose(asker->pool, asker->pass->namespace, asker->pass->name, demand);
+    const PoolContext *context = userdata;
+    return pool_choose(context->pool, context->pass->namespace, context->pass->name, demand);
 }
 
 static FerruleMachineView gather_machine_view(Provider *provider, const FerruleMachine *self) {
@@ -93,7 +93,7 @@ static FerruleMachineView gather_machine_view(Provider *provider, const FerruleM
         .recorded = find_candidate(namespace, recorded, provider),
         .named = find_candidate(namespace, self->spec.host_name, provider),
         .lun_hosts = &provider->lun_hosts,
-        .enclosures =
+        .cascade_sources =
             {
                 {&namespace_kind, kube_cache_get(provider->namespaces, NULL, namespace)},
                 {&crd_kind, kube_cache_get(provider->crds, NULL, "ferrulemachines." FERRULE_GROUP)},
@@ -115,12 +115,12 @@ static void reconcile_machine(const Pass *pass, Plan *plan, void *userdata) {
     bool stays_in_pool = false;
     if (self && manager_handles(provider->manager, &self->meta) && knows_cluster_api(provider)) {
         AUTO(free) char *id = random_id();
-        Asker asker = {provider->pool, pass};
+        PoolContext context = {provider->pool, pass};
         FerruleMachineView view = gather_machine_view(provider, self);
         view.pass = pass;
         view.fresh_id = id;
         view.choose = choose_from_pool;
-        view.userdata = &asker;
+        view.userdata = &context;
         AUTO(free) char *group = view.owner && !view_held_assignment(&view) ? machine_group(view.owner) : NULL;
         if (group)
             view.backoff = backoff_of_group(provider->hosts, pass->namespace, group, pass->now);

@@ -134,9 +134,9 @@ bool resolve_is_of_kind(const Demand *demand, const Candidate *candidate) {
     return true;
 }
 
-typedef LIST_OF(Misfit) Tally;
+typedef LIST_OF(Misfit) MisfitCounts;
 
-static void tally_add(Tally *tally, Misfit misfit) {
+static void tally_add(MisfitCounts *tally, Misfit misfit) {
     FOR_EACH(known, tally) {
         if (streq(known->words, misfit.words)) {
             known->hosts++;
@@ -157,7 +157,7 @@ static int compare_misfits(const void *a, const void *b) {
 char *resolve_explain(const Demand *demand, const CandidateList *candidates) {
     if (candidates->count == 0)
         return xstrdup("There is no FerruleHost in this namespace. Enroll one: see ferrulectl token.");
-    Tally tally = {0};
+    MisfitCounts tally = {0};
     FOR_EACH(candidate, candidates) {
         Misfit misfit = find_misfit(demand, candidate, NULL);
         if (misfit.words)

@@ -8,31 +8,14 @@ struct Execution {
     const char *subject;
     Plan plan;
     size_t position;
-    StepFailures *failures;
-    ExecutionNews outcome;
+    PlanFailures *failures;
+    ExecutionEvent outcome;
     const Workload *workload; /* of the step under way */
     KubeCall *call;
     Timer starter;
     ExecutionListener listener;
     void *userdata;
 };
-
-const StepFailure *step_failures_find(const StepFailures *failures, const KubeKind *kind, const char *namespace,
-                                      const char *name) {
-    FOR_EACH(failure, failures)
-        if (failure->kind == kind && streq(failure->namespace, namespace) && streq(failure->name, name))
-            return failure;
-    return NULL;
-}
-
-void step_failures_clear(StepFailures *failures) {
-    FOR_EACH(failure, failures) {
-        free(failure->namespace);
-        free(failure->name);
-        free(failure->problem);
-    }
-    free(TAKE(*failures).items);
-}
 
 /* Keeps the cluster's client alive while a step waits for it. */
 static void hold_workload(Execution *execution, const Workload *workload) {
@@ -41,7 +24,7 @@ static void hold_workload(Execution *execution, const Workload *workload) {
                                         workload ? workload->cluster : NULL);
 }
 
-static void offer_to_caches(const Execution *execution, const Step *step, const json_t *object) {
+static void offer_to_caches(const Execution *execution, const PlanStep *step, const json_t *object) {
     if (!streq(json_text_at(object, "kind"), step->kind->name))
         return;
     if (execution->workload) {
@@ -56,7 +39,7 @@ static void offer_to_caches(const Execution *execution, const Step *step, const 
 }
 
 /* Our own write is no reason to doubt what the later steps were decided from. */
-static void carry_version_forward(Execution *execution, const Step *step, const json_t *object) {
+static void carry_version_forward(Execution *execution, const PlanStep *step, const json_t *object) {
     if (!step->seen_version)
         return;
     FOR_EACH(later, &execution->plan.steps)
@@ -66,7 +49,7 @@ static void carry_version_forward(Execution *execution, const Step *step, const 
             string_set(&later->seen_version, json_text_at(object, "metadata.resourceVersion"));
 }
 
-static ExecutionNews judge(const Step *step, const KubeReply *reply) {
+static ExecutionEvent judge(const PlanStep *step, const KubeReply *reply) {
     if (step->type == STEP_CONFIRM && (!reply->problem || reply->status == 404)) {
         const char *version = reply->problem ? NULL : json_text_at(reply->body, "metadata.resourceVersion");
         return streq(version, step->seen_version) ? EXECUTION_SUCCEEDED : EXECUTION_OUTDATED;
@@ -80,10 +63,10 @@ static ExecutionNews judge(const Step *step, const KubeReply *reply) {
 static void advance(void *userdata);
 
 static void conclude_step(Execution *execution, const KubeReply *reply) {
-    const Step *step = &execution->plan.steps.items[execution->position++];
-    ExecutionNews result = judge(step, reply);
+    const PlanStep *step = &execution->plan.steps.items[execution->position++];
+    ExecutionEvent result = judge(step, reply);
     if (result == EXECUTION_FAILED)
-        *LIST_APPEND(execution->failures) = (StepFailure){
+        *LIST_APPEND(execution->failures) = (PlanFailure){
             step->kind, xstrdup(step->namespace), xstrdup(step->name), reply->status, xstrdup(reply->problem),
         };
     if (result > execution->outcome)
@@ -95,7 +78,7 @@ static void conclude_step(Execution *execution, const KubeReply *reply) {
 
 static void on_reply(const KubeReply *reply, void *userdata) {
     Execution *execution = userdata;
-    const Step *step = &execution->plan.steps.items[execution->position];
+    const PlanStep *step = &execution->plan.steps.items[execution->position];
     if (!reply->problem) {
         offer_to_caches(execution, step, reply->body);
         if (step->type == STEP_WRITE)
@@ -108,7 +91,7 @@ static void on_reply(const KubeReply *reply, void *userdata) {
     conclude_step(execution, reply);
 }
 
-static KubeRequest request_of(const Step *step) {
+static KubeRequest request_of(const PlanStep *step) {
     if (step->seen_version && step->body)
         json_put_at(step->body, "metadata.resourceVersion", json_string(step->seen_version));
     return (KubeRequest){
@@ -123,7 +106,7 @@ static KubeRequest request_of(const Step *step) {
 }
 
 /* An Event is a courtesy: nothing waits for it, and a lost one is not sent again. */
-static void record_event(const Execution *execution, const Step *step) {
+static void record_event(const Execution *execution, const PlanStep *step) {
     log_set_object(execution->subject);
     log_info("%s: %s", json_text_at(step->body, "reason"), json_text_at(step->body, "message"));
     log_set_object(NULL);
@@ -131,7 +114,7 @@ static void record_event(const Execution *execution, const Step *step) {
     kube_send(execution->manager->client, &request, NULL, NULL, NULL);
 }
 
-static void send_step(Execution *execution, const Step *step) {
+static void send_step(Execution *execution, const PlanStep *step) {
     KubeClient *client = execution->manager->client;
     if (step->workload) {
         const Workload *workload = workloads_find(execution->manager->workloads, step->workload);
@@ -150,7 +133,7 @@ static void send_step(Execution *execution, const Step *step) {
 static void advance(void *userdata) {
     Execution *execution = userdata;
     for (; execution->position < execution->plan.steps.count; execution->position++) {
-        const Step *step = &execution->plan.steps.items[execution->position];
+        const PlanStep *step = &execution->plan.steps.items[execution->position];
         if (step->type != STEP_EVENT) {
             send_step(execution, step);
             return;
@@ -160,7 +143,7 @@ static void advance(void *userdata) {
     execution->listener(execution->outcome, execution->userdata);
 }
 
-Execution *execution_new(Manager *manager, const char *subject, Plan *plan, StepFailures *failures,
+Execution *execution_new(Manager *manager, const char *subject, Plan *plan, PlanFailures *failures,
                          ExecutionListener listener, void *userdata) {
     Execution *execution = NEW(Execution);
     *execution = (Execution){

@@ -1,6 +1,5 @@
 #include "controller/runtime/manager.h"
 
-#include "controller/runtime/reconciler.h"
 #include "lib/api/core.h"
 #include "lib/api/names.h"
 #include "lib/base/log.h"
@@ -64,20 +63,11 @@ Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOpti
     return manager;
 }
 
-void manager_set_leading(Manager *manager, bool leading) {
-    manager->leading = leading;
-    FOR_EACH(reconciler, &manager->reconcilers)
-        reconciler_wake(*reconciler);
-}
-
 void manager_free(Manager *manager) {
-    FOR_EACH(reconciler, &manager->reconcilers)
-        reconciler_free(*reconciler);
     FOR_EACH(cache, &manager->caches)
         kube_cache_free(*cache);
     workloads_free(manager->workloads);
     kube_client_free(manager->client);
-    free(manager->reconcilers.items);
     FOR_EACH(kind, &manager->copied_kinds) {
         free((char *)(*kind)->api_version);
         free((char *)(*kind)->name);

@@ -19,7 +19,7 @@ typedef struct Manager {
     Workloads *workloads;
     LIST_OF(KubeCache *) caches;
     LIST_OF(KubeKind *) copied_kinds;
-    LIST_OF(Reconciler *) reconcilers;
+    LIST_OF(Reconciler *) reconcilers; /* these two are kept by reconciler.c */
     bool leading;
     char *logged_problem;
 } Manager;
@@ -27,12 +27,10 @@ typedef struct Manager {
 /* Borrows the options. Freeing it calls no subscriber and reads no subscriber's state; but a kind must outlive it, and
  * a cache on one of its clients must not. */
 Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOptions *options);
-void manager_set_leading(Manager *manager, bool leading);
 /* Why a cache is not live, or NULL if all are; borrowed. A kind that the server lacks, or that was learnt of at
  * run time, does not count. */
 const char *manager_problem(const Manager *manager);
 void manager_free(Manager *manager);
-DEFINE_AUTO(Manager *, manager_free)
 
 /* The shared cache of a kind, within --namespace; the first call starts it, and gives its selector, if any. A kind
  * whose CRD is absent is not synced, has problem_status 404, and is picked up as soon as the CRD appears. */

@@ -1,31 +1,33 @@
 #include "controller/runtime/plan.h"
 
+#include "lib/base/text.h"
 #include "lib/kube/event.h"
 
-Step *plan_write(Plan *plan, KubeVerb verb, const KubeKind *kind, const char *namespace, const char *name,
-                 json_t *body) {
-    Step *step = LIST_APPEND(&plan->steps);
-    *step = (Step){.verb = verb, .kind = kind, .namespace = xstrdup(namespace), .name = xstrdup(name), .body = body};
+PlanStep *plan_write(Plan *plan, KubeVerb verb, const KubeKind *kind, const char *namespace, const char *name,
+                     json_t *body) {
+    PlanStep *step = LIST_APPEND(&plan->steps);
+    *step =
+        (PlanStep){.verb = verb, .kind = kind, .namespace = xstrdup(namespace), .name = xstrdup(name), .body = body};
     return step;
 }
 
-Step *plan_create(Plan *plan, const KubeKind *kind, json_t *object) {
+PlanStep *plan_create(Plan *plan, const KubeKind *kind, json_t *object) {
     return plan_write(plan, KUBE_CREATE, kind, json_text_at(object, "metadata.namespace"),
                       json_text_at(object, "metadata.name"), object);
 }
 
-Step *plan_patch(Plan *plan, const KubeKind *kind, const ObjectMeta *seen, json_t *patch) {
+PlanStep *plan_patch(Plan *plan, const KubeKind *kind, const ObjectMeta *seen, json_t *patch) {
     if (json_object_size(patch) == 0) {
         json_decref(patch);
         return NULL;
     }
-    Step *step = plan_write(plan, KUBE_MERGE_PATCH, kind, seen->namespace, seen->name, patch);
+    PlanStep *step = plan_write(plan, KUBE_MERGE_PATCH, kind, seen->namespace, seen->name, patch);
     step->seen_version = xstrdup(seen->resource_version);
     return step;
 }
 
-Step *plan_patch_status(Plan *plan, const KubeKind *kind, const ObjectMeta *seen, const Schema *status_schema,
-                        const void *before, const void *after) {
+PlanStep *plan_patch_status(Plan *plan, const KubeKind *kind, const ObjectMeta *seen, const Schema *status_schema,
+                            const void *before, const void *after) {
     if (schema_equal(status_schema, before, after))
         return NULL;
     json_auto_t *from = schema_encode(status_schema, before);
@@ -35,24 +37,25 @@ Step *plan_patch_status(Plan *plan, const KubeKind *kind, const ObjectMeta *seen
         return NULL;
     /* All of the new status goes along, because a zero that we always write reads the same as one that is absent. */
     json_object_update_recursive(difference, to);
-    Step *step = plan_patch(plan, kind, seen, json_pack("{s:o}", "status", difference));
+    PlanStep *step = plan_patch(plan, kind, seen, json_pack("{s:o}", "status", difference));
     step->subresource = "status";
     return step;
 }
 
-Step *plan_delete(Plan *plan, const KubeKind *kind, const ObjectMeta *seen) {
+PlanStep *plan_delete(Plan *plan, const KubeKind *kind, const ObjectMeta *seen) {
     return plan_write(plan, KUBE_DELETE, kind, seen->namespace, seen->name,
                       json_pack("{s:{s:s*}}", "preconditions", "uid", seen->uid));
 }
 
-Step *plan_confirm(Plan *plan, const KubeKind *kind, const char *namespace, const char *name, const ObjectMeta *seen) {
-    Step *step = plan_write(plan, KUBE_GET, kind, namespace, name, NULL);
+PlanStep *plan_confirm(Plan *plan, const KubeKind *kind, const char *namespace, const char *name,
+                       const ObjectMeta *seen) {
+    PlanStep *step = plan_write(plan, KUBE_GET, kind, namespace, name, NULL);
     step->type = STEP_CONFIRM;
     step->seen_version = seen ? xstrdup(seen->resource_version) : NULL;
     return step;
 }
 
-void step_set_workload(Step *step, const char *workload) {
+void plan_step_set_workload(PlanStep *step, const char *workload) {
     if (step)
         string_set(&step->workload, workload);
 }
@@ -89,4 +92,21 @@ void plan_clear(Plan *plan) {
         json_decref(step->body);
     }
     free(TAKE(*plan).steps.items);
+}
+
+const PlanFailure *plan_failures_find(const PlanFailures *failures, const KubeKind *kind, const char *namespace,
+                                      const char *name) {
+    FOR_EACH(failure, failures)
+        if (failure->kind == kind && streq(failure->namespace, namespace) && streq(failure->name, name))
+            return failure;
+    return NULL;
+}
+
+void plan_failures_clear(PlanFailures *failures) {
+    FOR_EACH(failure, failures) {
+        free(failure->namespace);
+        free(failure->name);
+        free(failure->problem);
+    }
+    free(TAKE(*failures).items);
 }

@@ -5,20 +5,20 @@
 #include "lib/base/text.h"
 #include "lib/kube/queue.h"
 
-#define MAX_BUSY_JOBS 8
+#define MAX_BUSY_KEYS 8
 #define PASSES_PER_TURN 64 /* then the loop gets to read its sockets */
 
 /* A key whose plan is being carried out, or whose last plan failed. */
-typedef struct Job {
+typedef struct KeyState {
     Reconciler *reconciler;
     const char *key; /* the queue's, while the key is taken */
     char *subject;
     Usec started;
     Usec again_after;
     Execution *execution;
-    StepFailures failures;
+    PlanFailures failures;
     char *logged_problem;
-} Job;
+} KeyState;
 
 struct Reconciler {
     Manager *manager;
@@ -27,102 +27,108 @@ struct Reconciler {
     LIST_OF(KubeCache *) needed;
     Queue *queue;
     Timer turn;
-    Map jobs;
-    size_t busy_jobs; /* those that wait for a workload cluster do not count, so that it cannot hold up the rest */
+    Map keys;
+    size_t busy_keys; /* those that wait for a workload cluster do not count, so that it cannot hold up the rest */
     ReconcilerStats stats;
 };
 
-static void job_free(Job *job) {
-    if (job->execution)
-        execution_free(job->execution);
-    step_failures_clear(&job->failures);
-    free(job->logged_problem);
-    free(job->subject);
-    free(job);
+static void reconciler_wake(Reconciler *reconciler) {
+    if (queue_depth(reconciler->queue) > 0)
+        timer_start_within(&reconciler->turn, 0);
 }
 
-static void log_failure(Job *job) {
-    if (job->failures.count == 0)
+static void key_state_free(KeyState *state) {
+    if (state->execution)
+        execution_free(state->execution);
+    plan_failures_clear(&state->failures);
+    free(state->logged_problem);
+    free(state->subject);
+    free(state);
+}
+
+static void log_failure(KeyState *state) {
+    if (state->failures.count == 0)
         return;
-    const StepFailure *failure = job->failures.items;
-    log_set_object(job->subject);
-    if (!streq(job->logged_problem, failure->problem))
+    const PlanFailure *failure = state->failures.items;
+    log_set_object(state->subject);
+    if (!streq(state->logged_problem, failure->problem))
         log_warning("%s %s: %s", failure->kind->name, failure->name ?: "", failure->problem);
     log_set_object(NULL);
-    string_set(&job->logged_problem, failure->problem);
+    string_set(&state->logged_problem, failure->problem);
 }
 
-static void job_end(Job *job, ExecutionNews outcome) {
-    Reconciler *reconciler = job->reconciler;
-    const char *key = job->key;
-    Usec spent = clock_monotonic() - job->started;
-    Usec again_after = job->again_after > spent ? job->again_after - spent : job->again_after > 0;
+static void end_pass(KeyState *state, ExecutionEvent outcome) {
+    Reconciler *reconciler = state->reconciler;
+    const char *key = state->key;
+    Usec spent = clock_monotonic() - state->started;
+    Usec again_after = state->again_after > spent ? state->again_after - spent : state->again_after > 0;
     reconciler->stats.passes++;
     reconciler->stats.errors += outcome == EXECUTION_FAILED;
     reconciler->stats.time_spent += spent;
 
-    log_failure(job);
-    if (job->failures.count == 0)
-        job_free(map_remove(&reconciler->jobs, key));
+    log_failure(state);
+    if (state->failures.count == 0)
+        key_state_free(map_remove(&reconciler->keys, key));
     if (outcome == EXECUTION_SUCCEEDED)
         queue_succeed(reconciler->queue, key, again_after);
     else
         queue_fail(reconciler->queue, key, again_after);
 }
 
-static void on_execution_news(ExecutionNews news, void *userdata) {
-    Job *job = userdata;
-    Reconciler *reconciler = job->reconciler;
-    if (news == EXECUTION_BACK_FROM_WORKLOAD) {
-        reconciler->busy_jobs++;
+static void on_execution_event(ExecutionEvent event, void *userdata) {
+    KeyState *state = userdata;
+    Reconciler *reconciler = state->reconciler;
+    if (event == EXECUTION_BACK_FROM_WORKLOAD) {
+        reconciler->busy_keys++;
         return;
     }
-    reconciler->busy_jobs--;
+    reconciler->busy_keys--;
     reconciler_wake(reconciler);
-    if (news != EXECUTION_LEFT_FOR_WORKLOAD) {
-        execution_free(TAKE(job->execution));
-        job_end(job, news);
+    if (event != EXECUTION_LEFT_FOR_WORKLOAD) {
+        execution_free(TAKE(state->execution));
+        end_pass(state, event);
     }
 }
 
-static Job *job_for_key(Reconciler *reconciler, const char *key) {
-    Job *job = map_get(&reconciler->jobs, key);
-    if (!job) {
-        job = NEW(Job);
-        *job = (Job){.reconciler = reconciler, .subject = xasprintf("%s %s", reconciler->stats.name, key)};
-        map_put(&reconciler->jobs, key, job);
+static KeyState *key_state_for(Reconciler *reconciler, const char *key) {
+    KeyState *state = map_get(&reconciler->keys, key);
+    if (!state) {
+        state = NEW(KeyState);
+        *state = (KeyState){.reconciler = reconciler, .subject = xasprintf("%s %s", reconciler->stats.name, key)};
+        map_put(&reconciler->keys, key, state);
     }
-    job->key = key;
-    job->started = clock_monotonic();
-    return job;
+    state->key = key;
+    state->started = clock_monotonic();
+    return state;
 }
 
 static void run_pass(Reconciler *reconciler, const char *key) {
-    Job *job = job_for_key(reconciler, key);
+    KeyState *state = key_state_for(reconciler, key);
     const char *slash = strchr(key, '/');
     AUTO(free) char *namespace = slash ? xstrndup(key, (size_t)(slash - key)) : NULL;
-    AUTO(step_failures_clear) StepFailures earlier = TAKE(job->failures);
-    const Pass pass = {namespace, slash ? slash + 1 : key, timestamp_now(), job->started, &earlier};
+    AUTO(plan_failures_clear) PlanFailures earlier = TAKE(state->failures);
+    const Pass pass = {namespace, slash ? slash + 1 : key, timestamp_now(), state->started, &earlier};
 
     AUTO(plan_clear) Plan plan = {0};
-    log_set_object(job->subject);
+    log_set_object(state->subject);
     reconciler->function(&pass, &plan, reconciler->userdata);
     log_set_object(NULL);
 
-    job->again_after = plan.again_after;
+    state->again_after = plan.again_after;
     if (plan.steps.count == 0) {
-        job_end(job, EXECUTION_SUCCEEDED);
+        end_pass(state, EXECUTION_SUCCEEDED);
         return;
     }
-    reconciler->busy_jobs++;
-    job->execution = execution_new(reconciler->manager, job->subject, &plan, &job->failures, on_execution_news, job);
+    reconciler->busy_keys++;
+    state->execution =
+        execution_new(reconciler->manager, state->subject, &plan, &state->failures, on_execution_event, state);
 }
 
 static bool may_run(const Reconciler *reconciler) {
     FOR_EACH(cache, &reconciler->needed)
         if (!kube_cache_state(*cache)->synced)
             return false;
-    return reconciler->manager->leading && reconciler->busy_jobs < MAX_BUSY_JOBS;
+    return reconciler->manager->leading && reconciler->busy_keys < MAX_BUSY_KEYS;
 }
 
 static void on_turn(void *userdata) {
@@ -134,11 +140,6 @@ static void on_turn(void *userdata) {
         run_pass(reconciler, key);
     }
     reconciler_wake(reconciler);
-}
-
-void reconciler_wake(Reconciler *reconciler) {
-    if (queue_depth(reconciler->queue) > 0)
-        timer_start_within(&reconciler->turn, 0);
 }
 
 static void on_queued(void *userdata) {
@@ -198,12 +199,24 @@ ReconcilerStats reconciler_stats(const Reconciler *reconciler) {
     return stats;
 }
 
-void reconciler_free(Reconciler *reconciler) {
-    MAP_FOR_EACH(entry, &reconciler->jobs)
-        job_free(entry->value);
-    map_clear(&reconciler->jobs);
+void reconcilers_set_leading(Manager *manager, bool leading) {
+    manager->leading = leading;
+    FOR_EACH(reconciler, &manager->reconcilers)
+        reconciler_wake(*reconciler);
+}
+
+static void reconciler_free(Reconciler *reconciler) {
+    MAP_FOR_EACH(entry, &reconciler->keys)
+        key_state_free(entry->value);
+    map_clear(&reconciler->keys);
     queue_free(reconciler->queue);
     timer_clear(&reconciler->turn);
     free(reconciler->needed.items);
     free(reconciler);
+}
+
+void reconcilers_free(Manager *manager) {
+    FOR_EACH(reconciler, &manager->reconcilers)
+        reconciler_free(*reconciler);
+    free(TAKE(manager->reconcilers).items);
 }

@@ -5,32 +5,19 @@
 #include "controller/runtime/manager.h"
 #include "controller/runtime/plan.h"
 
-typedef struct StepFailure {
-    const KubeKind *kind;
-    char *namespace;
-    char *name;
-    int status; /* HTTP, or 0 */
-    char *problem;
-} StepFailure;
-typedef LIST_OF(StepFailure) StepFailures;
-
-/* The failure of a step about that object, or NULL. */
-const StepFailure *step_failures_find(const StepFailures *failures, const KubeKind *kind, const char *namespace,
-                                      const char *name);
-
 typedef struct Pass {
     const char *namespace; /* NULL for a kind that has none */
     const char *name;
     Timestamp now;
     Usec monotonic;
     /* What failed in this key's previous pass, conflicts aside, so that a condition can say so. Never NULL. */
-    const StepFailures *failures;
+    const PlanFailures *failures;
 } Pass;
 
 /* Gathers what it needs from the caches, and hands that to a pure function that fills in the plan. */
 typedef void (*ReconcileFunction)(const Pass *pass, Plan *plan, void *userdata);
 
-/* The manager owns it. It runs only in the leader, and only once the caches that it needs are synced. */
+/* It runs only in the leader, and only once the caches that it needs are synced. */
 Reconciler *reconciler_new(Manager *manager, const char *name, ReconcileFunction function, void *userdata);
 void reconciler_needs(Reconciler *reconciler, KubeCache *cache);
 /* As above, and each change to an object there queues that object's own key. */
@@ -50,6 +37,6 @@ typedef struct ReconcilerStats {
 
 ReconcilerStats reconciler_stats(const Reconciler *reconciler);
 
-/* For the manager. */
-void reconciler_wake(Reconciler *reconciler);
-void reconciler_free(Reconciler *reconciler);
+void reconcilers_set_leading(Manager *manager, bool leading);
+/* Before the manager is freed. */
+void reconcilers_free(Manager *manager);

@@ -16,17 +16,17 @@ typedef struct Connection {
     Timer linger;
 } Connection;
 
-typedef struct Subscriber {
+typedef struct WorkloadSubscriber {
     WorkloadChanged changed;
     void *userdata;
-} Subscriber;
+} WorkloadSubscriber;
 
 struct Workloads {
     KubeClient *management;
     KubeClientOptions options;
     Map connections; /* by NAMESPACE/CLUSTER */
     Map users;       /* user -> Connection */
-    LIST_OF(Subscriber) subscribers;
+    LIST_OF(WorkloadSubscriber) subscribers;
 };
 
 static void on_node(const void *before, const void *after, void *userdata) {
@@ -153,7 +153,7 @@ Workloads *workloads_new(KubeClient *management, const KubeClientOptions *option
 }
 
 void workloads_subscribe(Workloads *workloads, WorkloadChanged changed, void *userdata) {
-    *LIST_APPEND(&workloads->subscribers) = (Subscriber){changed, userdata};
+    *LIST_APPEND(&workloads->subscribers) = (WorkloadSubscriber){changed, userdata};
 }
 
 void workloads_free(Workloads *workloads) {

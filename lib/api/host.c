@@ -90,8 +90,8 @@ const KubeKind host_kind = {
     .namespaced = true,  .schema = &host_schema, .compact = compact_host,
 };
 
-char *host_companion_name(const char *host_name) {
-    return xasprintf(HOST_COMPANION_PREFIX "%s", host_name);
+char *host_dependent_name(const char *host_name) {
+    return xasprintf(HOST_DEPENDENT_PREFIX "%s", host_name);
 }
 
 char *host_provider_id(const ObjectMeta *host) {
@@ -103,9 +103,9 @@ char *host_assignment_key(const Host *host) {
 }
 
 bool host_name_is_valid(const char *name) {
-    /* The companions' names must be valid too. */
-    AUTO(free) char *companion = host_companion_name(name ?: "");
-    return text_is_dns_subdomain(name ?: "") && text_is_dns_subdomain(companion);
+    /* The dependents' names must be valid too. */
+    AUTO(free) char *dependent = host_dependent_name(name ?: "");
+    return text_is_dns_subdomain(name ?: "") && text_is_dns_subdomain(dependent);
 }
 
 bool host_name_is_default(const char *name) {

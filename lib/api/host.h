@@ -113,8 +113,8 @@ DECLARE_SCHEMA(host, Host)
 extern const KubeKind host_kind;
 
 /* The name of a host's Lease, Role and RoleBinding, and its default providerID; allocated. */
-#define HOST_COMPANION_PREFIX "ferrule-host-"
-char *host_companion_name(const char *host_name);
+#define HOST_DEPENDENT_PREFIX "ferrule-host-"
+char *host_dependent_name(const char *host_name);
 char *host_provider_id(const ObjectMeta *host);
 /* The value of ANNOTATION_ASSIGNMENT for the host's assignment; NULL if it has none. Allocated. */
 char *host_assignment_key(const Host *host);

@@ -9,6 +9,7 @@ libferrule_a_SOURCES += \
 	lib/kube/client.h \
 	lib/kube/config.c \
 	lib/kube/config.h \
+	lib/kube/config_types.h \
 	lib/kube/credentials.c \
 	lib/kube/credentials.h \
 	lib/kube/endpoint.c \

@@ -2,11 +2,11 @@
 
 #include "lib/base/text.h"
 
-typedef struct Outcome {
+typedef struct BlockingResult {
     int result;
     json_t **body;
     Error *error;
-} Outcome;
+} BlockingResult;
 
 static int status_to_errno(int status) {
     switch (status) {
@@ -26,7 +26,7 @@ static int status_to_errno(int status) {
 }
 
 static void on_reply(const KubeReply *reply, void *userdata) {
-    Outcome *outcome = userdata;
+    BlockingResult *outcome = userdata;
     if (reply->problem)
         outcome->result = error_set(outcome->error, status_to_errno(reply->status), "%s", reply->problem);
     else if (outcome->body)
@@ -34,7 +34,7 @@ static void on_reply(const KubeReply *reply, void *userdata) {
 }
 
 int kube_request(KubeClient *client, const KubeRequest *request, json_t **ret, Error *error) {
-    Outcome outcome = {.body = ret, .error = error};
+    BlockingResult outcome = {.body = ret, .error = error};
     KubeCall *call = NULL;
     kube_send(client, request, &call, on_reply, &outcome);
     while (call) {

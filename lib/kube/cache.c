@@ -267,8 +267,7 @@ char *kube_index_by_namespace(const void *object) {
     return xstrdup(((const ObjectMeta *)object)->namespace);
 }
 
-/* Of selectors, only a single KEY=VALUE is worked out here. Under any other, a new object waits for the watch. */
-/* Only a selector of the form KEY=VALUE can be judged here; no object meets any other. */
+/* Only a selector of the form KEY=VALUE is worked out here. Under any other, a new object waits for the watch. */
 static bool meets_selector(const char *selector, const json_t *fields) {
     if (!selector)
         return true;

@@ -43,5 +43,5 @@ const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namesp
 char *kube_index_by_namespace(const void *object);
 
 /* Take in the reply to a write or a live read, so that the next decision does not wait for the watch. An object that
- * is older than the cache's, or outside its scope, is passed over. */
+ * is older than the cache's, or outside its scope, is skipped. */
 void kube_cache_offer(KubeCache *cache, const json_t *object);

@@ -27,7 +27,7 @@ typedef enum CallState {
 struct KubeCall {
     KubeClient *client;
     CallState state;
-    TAILQ_ENTRY(KubeCall) link;
+    TAILQ_ENTRY(KubeCall) siblings;
     Timer timer;
     KubeCall **handle;
     KubeStreamData on_data; /* NULL unless it is a stream */
@@ -69,7 +69,7 @@ static size_t *flight_counter(const KubeCall *call) {
 
 static void call_leave_state(KubeCall *call) {
     KubeClient *client = call->client;
-    TAILQ_REMOVE(&client->calls[call->state], call, link);
+    TAILQ_REMOVE(&client->calls[call->state], call, siblings);
     if (call->state != CALL_ACTIVE)
         return;
     transport_remove(client->transport, call->transfer.handle);
@@ -81,7 +81,7 @@ static void call_leave_state(KubeCall *call) {
 
 static void call_enter_state(KubeCall *call, CallState state) {
     call->state = state;
-    TAILQ_INSERT_TAIL(&call->client->calls[state], call, link);
+    TAILQ_INSERT_TAIL(&call->client->calls[state], call, siblings);
     if (state == CALL_WAITING)
         timer_start_within(&call->client->starter, 0);
     if (state == CALL_ENDED)
@@ -213,7 +213,7 @@ static void start_waiting_calls(KubeClient *client) {
         return;
     }
     for (KubeCall *call = TAILQ_FIRST(&client->calls[CALL_WAITING]), *next; call; call = next) {
-        next = TAILQ_NEXT(call, link);
+        next = TAILQ_NEXT(call, siblings);
         if (call->on_data || client->requests_in_flight < client->options.max_in_flight)
             call_start(call);
     }

@@ -4,7 +4,7 @@
 
 #include "lib/base/loop.h"
 #include "lib/kube/config.h"
-#include "lib/kube/meta.h"
+#include "lib/kube/request.h"
 
 #define KUBE_DEFAULT_TIMEOUT SECONDS(15)
 
@@ -20,31 +20,6 @@ typedef struct KubeClientOptions {
     Usec spread;                     /* for one of a fleet: see kube_client_hold_back() */
     const char *const *unread_lists; /* static; see kube_body_parse() */
 } KubeClientOptions;
-
-typedef enum KubeVerb {
-    KUBE_GET, /* without a name, one page of a list */
-    KUBE_CREATE,
-    KUBE_UPDATE,
-    KUBE_MERGE_PATCH,
-    KUBE_STRATEGIC_PATCH,
-    KUBE_JSON_PATCH,
-    KUBE_APPLY, /* server-side, and forced */
-    KUBE_DELETE,
-    KUBE_VERB_COUNT,
-} KubeVerb;
-extern const char *const kube_verb_names[];
-
-/* Nothing in it needs to outlive the call that takes it. */
-typedef struct KubeRequest {
-    KubeVerb verb;
-    const KubeKind *kind;
-    const char *namespace; /* NULL: all, or a kind that has none */
-    const char *name;      /* for KUBE_CREATE only beside a subresource */
-    const char *subresource;
-    const StringMap *query; /* further parameters; may be NULL */
-    const json_t *body;
-    bool accept_429; /* an eviction's 429 is an answer */
-} KubeRequest;
 
 /* Borrowed for the callback. */
 typedef struct KubeReply {

@@ -2,6 +2,7 @@
 
 #include "lib/base/encoding.h"
 #include "lib/base/file.h"
+#include "lib/base/schema.h"
 #include "lib/base/text.h"
 #include "lib/kube/pem.h"
 

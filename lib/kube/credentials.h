@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/child.h"
-#include "lib/kube/config.h"
+#include "lib/kube/config_types.h"
 
 /* `problem` is NULL on success. A new certificate needs a new connection. */
 typedef void (*CredentialsReady)(const char *problem, bool new_certificate, void *userdata);

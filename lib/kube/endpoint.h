@@ -3,7 +3,8 @@
 
 #include <curl/curl.h>
 
-#include "lib/kube/config.h"
+#include "lib/base/error.h"
+#include "lib/kube/config_types.h"
 
 typedef struct Endpoint {
     char *base_url;    /* has the TLS server name in place of the host, if there is one */

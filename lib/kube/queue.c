@@ -15,7 +15,7 @@ typedef struct Item {
     bool taken;
     unsigned failures;
     Timer timer;
-    STAILQ_ENTRY(Item) link;
+    STAILQ_ENTRY(Item) siblings;
 } Item;
 
 struct Queue {
@@ -35,7 +35,7 @@ static void item_free(Item *item) {
 
 static void join_line(Item *item) {
     Queue *queue = item->queue;
-    STAILQ_INSERT_TAIL(&queue->line, item, link);
+    STAILQ_INSERT_TAIL(&queue->line, item, siblings);
     queue->depth++;
     queue->wake(queue->userdata);
 }
@@ -83,7 +83,7 @@ const char *queue_take(Queue *queue) {
     Item *item = STAILQ_FIRST(&queue->line);
     if (!item)
         return NULL;
-    STAILQ_REMOVE_HEAD(&queue->line, link);
+    STAILQ_REMOVE_HEAD(&queue->line, siblings);
     queue->depth--;
     item->wanted = false;
     item->taken = true;

@@ -1,7 +1,32 @@
-/* How a KubeRequest looks in HTTP, and what a failed one means. */
+/* A request to an API server, how it looks in HTTP, and what a failed one means. */
 #pragma once
 
-#include "lib/kube/client.h"
+#include "lib/kube/meta.h"
+
+typedef enum KubeVerb {
+    KUBE_GET, /* without a name, one page of a list */
+    KUBE_CREATE,
+    KUBE_UPDATE,
+    KUBE_MERGE_PATCH,
+    KUBE_STRATEGIC_PATCH,
+    KUBE_JSON_PATCH,
+    KUBE_APPLY, /* server-side, and forced */
+    KUBE_DELETE,
+    KUBE_VERB_COUNT,
+} KubeVerb;
+extern const char *const kube_verb_names[];
+
+/* Nothing in it needs to outlive the call that takes it. */
+typedef struct KubeRequest {
+    KubeVerb verb;
+    const KubeKind *kind;
+    const char *namespace; /* NULL: all, or a kind that has none */
+    const char *name;      /* for KUBE_CREATE only beside a subresource */
+    const char *subresource;
+    const StringMap *query; /* further parameters; may be NULL */
+    const json_t *body;
+    bool accept_429; /* an eviction's 429 is an answer */
+} KubeRequest;
 
 typedef struct HttpRequest {
     const char *method;

@@ -10,7 +10,7 @@
 typedef struct WatchStream {
     const char *const *unread_lists; /* see kube_body_parse() */
     Buffer partial_line;
-    char *problem; /* once it is set, the rest of the stream is passed over */
+    char *problem; /* once it is set, the rest of the stream is skipped */
     int problem_status;
 } WatchStream;
 

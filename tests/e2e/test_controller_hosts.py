@@ -18,7 +18,7 @@ def simulated(control_plane, api):
     return lambda **spec: SimulatedHost(control_plane, api, f"s-{secrets.token_hex(3)}", **spec)
 
 
-def companions(name):
+def dependents(name):
     others = [(kind, f"ferrule-host-{name}") for kind in ("Lease", "Role", "RoleBinding")]
     return [("FerruleReport", name), *others]
 
@@ -28,12 +28,12 @@ def test_a_host_without_a_user_is_pending_and_has_nothing(controller, api):
     host = api.wait_field(HOST, "declared", "status.phase", "Pending")
     assert condition(host, "Ready")["reason"] == "NotEnrolled"
     assert field(host, "status.initialization.provisioned") is False
-    assert not any(api.find(*each) for each in companions("declared"))
+    assert not any(api.find(*each) for each in dependents("declared"))
 
 
-def test_companions_are_rebuilt_and_go_with_the_user(controller, simulated, api):
+def test_dependents_are_rebuilt_and_go_with_the_user(controller, simulated, api):
     host = simulated()
-    for kind, name in companions(host.name):
+    for kind, name in dependents(host.name):
         uid = api.get(kind, name)["metadata"]["uid"]
         api.delete(kind, name)
         api.wait(kind, name, lambda value, uid=uid: value["metadata"]["uid"] != uid)
@@ -44,7 +44,7 @@ def test_companions_are_rebuilt_and_go_with_the_user(controller, simulated, api)
     api.wait_field("Role", role, "rules", rules)
 
     api.patch(HOST, host.name, {"spec": {"user": ""}})
-    for each in companions(host.name):
+    for each in dependents(host.name):
         api.wait_gone(*each)
 
 

@@ -8,12 +8,12 @@
 static void decide_about(const Host *host, const Report *report) {
     const Node node = {.meta.name = (char *)"n01", .info.boot_id = (char *)"boot"};
     const HostView view = {
-        .pass = &(Pass){.now = {1}, .failures = &(StepFailures){0}},
+        .pass = &(Pass){.now = {1}, .failures = &(PlanFailures){0}},
         .host = host,
         .report = report,
         .heartbeat.state = HEARTBEAT_ALIVE,
         .link = {host, &report->status, .named = streq(report->status.node.name, node.meta.name) ? &node : NULL},
-        .backing = BACKING_SECRET,
+        .machine = MACHINE_NAMES_SECRET,
     };
     AUTO(plan_clear) Plan plan = {0};
     host_decide(&plan, &view);

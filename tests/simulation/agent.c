@@ -23,7 +23,7 @@ struct Agent {
     json_t *host;
     bool host_listed;
     Reporter *reporter;
-    AssignmentReport word; /* of the latest decision */
+    AssignmentReport reported; /* of the latest decision */
     Timer look, beat, crash;
     KubeCall *fetch_call, *beat_call;
     char *fetched_for, *fetched_data;
@@ -83,7 +83,7 @@ static json_t *build_report(void *userdata) {
         .node = {(char *)server->node_name, .joined = server->joined},
         .boot_id = sabotage == SABOTAGE_BOOT_IDS ? (char *)"cloned" : server->boot_id,
         .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP, (char *)CAPABILITY_ADOPT}, 2},
-        .assignment = agent->word.id ? &agent->word : NULL,
+        .assignment = agent->reported.id ? &agent->reported : NULL,
     };
     return schema_encode(&report_status_schema, &status);
 }
@@ -107,8 +107,8 @@ static void look(void *userdata) {
         .runner_alive = server->runner,
         .provisioning = true,
     });
-    assignment_report_clear(&agent->word);
-    agent->word = decision.report;
+    assignment_report_clear(&agent->reported);
+    agent->reported = decision.report;
     reporter_refresh(agent->reporter);
 
     if (decision.stop_bootstrap)
@@ -134,7 +134,7 @@ static void on_beaten(const KubeReply *reply, void *userdata) {
 
 static void beat(void *userdata) {
     Agent *agent = userdata;
-    AUTO(free) char *name = host_companion_name(agent->server->name);
+    AUTO(free) char *name = host_dependent_name(agent->server->name);
     json_auto_t *patch = lease_renewal(agent->server->boot_id, 3 * (int64_t)HEARTBEAT_SECONDS);
     kube_send(agent->client, &(KubeRequest){KUBE_MERGE_PATCH, &lease_kind, NAMESPACE, name, .body = patch},
               &agent->beat_call, on_beaten, agent);
@@ -170,7 +170,7 @@ void agent_free(Agent *agent) {
     reporter_free(agent->reporter);
     kube_client_free(agent->client);
     json_decref(agent->host);
-    assignment_report_clear(&agent->word);
+    assignment_report_clear(&agent->reported);
     timer_clear(&agent->look);
     timer_clear(&agent->beat);
     timer_clear(&agent->crash);

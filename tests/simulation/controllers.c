@@ -2,6 +2,7 @@
 
 #include "controller/host/hosts.h"
 #include "controller/provider/provider.h"
+#include "controller/runtime/reconciler.h"
 #include "tests/simulation/network.h"
 
 typedef struct Controller {
@@ -24,7 +25,7 @@ static void start(void *userdata) {
     controller->manager->client->crash = &controller->crash;
     controller->hosts = hosts_new(controller->manager);
     controller->provider = provider_new(controller->manager);
-    manager_set_leading(controller->manager, true);
+    reconcilers_set_leading(controller->manager, true);
 }
 
 static void stop(Controller *controller) {
@@ -36,6 +37,7 @@ static void stop(Controller *controller) {
     trace("%s dies", controller->loop.name);
     provider_free(controller->provider);
     hosts_free(controller->hosts);
+    reconcilers_free(controller->manager);
     manager_free(TAKE(controller->manager));
 }
 

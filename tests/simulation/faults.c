@@ -18,7 +18,7 @@
 static StoredList backup;
 
 static const KubeKind *const contested_kinds[] = {&host_kind, &ferrule_machine_kind, &report_kind};
-static const KubeKind *const companion_kinds[] = {&report_kind, &lease_kind, &role_kind, &role_binding_kind};
+static const KubeKind *const dependent_kinds[] = {&report_kind, &lease_kind, &role_kind, &role_binding_kind};
 static const KubeKind *const watched_kinds[] = {
     &host_kind, &ferrule_machine_kind, &report_kind, &node_kind, &cluster_kind, &role_kind, &lease_kind,
 };
@@ -63,8 +63,8 @@ static void delete_any(const KubeKind *kind) {
     store_delete(kind, name, NULL);
 }
 
-static void delete_companion(void) {
-    delete_any(ANY_OF(companion_kinds));
+static void delete_dependent(void) {
+    delete_any(ANY_OF(dependent_kinds));
 }
 
 static void delete_node(void) {
@@ -124,7 +124,7 @@ static void release_rashly(void) {
 
 /* Whatever a host's own credential can do to its Lease. */
 static void tamper_with_lease(void) {
-    AUTO(free) char *name = host_companion_name(any_server()->name);
+    AUTO(free) char *name = host_dependent_name(any_server()->name);
     store_set(&lease_kind, name, "metadata.finalizers", json_pack("[s]", "example.com/stay"));
     if (chance(50))
         store_set(&lease_kind, name, "metadata.ownerReferences", json_null());
@@ -145,9 +145,9 @@ static void back_up(void) {
     backup = store_back_up();
 }
 
-static bool is_companion(const KubeKind *kind) {
-    FOR_EACH_IN_ARRAY(companion, companion_kinds)
-        if (*companion == kind)
+static bool is_dependent(const KubeKind *kind) {
+    FOR_EACH_IN_ARRAY(dependent, dependent_kinds)
+        if (*dependent == kind)
             return true;
     return false;
 }
@@ -156,7 +156,7 @@ static bool is_companion(const KubeKind *kind) {
 static void restore_objects(void) {
     StoredList saved = store_back_up(), kept = {0};
     FOR_EACH(stored, &saved)
-        if (!is_companion(stored->kind) && stored->kind != &host_kind && stored->kind != &ferrule_machine_kind)
+        if (!is_dependent(stored->kind) && stored->kind != &host_kind && stored->kind != &ferrule_machine_kind)
             *LIST_APPEND(&kept) = *stored;
     store_restore(&kept);
     watches_break_all();
@@ -211,7 +211,7 @@ static const struct {
     {"a false Node name", claim_other_node, 3},
     {"a damaged record", damage_record, 2},
     {"lost status", lose_status, 8},
-    {"a deleted companion", delete_companion, 3},
+    {"a deleted dependent", delete_dependent, 3},
     {"a deleted Node", delete_node, 2},
     {"a stranger's Node", add_strange_node, 2},
     {"a restore of the objects", restore_objects, 2},

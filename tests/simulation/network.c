@@ -22,13 +22,13 @@ struct KubeCall {
     void *userdata;
     Timer arrival, answer;
     KubeReply reply;
-    TAILQ_ENTRY(KubeCall) link;
+    TAILQ_ENTRY(KubeCall) siblings;
 };
 
 static TAILQ_HEAD(, KubeCall) calls = TAILQ_HEAD_INITIALIZER(calls);
 
 static void call_free(KubeCall *call) {
-    TAILQ_REMOVE(&calls, call, link);
+    TAILQ_REMOVE(&calls, call, siblings);
     timer_clear(&call->arrival);
     timer_clear(&call->answer);
     json_decref((json_t *)call->request.body);
@@ -122,7 +122,7 @@ void kube_send(KubeClient *client, const KubeRequest *request, KubeCall **handle
     call->request.name = xstrdup(request->name);
     call->reply.problem = "no answer";
     json_incref((json_t *)request->body);
-    TAILQ_INSERT_TAIL(&calls, call, link);
+    TAILQ_INSERT_TAIL(&calls, call, siblings);
     timer_init(&call->arrival, NULL, on_arrival, call);
     timer_init(&call->answer, client->loop, on_answer, call);
     if (handle) {
@@ -160,7 +160,7 @@ void kube_client_free(KubeClient *client) {
     if (!client)
         return;
     for (KubeCall *call = TAILQ_FIRST(&calls), *next; call; call = next) {
-        next = TAILQ_NEXT(call, link);
+        next = TAILQ_NEXT(call, siblings);
         if (call->client == client)
             hang_up(call);
     }
@@ -182,7 +182,7 @@ sd_event *kube_client_loop(const KubeClient *client) {
 }
 
 bool network_is_idle(void) {
-    for (const KubeCall *call = TAILQ_FIRST(&calls); call; call = TAILQ_NEXT(call, link))
+    for (const KubeCall *call = TAILQ_FIRST(&calls); call; call = TAILQ_NEXT(call, siblings))
         if (call->request.kind != &lease_kind)
             return false;
     return true;
@@ -190,7 +190,7 @@ bool network_is_idle(void) {
 
 void network_clear(void) {
     for (KubeCall *call = TAILQ_FIRST(&calls), *next; call; call = next) {
-        next = TAILQ_NEXT(call, link);
+        next = TAILQ_NEXT(call, siblings);
         call_free(call);
     }
 }

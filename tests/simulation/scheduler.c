@@ -12,7 +12,7 @@ struct sd_event_source {
     Timer *timer;
     const sd_event *loop;
     Usec due; /* 0: stopped */
-    TAILQ_ENTRY(sd_event_source) link;
+    TAILQ_ENTRY(sd_event_source) siblings;
 };
 
 Weather weather;
@@ -62,11 +62,11 @@ void timer_start(Timer *timer, Usec delay) {
     timer->source->due = now + delay;
     sd_event_source *later = TAILQ_FIRST(&agenda);
     while (later && later->due <= timer->source->due)
-        later = TAILQ_NEXT(later, link);
+        later = TAILQ_NEXT(later, siblings);
     if (later)
-        TAILQ_INSERT_BEFORE(later, timer->source, link);
+        TAILQ_INSERT_BEFORE(later, timer->source, siblings);
     else
-        TAILQ_INSERT_TAIL(&agenda, timer->source, link);
+        TAILQ_INSERT_TAIL(&agenda, timer->source, siblings);
 }
 
 void timer_start_within(Timer *timer, Usec delay) {
@@ -77,7 +77,7 @@ void timer_start_within(Timer *timer, Usec delay) {
 void timer_stop(Timer *timer) {
     if (!timer_is_running(timer))
         return;
-    TAILQ_REMOVE(&agenda, timer->source, link);
+    TAILQ_REMOVE(&agenda, timer->source, siblings);
     timer->source->due = 0;
 }
 

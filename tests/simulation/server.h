@@ -50,7 +50,7 @@ void server_record_adoption(Server *server, const char *id);
 
 void server_reboot(Server *server, Usec off_for);
 void server_crash_agent(Server *server);
-/* Powers it on, mends what is broken, and has its kubelet register again. */
+/* Powers it on, fixes what is broken, and has its kubelet register again. */
 void server_heal(Server *server);
 
 /* A Node that `true_server`, which need not exist, has registered. */

@@ -10,10 +10,10 @@
 #define USUAL_LAG MILLISECONDS(32)
 #define LONGEST_LAG SECONDS(30)
 
-typedef struct Change {
+typedef struct PendingEvent {
     json_t *object;
     bool gone;
-} Change;
+} PendingEvent;
 
 struct KubeWatch {
     const KubeKind *kind; /* NULL if this cluster has none of them */
@@ -22,9 +22,9 @@ struct KubeWatch {
     void *userdata;
     uint64_t position; /* 0: a list is due */
     bool broken;
-    LIST_OF(Change) changes;
+    LIST_OF(PendingEvent) changes;
     Timer timer;
-    TAILQ_ENTRY(KubeWatch) link;
+    TAILQ_ENTRY(KubeWatch) siblings;
 };
 
 static TAILQ_HEAD(, KubeWatch) watches = TAILQ_HEAD_INITIALIZER(watches);
@@ -68,7 +68,7 @@ static void on_due(void *userdata) {
     } else if (!watch->position) {
         list(watch);
     } else if (watch->changes.count > 0) {
-        const Change change = watch->changes.items[0];
+        const PendingEvent change = watch->changes.items[0];
         LIST_DELETE(&watch->changes, 0);
         watch->position = kube_version_number(json_text_at(change.object, "metadata.resourceVersion"));
         if (watch->changes.count > 0)
@@ -79,29 +79,29 @@ static void on_due(void *userdata) {
 }
 
 void watches_announce(const Stored *changed, bool gone) {
-    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, link)) {
+    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, siblings)) {
         if (watch->position && covers(watch, changed)) {
-            *LIST_APPEND(&watch->changes) = (Change){json_incref(changed->json), gone};
+            *LIST_APPEND(&watch->changes) = (PendingEvent){json_incref(changed->json), gone};
             schedule(watch);
         }
     }
 }
 
 void watches_break_all(void) {
-    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, link)) {
+    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, siblings)) {
         watch->broken = true;
         schedule(watch);
     }
 }
 
 void watches_stall(const KubeKind *kind, Usec duration) {
-    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, link))
+    for (KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, siblings))
         if (watch->kind == kind && chance(75))
             timer_start(&watch->timer, duration);
 }
 
 bool watches_are_idle(void) {
-    for (const KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, link))
+    for (const KubeWatch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, siblings))
         if (!watch->position || watch->broken || watch->changes.count > 0)
             return false;
     return true;
@@ -111,7 +111,7 @@ KubeWatch *kube_watch_new(KubeClient *client, const KubeScope *scope, KubeWatchH
     KubeWatch *watch = NEW(KubeWatch);
     bool served = scope->kind != &node_kind || client->config.server;
     *watch = (KubeWatch){served ? scope->kind : NULL, xstrdup(scope->name), handler, userdata};
-    TAILQ_INSERT_TAIL(&watches, watch, link);
+    TAILQ_INSERT_TAIL(&watches, watch, siblings);
     timer_init(&watch->timer, client->loop, on_due, watch);
     schedule(watch);
     return watch;
@@ -131,7 +131,7 @@ uint64_t kube_version_number(const char *resource_version) {
 }
 
 void kube_watch_free(KubeWatch *watch) {
-    TAILQ_REMOVE(&watches, watch, link);
+    TAILQ_REMOVE(&watches, watch, siblings);
     forget(watch);
     timer_clear(&watch->timer);
     free(watch->name);

@@ -60,7 +60,7 @@ static const struct {
     const char *path;
     size_t value;
 } limits[] = {
-    {"FerruleHost", "metadata.name", 253 - (sizeof HOST_COMPANION_PREFIX - 1)},
+    {"FerruleHost", "metadata.name", 253 - (sizeof HOST_DEPENDENT_PREFIX - 1)},
     {"FerruleHost", "spec.assignment.disks.serial", INVENTORY_MAX_TEXT_BYTES},
     {"FerruleHost", "spec.assignment.disks.wwn", INVENTORY_MAX_PATH_BYTES},
     {"FerruleReport", "status.addresses", INVENTORY_MAX_ADDRESSES},

@@ -29,13 +29,13 @@ static Csr filed(const char *request) {
 }
 
 static Plan decide(Applicant *applicants, size_t count) {
-    const Pass pass = {"ns", "n01", .failures = &(StepFailures){0}};
+    const Pass pass = {"ns", "n01", .failures = &(PlanFailures){0}};
     Plan plan = {0};
     enrollment_decide(&plan, &(EnrollmentView){&pass, .applicants = {applicants, count}, .max_pending_hosts = 1});
     return plan;
 }
 
-static void assert_denial(const Step *step, const char *reason) {
+static void assert_denial(const PlanStep *step, const char *reason) {
     const json_t *condition = json_array_get(json_at(step->body, "status.conditions"), 0);
     assert_text(json_text_at(condition, "type"), "Denied");
     assert_text(json_text_at(condition, "reason"), reason);

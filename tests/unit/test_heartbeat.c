@@ -24,7 +24,7 @@ TEST(silence_counts_only_while_we_listen) {
     };
     FOR_EACH_IN_ARRAY(each, cases) {
         const HeartbeatRecord record = {.last_beat = SECONDS(each->last_beat)};
-        HeartbeatVerdict verdict =
+        HeartbeatStatus verdict =
             heartbeat_judge(&record, &(Lease){0}, SECONDS(each->listening_since), SECONDS(each->now));
         assert_int_equal(verdict.state, each->state);
         assert_int_equal(verdict.valid_for, SECONDS(each->valid_for));
@@ -45,7 +45,7 @@ TEST(reboots_are_no_clash_and_a_clash_ends_with_the_clone) {
     assert_int_equal(heartbeat_judge(record, &lease, 1, SECONDS(30)).state, HEARTBEAT_ALIVE);
 
     lease = beat(record, lease, "b", 40);
-    HeartbeatVerdict verdict = heartbeat_judge(record, &lease, 1, SECONDS(40));
+    HeartbeatStatus verdict = heartbeat_judge(record, &lease, 1, SECONDS(40));
     assert_int_equal(verdict.state, HEARTBEAT_CLASHING);
     assert_text(verdict.boot_ids[0], "b");
     assert_text(verdict.boot_ids[1], "c");

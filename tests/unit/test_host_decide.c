@@ -21,14 +21,14 @@
     "'}]}"
 
 /* The JSON pieces are the members of an object, and are laid over a connected host with the assignment a1. */
-typedef struct Moment {
+typedef struct HostMoment {
     const char *title;
     const char *assignment;
     const char *host;
     const char *report;
     const char *node; /* NULL: there is none */
-    bool free_host, unbacked, silent;
-    NodeSight sight;
+    bool free_host, machine_missing, silent;
+    NodeVisibility sight;
     int64_t clock_lead_seconds;
 
     const char *phase;
@@ -36,11 +36,11 @@ typedef struct Moment {
     bool may_read_secret;
     const char *node_write; /* NULL, "delete", or a part of the patch */
     const char *host_patch; /* NULL, or the whole of it */
-} Moment;
+} HostMoment;
 
-static const Moment moments[] = {
+static const HostMoment moments[] = {
     {"the Secret is granted", ORDER, .phase = "Provisioning", "Bootstrapped", "AwaitingAgent", true},
-    {"but not on the assignment's word alone", ORDER, .unbacked = true, .phase = "Provisioning", "Bootstrapped",
+    {"but not on the assignment's word alone", ORDER, .machine_missing = true, .phase = "Provisioning", "Bootstrapped",
      "DataWithheld"},
     {"nor before we have looked for an old Node", ORDER, .sight = NODES_CONNECTING, .phase = "Provisioning",
      "Bootstrapped", "CheckingForOldNode"},
@@ -129,7 +129,7 @@ static const Moment moments[] = {
     {"a link from before the claim does not count", "'adopt': true", "'status': {'phase': 'Provisioned'}",
      .phase = "Provisioning", "Bootstrapped", "Adopted"},
     {"an orphan is reported and left alone", .node = MARKS("a1") ", 'spec': {'providerID': 'ferrule://ns/n01'}",
-     .unbacked = true, .phase = "Provisioned", "MachinePresent", "MachineMissing"},
+     .machine_missing = true, .phase = "Provisioned", "MachinePresent", "MachineMissing"},
     {"a release waits for the host, and takes the Secret away", ORDER ", " RELEASE("'cleanup': 'Reset'"),
      .node = MARKS("a1"), .silent = true, .phase = "Releasing", "Ready", "AwaitingHost"},
     {"a failed cleanup", RELEASE("'cleanup': 'Reset'"), .report = AGENT("ReleaseFailed"), .phase = "Quarantined",
@@ -165,16 +165,16 @@ static const Moment moments[] = {
      .phase = "NotReady", "Ready", "NotCleanedUp"},
 };
 
-static const Step *find_step(const Plan *plan, const KubeKind *kind, const char *subresource) {
+static const PlanStep *find_step(const Plan *plan, const KubeKind *kind, const char *subresource) {
     FOR_EACH(step, &plan->steps)
         if (step->type == STEP_WRITE && step->kind == kind && streq(step->subresource, subresource))
             return step;
     return NULL;
 }
 
-static void check_plan(const Moment *moment, const Plan *plan) {
-    const Step *status_step = find_step(plan, &host_kind, "status"), *role = find_step(plan, &role_kind, NULL);
-    const Step *node = find_step(plan, &node_kind, NULL), *host = find_step(plan, &host_kind, NULL);
+static void check_plan(const HostMoment *moment, const Plan *plan) {
+    const PlanStep *status_step = find_step(plan, &host_kind, "status"), *role = find_step(plan, &role_kind, NULL);
+    const PlanStep *node = find_step(plan, &node_kind, NULL), *host = find_step(plan, &host_kind, NULL);
     AUTO(host_status_clear) HostStatus status = {0};
     assert_int_equal(schema_decode(&host_status_schema, json_at(status_step->body, "status"), &status, NULL), 0);
     assert_text(host_phase_names[status.phase], moment->phase);
@@ -197,7 +197,7 @@ static void check_plan(const Moment *moment, const Plan *plan) {
 }
 
 static void run_moment(void **state) {
-    const Moment *moment = *state;
+    const HostMoment *moment = *state;
     json_auto_t *host_json =
         json_from("{'metadata': {'name': 'n01', 'namespace': 'ns', 'uid': 'u'}, 'spec': {'user': 'key'}}");
     if (!moment->free_host) {
@@ -211,7 +211,7 @@ static void run_moment(void **state) {
     AUTO(host_clear) Host host = {0};
     AUTO(report_clear) Report report = {0};
     AUTO(node_clear) Node node = {0};
-    Pass pass = {.failures = &(StepFailures){0}};
+    Pass pass = {.failures = &(PlanFailures){0}};
     assert_true(timestamp_parse(NOW, &pass.now));
     assert_int_equal(schema_decode(&host_schema, host_json, &host, NULL), 0);
     decode_overlaid(&report_status_schema, "{'ready': true, 'bootID': 'boot', 'node': {'name': 'n01'}}", moment->report,
@@ -223,11 +223,11 @@ static void run_moment(void **state) {
         .host = &host,
         .report = &report,
         .heartbeat.state = moment->silent ? HEARTBEAT_LOST : HEARTBEAT_ALIVE,
-        .node_sight = moment->sight,
+        .node_visibility = moment->sight,
         .node_problem = "it is down",
         .link = {&host, &report.status, "ns/c", moment->node ? &node : NULL, node.meta.annotations.count ? &node : NULL,
                  moment->clock_lead_seconds},
-        .backing = moment->unbacked ? BACKING_NONE : BACKING_SECRET,
+        .machine = moment->machine_missing ? MACHINE_MISSING : MACHINE_NAMES_SECRET,
     };
     AUTO(plan_clear) Plan plan = {0};
     host_decide(&plan, &view);

@@ -35,7 +35,7 @@ static const char linked_node[] =
     "'cluster.x-k8s.io/annotations-from-machine': ''}}}";
 
 /* The JSON pieces are the members of an object, and are laid over the three above. */
-typedef struct Moment {
+typedef struct MachineMoment {
     const char *title;
     const char *machine, *toy, *node, *cluster;
     ReferenceState toy_state; /* if it is not usable */
@@ -46,7 +46,7 @@ typedef struct Moment {
     const char *type, *reason;
     const char *writes; /* a part of what is written */
     Usec again_after;
-} Moment;
+} MachineMoment;
 
 #define DRAINED \
     DELETED(", 'annotations': {'machine.cluster.x-k8s.io/exclude-node-draining': '', " \
@@ -54,7 +54,7 @@ typedef struct Moment {
 #define STATUS "patch Machine/status"
 #define RELEASED "get Toy, patch Machine"
 
-static const Moment moments[] = {
+static const MachineMoment moments[] = {
     {"lastUpdated stays with the phase", .steps = STATUS},
     {"and moves with it", "'status': {'phase': 'Provisioned'}", .steps = STATUS, .writes = "\"lastUpdated\":\"" NOW},
     {"nothing is said before a kind is listed", .toy_state = REFERENCE_LOADING, .steps = ""},
@@ -137,7 +137,7 @@ static char *describe_steps(const Plan *plan) {
     return string_list_join(&steps, ", ");
 }
 
-static void check_plan(const Moment *moment, const Machine *machine, const Plan *plan) {
+static void check_plan(const MachineMoment *moment, const Machine *machine, const Plan *plan) {
     assert_owned_text(describe_steps(plan), moment->steps);
     assert_int_equal(plan->again_after, moment->again_after);
 
@@ -159,7 +159,7 @@ static void check_plan(const Moment *moment, const Machine *machine, const Plan 
 }
 
 static void check_moment(void **state) {
-    const Moment *moment = *state;
+    const MachineMoment *moment = *state;
     Machine *machine = object_from(&machine_schema, running_machine, moment->machine);
     Cluster *cluster = object_from(&cluster_schema, "{'metadata': {'name': 'c', 'uid': 'c1'}}", moment->cluster);
     Node *node = object_from(&node_schema, linked_node, moment->node);
@@ -170,8 +170,8 @@ static void check_moment(void **state) {
     ProviderObject *toy = object_from(toy_kind.kind.schema, provisioned_toy, moment->toy);
 
     char forbidden[] = "forbidden";
-    StepFailure failure = {&node_kind, NULL, node->meta.name, 403, forbidden};
-    const StepFailures failures = {&failure, moment->node_write_failed};
+    PlanFailure failure = {&node_kind, NULL, node->meta.name, 403, forbidden};
+    const PlanFailures failures = {&failure, moment->node_write_failed};
     MachineView view = {
         .failures = &failures,
         .machine = machine,

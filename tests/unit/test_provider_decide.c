@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "controller/provider/capacity.h"
-#include "controller/provider/cluster_decide.h"
-#include "controller/provider/machine_decide.h"
+#include "controller/provider/ferrule_cluster_decide.h"
+#include "controller/provider/ferrule_machine_decide.h"
 #include "lib/api/core.h"
 
 #define NOW 1767229200 /* 2026-01-01T01:00:00Z */
@@ -42,7 +42,7 @@
 
 /* The JSON pieces are laid over the machine m1, whose Machine and Cluster are ready, and the free host n01. The pool
  * offers n02. */
-typedef struct Moment {
+typedef struct FerruleMachineMoment {
     const char *title;
     const char *steps;  /* in order, without Events */
     const char *reason; /* of Ready, if a status is written */
@@ -50,9 +50,9 @@ typedef struct Moment {
     const char *written; /* a part of some write */
     const char *owner, *cluster, *report, *namespace;
     bool no_owner, no_cluster, no_host, empty_pool, claim_failed, provisioned;
-} Moment;
+} FerruleMachineMoment;
 
-static const Moment moments[] = {
+static const FerruleMachineMoment moments[] = {
     {"no owner", "status", "WaitingForMachine", .no_owner = true},
     {"no Cluster", "status", "WaitingForCluster", .no_cluster = true},
     {"no infrastructure", "status", "WaitingForClusterInfrastructure", .cluster = "'status': null"},
@@ -140,7 +140,7 @@ static Choice choose(UNUSED const Demand *demand, void *userdata) {
     return *(const Choice *)userdata;
 }
 
-static void check_plan(const Moment *moment, const Plan *plan) {
+static void check_plan(const FerruleMachineMoment *moment, const Plan *plan) {
     AUTO(string_list_clear) StringList steps = {0};
     AUTO(buffer_clear) Buffer written = {0};
     AUTO(ferrule_machine_status_clear) FerruleMachineStatus status = {0};
@@ -167,7 +167,7 @@ static void check_plan(const Moment *moment, const Plan *plan) {
 }
 
 static void run_moment(void **state) {
-    const Moment *moment = *state;
+    const FerruleMachineMoment *moment = *state;
     AUTO(ferrule_machine_clear) FerruleMachine self = {0};
     AUTO(machine_clear) Machine owner = {0};
     AUTO(cluster_clear) Cluster cluster = {0};
@@ -190,8 +190,8 @@ static void run_moment(void **state) {
     decode_overlaid(&object_meta_schema, "{'name': 'ns'}", moment->namespace, &namespace);
 
     char problem[] = "forbidden";
-    StepFailure failure = {&host_kind, .name = host.meta.name, .problem = problem};
-    const StepFailures failures = {moment->claim_failed ? &failure : NULL, moment->claim_failed};
+    PlanFailure failure = {&host_kind, .name = host.meta.name, .problem = problem};
+    const PlanFailures failures = {moment->claim_failed ? &failure : NULL, moment->claim_failed};
     const Candidate first = {moment->no_host ? NULL : &host, &report};
     Choice choice = moment->empty_pool ? (Choice){.shortfall = "none"} : (Choice){{&offered, &offered_report}};
     const FerruleMachineView view = {
@@ -202,7 +202,7 @@ static void run_moment(void **state) {
         .cluster = moment->no_cluster ? NULL : &cluster,
         .recorded = ferrule_machine_recorded_id(&self) ? first : (Candidate){0},
         .named = first,
-        .enclosures = {{&namespace_kind, &namespace}},
+        .cascade_sources = {{&namespace_kind, &namespace}},
         .fresh_id = "fresh",
         .choose = choose,
         .userdata = &choice,

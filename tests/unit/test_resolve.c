@@ -28,14 +28,14 @@
     .report = "'status': {'inventory': {'disks': [{'path': '/odd', 'sizeBytes': 10, 'contents': 'blank', 'serial': " \
               "'S1', " facts "}, {'path': '/blank', 'sizeBytes': 20, 'contents': 'blank', 'transport': 'sata'}]}}"
 
-typedef struct Case {
+typedef struct ResolveCase {
     const char *spec;
     const char *outcome; /* "NAME=INTERFACE,ADDRESS" for each port and "NAME=PATH" for each disk; or the misfit */
     const char *host, *report;
     const char *failure_domain;
-} Case;
+} ResolveCase;
 
-static const Case cases[] = {
+static const ResolveCase cases[] = {
     {"", ""},
     {"'hostSelector': {'matchLabels': {'rack': 'a'}, 'matchExpressions': [{'key': 'gpu', 'operator': 'DoesNotExist'}, "
      "{'key': 'gpu', 'operator': 'NotIn', 'values': ['x']}, {'key': 'zone', 'operator': 'In', 'values': ['z0', 'z1']}, "

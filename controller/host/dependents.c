@@ -1,4 +1,4 @@
-#include "controller/host/companions.h"
+#include "controller/host/dependents.h"
 
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
@@ -8,38 +8,38 @@
  * never given rights on a foreign object, nor bound to a foreign Role. */
 static const KubeKind *const kinds[] = {&report_kind, &lease_kind, &role_kind, &role_binding_kind};
 
-bool companion_is_current(const Host *host, const ObjectMeta *companion) {
-    const OwnerReference *owner = companion ? meta_find_owner(companion, FERRULE_GROUP, host_kind.name) : NULL;
+bool dependent_is_current(const Host *host, const ObjectMeta *dependent) {
+    const OwnerReference *owner = dependent ? meta_find_owner(dependent, FERRULE_GROUP, host_kind.name) : NULL;
     return owner && streq(owner->uid, host->meta.uid) && host->spec.user &&
-           streq(meta_annotation(companion, ANNOTATION_USER), host->spec.user);
+           streq(meta_annotation(dependent, ANNOTATION_USER), host->spec.user);
 }
 
-const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companion) {
+const char *dependent_host_name(const KubeKind *kind, const ObjectMeta *dependent) {
     if (kind == &report_kind)
-        return companion->name;
-    return text_after_prefix(companion->name, kind == &log_secret_kind ? LOG_SECRET_PREFIX : HOST_COMPANION_PREFIX);
+        return dependent->name;
+    return text_after_prefix(dependent->name, kind == &log_secret_kind ? LOG_SECRET_PREFIX : HOST_DEPENDENT_PREFIX);
 }
 
-static char *companion_name(const KubeKind *kind, const Host *host) {
+static char *dependent_name(const KubeKind *kind, const Host *host) {
     if (kind == &report_kind)
         return xstrdup(host->meta.name);
-    return kind == &log_secret_kind ? log_secret_name(host->meta.name) : host_companion_name(host->meta.name);
+    return kind == &log_secret_kind ? log_secret_name(host->meta.name) : host_dependent_name(host->meta.name);
 }
 
-static const StepFailure *failure_of(const HostView *view, const KubeKind *kind) {
-    AUTO(free) char *name = companion_name(kind, view->host);
-    return step_failures_find(view->pass->failures, kind, view->host->meta.namespace, name);
+static const PlanFailure *failure_of(const HostView *view, const KubeKind *kind) {
+    AUTO(free) char *name = dependent_name(kind, view->host);
+    return plan_failures_find(view->pass->failures, kind, view->host->meta.namespace, name);
 }
 
 /* The Role is made only after the Lease, so while it exists, a Lease of that name that lacks our label is ours. */
 static bool lease_has_lost_its_label(const HostView *view) {
-    const StepFailure *failure = failure_of(view, &lease_kind);
-    return view->companions.role && failure && failure->status == 409;
+    const PlanFailure *failure = failure_of(view, &lease_kind);
+    return view->dependents.role && failure && failure->status == 409;
 }
 
-const StepFailure *companions_failure(const HostView *view) {
+const PlanFailure *dependents_failure(const HostView *view) {
     FOR_EACH_IN_ARRAY(kind, kinds) {
-        const StepFailure *failure = failure_of(view, *kind);
+        const PlanFailure *failure = failure_of(view, *kind);
         if (failure && !(*kind == &lease_kind && lease_has_lost_its_label(view)))
             return failure;
     }
@@ -53,7 +53,7 @@ static json_t *rule(const char *group, const char *resource, const char *name, j
 
 static json_t *role_rules(const HostView *view, const HostRights *rights) {
     const char *name = view->host->meta.name;
-    AUTO(free) char *lease_name = host_companion_name(name);
+    AUTO(free) char *lease_name = host_dependent_name(name);
     json_t *rules = json_pack(
         "[o, o, o, o]", rule(FERRULE_GROUP, "ferrulehosts", name, json_pack("[s, s, s]", "get", "list", "watch")),
         rule(FERRULE_GROUP, "ferrulereports", name, json_pack("[s, s, s]", "get", "list", "watch")),
@@ -62,7 +62,7 @@ static json_t *role_rules(const HostView *view, const HostRights *rights) {
     if (!text_is_empty(rights->secret_name))
         json_array_append_new(rules, rule("", "secrets", rights->secret_name, json_pack("[s]", "get")));
     /* Only once it is seen to be ours: a patch also reads a Secret. */
-    const ObjectMeta *log = view->companions.log;
+    const ObjectMeta *log = view->dependents.log;
     if (rights->writes_log && log)
         json_array_append_new(rules, rule("", "secrets", log->name, json_pack("[s]", "patch")));
     return rules;
@@ -75,8 +75,8 @@ static void set_metadata(json_t *object, const Host *host) {
                 json_pack("[o]", kube_owner_reference(&host_kind, &host->meta, true)));
 }
 
-static json_t *new_companion(const Host *host, const KubeKind *kind) {
-    AUTO(free) char *name = companion_name(kind, host);
+static json_t *new_dependent(const Host *host, const KubeKind *kind) {
+    AUTO(free) char *name = dependent_name(kind, host);
     json_t *object = kube_object_new(kind, host->meta.namespace, name);
     set_metadata(object, host);
     if (kind == &log_secret_kind)
@@ -91,7 +91,7 @@ static json_t *new_companion(const Host *host, const KubeKind *kind) {
 static void plan_grant(Plan *plan, const Host *host, const KubeKind *kind, const Grant *grant, const char *key,
                        json_t *content) {
     AUTO(free) char *hash = grant_content_hash(content);
-    json_auto_t *body = grant ? json_object() : new_companion(host, kind);
+    json_auto_t *body = grant ? json_object() : new_dependent(host, kind);
     json_object_set_new(body, key, content);
     if (!grant)
         plan_create(plan, kind, TAKE(body));
@@ -99,8 +99,8 @@ static void plan_grant(Plan *plan, const Host *host, const KubeKind *kind, const
         plan_patch(plan, kind, &grant->meta, TAKE(body));
 }
 
-bool companion_is_as_made(const Host *host, const ObjectMeta *object) {
-    return companion_is_current(host, object) && streq(meta_label(object, LABEL_MANAGED_BY), MANAGED_BY_FERRULE) &&
+bool dependent_is_as_made(const Host *host, const ObjectMeta *object) {
+    return dependent_is_current(host, object) && streq(meta_label(object, LABEL_MANAGED_BY), MANAGED_BY_FERRULE) &&
            object->labels.count == 1 && object->annotations.count == 1 && object->owners.count == 1 &&
            object->finalizers.count == 0;
 }
@@ -113,8 +113,8 @@ static void plan_metadata_repair(Plan *plan, const Host *host, const KubeKind *k
     for (size_t i = 0; seen && i < seen->annotations.count; i++)
         kube_object_set_annotation(patch, seen->annotations.items[i].key, NULL);
     set_metadata(patch, host);
-    AUTO(free) char *name = companion_name(kind, host);
-    Step *step = plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch);
+    AUTO(free) char *name = dependent_name(kind, host);
+    PlanStep *step = plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch);
     step->optional = step->accept_404 = true;
 }
 
@@ -125,18 +125,18 @@ static void plan_forced_deletion(Plan *plan, const KubeKind *kind, const ObjectM
     plan_write(plan, KUBE_MERGE_PATCH, kind, object->namespace, object->name, patch)->accept_404 = true;
 }
 
-static bool is_stale(const Host *host, const void *companion) {
-    return companion && !(host && companion_is_current(host, companion));
+static bool is_stale(const Host *host, const void *dependent) {
+    return dependent && !(host && dependent_is_current(host, dependent));
 }
 
-static void plan_deletion_if_stale(Plan *plan, const Host *host, const KubeKind *kind, const void *companion) {
-    if (is_stale(host, companion) && !meta_is_deleting(companion))
-        plan_delete(plan, kind, companion);
+static void plan_deletion_if_stale(Plan *plan, const Host *host, const KubeKind *kind, const void *dependent) {
+    if (is_stale(host, dependent) && !meta_is_deleting(dependent))
+        plan_delete(plan, kind, dependent);
 }
 
 /* Rights go first, so a new user never inherits what the old one wrote. `host` may be NULL. Returns whether anything
  * is in the way of making the rest. */
-static bool plan_removals(Plan *plan, const Host *host, const Companions *have) {
+static bool plan_removals(Plan *plan, const Host *host, const HostDependents *have) {
     const ObjectMeta *role = have->role ? &have->role->meta : NULL;
     /* The Role says whose these two are. Their own metadata may be the host's work. */
     bool lease_goes = is_stale(host, role ?: (const void *)have->lease);
@@ -154,7 +154,7 @@ static bool plan_removals(Plan *plan, const Host *host, const Companions *have) 
     return lease_goes || log_goes || is_stale(host, have->binding) || is_stale(host, have->report);
 }
 
-void companions_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const Companions *have) {
+void dependents_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const HostDependents *have) {
     AUTO(plan_clear) Plan removals = {0};
     plan_removals(&removals, NULL, have);
     if (removals.steps.count == 0)
@@ -164,30 +164,30 @@ void companions_plan_without_host(Plan *plan, const Pass *pass, const Host *host
 }
 
 static void plan_lease(Plan *plan, const HostView *view) {
-    const Lease *lease = view->companions.lease;
-    if (lease ? !companion_is_as_made(view->host, &lease->meta) : lease_has_lost_its_label(view))
+    const Lease *lease = view->dependents.lease;
+    if (lease ? !dependent_is_as_made(view->host, &lease->meta) : lease_has_lost_its_label(view))
         plan_metadata_repair(plan, view->host, &lease_kind, lease ? &lease->meta : NULL);
     else if (!lease)
-        plan_create(plan, &lease_kind, new_companion(view->host, &lease_kind))->optional = view->companions.role;
+        plan_create(plan, &lease_kind, new_dependent(view->host, &lease_kind))->optional = view->dependents.role;
 }
 
 static void plan_log(Plan *plan, const HostView *view, const HostRights *rights) {
-    const ObjectMeta *log = view->companions.log;
-    if (log && !companion_is_as_made(view->host, log))
+    const ObjectMeta *log = view->dependents.log;
+    if (log && !dependent_is_as_made(view->host, log))
         plan_metadata_repair(plan, view->host, &log_secret_kind, log);
     else if (!log && rights->writes_log)
-        plan_create(plan, &log_secret_kind, new_companion(view->host, &log_secret_kind))->optional = true;
+        plan_create(plan, &log_secret_kind, new_dependent(view->host, &log_secret_kind))->optional = true;
 }
 
-void companions_plan(Plan *plan, const HostView *view, const HostRights *rights) {
+void dependents_plan(Plan *plan, const HostView *view, const HostRights *rights) {
     const Host *host = view->host;
-    const Companions *have = &view->companions;
+    const HostDependents *have = &view->dependents;
     if (have->role && !is_stale(host, have->role))
         plan_grant(plan, host, &role_kind, have->role, "rules", role_rules(view, rights));
     if (plan_removals(plan, host, have) || !host->spec.user)
         return;
     if (!have->report)
-        plan_create(plan, &report_kind, new_companion(host, &report_kind));
+        plan_create(plan, &report_kind, new_dependent(host, &report_kind));
     plan_lease(plan, view);
     if (!have->role)
         plan_grant(plan, host, &role_kind, NULL, "rules", role_rules(view, rights));

@@ -7,15 +7,15 @@
 #include "controller/host/view.h"
 
 /* Whether an object was made for this very host and its present user. */
-bool companion_is_current(const Host *host, const ObjectMeta *companion);
+bool dependent_is_current(const Host *host, const ObjectMeta *dependent);
 /* Whether, besides, nothing has been added to its metadata. */
-bool companion_is_as_made(const Host *host, const ObjectMeta *object);
+bool dependent_is_as_made(const Host *host, const ObjectMeta *object);
 
-/* The name of the host that a companion belongs to; borrowed, and NULL if its name is not of ours. */
-const char *companion_host_name(const KubeKind *kind, const ObjectMeta *companion);
+/* The name of the host that a dependent belongs to; borrowed, and NULL if its name is not of ours. */
+const char *dependent_host_name(const KubeKind *kind, const ObjectMeta *dependent);
 
 /* What went wrong with any of them in the previous pass, or NULL. */
-const StepFailure *companions_failure(const HostView *view);
+const PlanFailure *dependents_failure(const HostView *view);
 
 /* What a host may do just now, beyond what it always may. */
 typedef struct HostRights {
@@ -23,8 +23,8 @@ typedef struct HostRights {
     bool writes_log;
 } HostRights;
 
-void companions_plan(Plan *plan, const HostView *view, const HostRights *rights);
+void dependents_plan(Plan *plan, const HostView *view, const HostRights *rights);
 
 /* For a host that is gone or going, and `host` is then NULL or that. The garbage collector would miss an object whose
  * owners the host has changed, and wait for one with a finalizer. */
-void companions_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const Companions *have);
+void dependents_plan_without_host(Plan *plan, const Pass *pass, const Host *host, const HostDependents *have);

@@ -1,4 +1,4 @@
-#include "controller/host/backing.h"
+#include "controller/host/machine_presence.h"
 
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/machine.h"
@@ -9,25 +9,25 @@ static bool is_loading(const KubeCache *cache) {
     return !kube_cache_state(cache)->synced && !kube_cache_state(cache)->problem;
 }
 
-bool backing_is_loading(const BackingSource *source) {
-    return is_loading(source->ferrule_machines) || is_loading(source->machines);
+bool machine_caches_are_loading(const MachineCaches *caches) {
+    return is_loading(caches->ferrule_machines) || is_loading(caches->machines);
 }
 
-Backing backing_of(const BackingSource *source, const Host *host) {
+MachinePresence machine_presence_of(const MachineCaches *caches, const Host *host) {
     const Assignment *assignment = host->spec.assignment;
-    if (!assignment || !kube_cache_state(source->ferrule_machines)->synced)
-        return BACKING_UNKNOWN;
+    if (!assignment || !kube_cache_state(caches->ferrule_machines)->synced)
+        return MACHINE_UNKNOWN;
 
     AUTO(free) char *key = host_assignment_key(host);
-    const ObjectMeta *holder = kube_cache_get(source->ferrule_machines, host->meta.namespace, assignment->machine);
+    const ObjectMeta *holder = kube_cache_get(caches->ferrule_machines, host->meta.namespace, assignment->machine);
     if (!holder || !streq(meta_annotation(holder, ANNOTATION_ASSIGNMENT), key))
-        return BACKING_NONE;
+        return MACHINE_MISSING;
 
     const OwnerReference *owner = meta_find_owner(holder, CAPI_GROUP, machine_kind.name);
-    const Machine *machine = owner ? kube_cache_get(source->machines, holder->namespace, owner->name) : NULL;
+    const Machine *machine = owner ? kube_cache_get(caches->machines, holder->namespace, owner->name) : NULL;
     bool names_secret =
         machine && assignment->bootstrap && streq(machine->spec.data_secret_name, assignment->bootstrap->secret_name);
-    return names_secret && !meta_is_deleting(holder) ? BACKING_SECRET : BACKING_MACHINE;
+    return names_secret && !meta_is_deleting(holder) ? MACHINE_NAMES_SECRET : MACHINE_PRESENT;
 }
 
 static char *host_index_by_machine(const void *object) {
@@ -35,12 +35,12 @@ static char *host_index_by_machine(const void *object) {
     return host->spec.assignment ? kube_key(host->meta.namespace, host->spec.assignment->machine) : NULL;
 }
 
-static void enqueue_hosts(const BackingSource *source, const ObjectMeta *changed, const char *ferrule_machine) {
+static void enqueue_hosts(const MachineCaches *caches, const ObjectMeta *changed, const char *ferrule_machine) {
     if (!changed) {
-        reconciler_enqueue_all(source->reconciler, source->hosts);
+        reconciler_enqueue_all(caches->reconciler, caches->hosts);
     } else if (ferrule_machine) {
         AUTO(free) char *key = kube_key(changed->namespace, ferrule_machine);
-        reconciler_enqueue_objects(source->reconciler, kube_cache_find(source->hosts, host_index_by_machine, key));
+        reconciler_enqueue_objects(caches->reconciler, kube_cache_find(caches->hosts, host_index_by_machine, key));
     }
 }
 
@@ -54,13 +54,13 @@ static void on_machine(const void *before, const void *after, void *userdata) {
     enqueue_hosts(userdata, changed ? &changed->meta : NULL, changed ? changed->spec.infrastructure.name : NULL);
 }
 
-void backing_source_init(BackingSource *source, Manager *manager, Reconciler *reconciler) {
-    *source = (BackingSource){
+void machine_caches_init(MachineCaches *caches, Manager *manager, Reconciler *reconciler) {
+    *caches = (MachineCaches){
         .reconciler = reconciler,
         .hosts = manager_cache(manager, &host_kind),
         .ferrule_machines = manager_cache(manager, &ferrule_machine_kind),
         .machines = manager_cache(manager, &machine_kind),
     };
-    kube_cache_subscribe(source->ferrule_machines, on_ferrule_machine, source);
-    kube_cache_subscribe(source->machines, on_machine, source);
+    kube_cache_subscribe(caches->ferrule_machines, on_ferrule_machine, caches);
+    kube_cache_subscribe(caches->machines, on_machine, caches);
 }

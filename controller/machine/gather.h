@@ -1,11 +1,10 @@
-/* The inside of the Machine controller, shared by the file that notes changes and the one that acts on them. */
+/* One pass: gathers a view from the caches, has it decided on, and keeps the watches that the decision needs. */
 #pragma once
 
 #include "controller/machine/handover.h"
-#include "controller/machine/machine_controller.h"
 #include "controller/machine/resolver.h"
 
-struct MachineController {
+typedef struct MachineController {
     Manager *manager;
     KubeCache *machines;
     KubeCache *clusters;
@@ -17,7 +16,7 @@ struct MachineController {
     Reconciler *cluster_reconciler;
     Map node_watches; /* NAMESPACE/MACHINE -> NodeWatch */
     Map outages;      /* NAMESPACE/CLUSTER -> Usec, when its Nodes were first missed */
-};
+} MachineController;
 
 /* The two ReconcileFunctions. */
 void machine_controller_pass_machine(const Pass *pass, Plan *plan, void *userdata);

@@ -4,15 +4,15 @@
 
 #include "controller/host/view.h"
 
-typedef struct BackingSource {
+typedef struct MachineCaches {
     Reconciler *reconciler;
     KubeCache *hosts;
     KubeCache *ferrule_machines;
     KubeCache *machines;
-} BackingSource;
+} MachineCaches;
 
-/* From then on, a host is queued there whenever its backing may have changed. */
-void backing_source_init(BackingSource *source, Manager *manager, Reconciler *reconciler);
+/* From then on, a host is queued there whenever its MachinePresence may have changed. */
+void machine_caches_init(MachineCaches *caches, Manager *manager, Reconciler *reconciler);
 /* True until the first attempt to list each kind has ended, either way. */
-bool backing_is_loading(const BackingSource *source);
-Backing backing_of(const BackingSource *source, const Host *host);
+bool machine_caches_are_loading(const MachineCaches *caches);
+MachinePresence machine_presence_of(const MachineCaches *caches, const Host *host);

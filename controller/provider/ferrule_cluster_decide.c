@@ -1,4 +1,4 @@
-#include "controller/provider/cluster_decide.h"
+#include "controller/provider/ferrule_cluster_decide.h"
 
 #include "controller/provider/paused.h"
 #include "lib/base/map.h"

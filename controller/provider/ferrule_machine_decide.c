@@ -1,4 +1,4 @@
-#include "controller/provider/machine_decide.h"
+#include "controller/provider/ferrule_machine_decide.h"
 
 #include "controller/provider/machine_claim.h"
 #include "controller/provider/machine_release.h"
