@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "lib/api/report.h"
 #include "lib/base/flags.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
@@ -70,7 +69,6 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
         .manager.watch_filter = value_of(line, "watch-filter"),
         .manager.link_namespaces = string_list_split(link_namespaces, ", "),
         .manager.client.field_manager = PROGRAM,
-        .manager.client.unread_lists = report_lists_outside_digest,
     };
     int r = check_namespace("namespace", options->manager.namespace, error);
     FOR_EACH(name, &options->manager.link_namespaces)

@@ -161,7 +161,8 @@ static void on_account(const void *before, const void *after, void *userdata) {
         timer_start_within(&enrollment->review, REVIEW_DELAY);
 }
 
-static KubeCache *need(Enrollment *enrollment, KubeCache *cache, KubeCacheChanged changed) {
+static KubeCache *need(Enrollment *enrollment, const KubeKind *kind, KubeCacheChanged changed) {
+    KubeCache *cache = manager_cache(enrollment->manager, kind);
     reconciler_needs(enrollment->reconciler, cache);
     if (changed)
         kube_cache_subscribe(cache, changed, enrollment);
@@ -173,11 +174,10 @@ Enrollment *enrollment_new(Manager *manager, size_t max_pending_hosts) {
     *enrollment = (Enrollment){.manager = manager, .max_pending_hosts = max_pending_hosts};
     timer_init(&enrollment->review, manager->loop, on_review, enrollment);
     enrollment->reconciler = reconciler_new(manager, "enrollment", reconcile, enrollment);
-    enrollment->requests = need(enrollment, manager_cache(manager, &csr_kind), on_request);
-    enrollment->hosts = need(enrollment, manager_cache(manager, &host_kind), on_host);
-    enrollment->accounts = need(enrollment, manager_cache(manager, &service_account_kind), on_account);
-    enrollment->reports = need(
-        enrollment, manager_cache_with_label(manager, &report_kind, LABEL_MANAGED_BY "=" MANAGED_BY_FERRULE), NULL);
+    enrollment->requests = need(enrollment, &csr_kind, on_request);
+    enrollment->hosts = need(enrollment, &host_kind, on_host);
+    enrollment->accounts = need(enrollment, &service_account_kind, on_account);
+    enrollment->reports = need(enrollment, &report_kind, NULL);
     return enrollment;
 }
 

@@ -181,7 +181,8 @@ static void on_workload(const Workload *workload, const Node *before, const Node
                                    kube_cache_find(hosts->hosts, host_index_by_workload, workload->key));
 }
 
-static KubeCache *need_cache(Hosts *hosts, KubeCache *cache, KubeCacheChanged changed) {
+static KubeCache *need_cache(Hosts *hosts, const KubeKind *kind, KubeCacheChanged changed) {
+    KubeCache *cache = manager_cache(hosts->manager, kind);
     if (changed) {
         reconciler_needs(hosts->reconciler, cache);
         kube_cache_subscribe(cache, changed, hosts);
@@ -192,18 +193,16 @@ static KubeCache *need_cache(Hosts *hosts, KubeCache *cache, KubeCacheChanged ch
 }
 
 Hosts *hosts_new(Manager *manager) {
-    static const char ours[] = LABEL_MANAGED_BY "=" MANAGED_BY_FERRULE;
     Hosts *hosts = NEW(Hosts);
     hosts->manager = manager;
     hosts->reconciler = reconciler_new(manager, "host", reconcile, hosts);
-    hosts->hosts = need_cache(hosts, manager_cache(manager, &host_kind), NULL);
-    hosts->reports = need_cache(hosts, manager_cache_with_label(manager, &report_kind, ours), NULL);
-    hosts->leases = need_cache(hosts, manager_cache_with_label(manager, &lease_kind, ours), on_lease);
-    hosts->roles = need_cache(hosts, manager_cache_with_label(manager, &role_kind, ours), on_grant);
-    hosts->bindings = need_cache(hosts, manager_cache_with_label(manager, &role_binding_kind, ours), on_grant);
-    hosts->logs =
-        need_cache(hosts, manager_cache_with_field(manager, &log_secret_kind, "type=" LOG_SECRET_TYPE), on_log);
-    hosts->own_nodes = need_cache(hosts, manager_cache(manager, &node_kind), on_own_node);
+    hosts->hosts = need_cache(hosts, &host_kind, NULL);
+    hosts->reports = need_cache(hosts, &report_kind, NULL);
+    hosts->leases = need_cache(hosts, &lease_kind, on_lease);
+    hosts->roles = need_cache(hosts, &role_kind, on_grant);
+    hosts->bindings = need_cache(hosts, &role_binding_kind, on_grant);
+    hosts->logs = need_cache(hosts, &log_secret_kind, on_log);
+    hosts->own_nodes = need_cache(hosts, &node_kind, on_own_node);
     machine_caches_init(&hosts->machine_caches, manager, hosts->reconciler);
     workloads_subscribe(manager->workloads, on_workload, hosts);
     return hosts;

@@ -253,7 +253,7 @@ Provider *provider_new(Manager *manager) {
     *provider = (Provider){
         .manager = manager,
         .hosts = manager_cache(manager, &host_kind),
-        .reports = manager_cache_with_label(manager, &report_kind, LABEL_MANAGED_BY "=" MANAGED_BY_FERRULE),
+        .reports = manager_cache(manager, &report_kind),
         .namespaces = manager_cache(manager, &namespace_kind),
         .crds = manager_cache(manager, &crd_kind),
         .ferrule_machines = manager_cache(manager, &ferrule_machine_kind),

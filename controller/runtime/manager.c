@@ -1,9 +1,24 @@
 #include "controller/runtime/manager.h"
 
 #include "lib/api/core.h"
+#include "lib/api/log_secret.h"
 #include "lib/api/names.h"
+#include "lib/api/rbac.h"
+#include "lib/api/report.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
+#include "lib/kube/lease.h"
+
+#define MANAGED_BY_US LABEL_MANAGED_BY "=" MANAGED_BY_FERRULE
+
+/* The kinds of which only Ferrule's own objects are cached. */
+static const KubeScope narrowed_scopes[] = {
+    {&report_kind, .label_selector = MANAGED_BY_US},
+    {&lease_kind, .label_selector = MANAGED_BY_US},
+    {&role_kind, .label_selector = MANAGED_BY_US},
+    {&role_binding_kind, .label_selector = MANAGED_BY_US},
+    {&log_secret_kind, .field_selector = "type=" LOG_SECRET_TYPE},
+};
 
 /* Any Machine can name any kind, so one that cannot be read is that Machine's trouble, and its condition says so. */
 static bool is_learnt(const Manager *manager, const KubeCache *cache) {
@@ -80,27 +95,19 @@ void manager_free(Manager *manager) {
     free(manager);
 }
 
-static KubeCache *shared_cache(Manager *manager, KubeScope scope) {
+KubeCache *manager_cache(Manager *manager, const KubeKind *kind) {
     FOR_EACH(cache, &manager->caches)
-        if (kube_cache_kind(*cache) == scope.kind)
+        if (kube_cache_kind(*cache) == kind)
             return *cache;
+    KubeScope scope = {kind};
+    FOR_EACH_IN_ARRAY(narrowed, narrowed_scopes)
+        if (narrowed->kind == kind)
+            scope = *narrowed;
     scope.namespace = manager->options->namespace;
     KubeCache *cache = kube_cache_new(manager->client, &scope);
     kube_cache_subscribe(cache, log_problems, manager);
     *LIST_APPEND(&manager->caches) = cache;
     return cache;
-}
-
-KubeCache *manager_cache(Manager *manager, const KubeKind *kind) {
-    return shared_cache(manager, (KubeScope){kind});
-}
-
-KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, const char *label_selector) {
-    return shared_cache(manager, (KubeScope){kind, .label_selector = label_selector});
-}
-
-KubeCache *manager_cache_with_field(Manager *manager, const KubeKind *kind, const char *field_selector) {
-    return shared_cache(manager, (KubeScope){kind, .field_selector = field_selector});
 }
 
 const KubeKind *manager_copy_kind(Manager *manager, const KubeKind *kind) {

@@ -32,11 +32,9 @@ Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOpti
 const char *manager_problem(const Manager *manager);
 void manager_free(Manager *manager);
 
-/* The shared cache of a kind, within --namespace; the first call starts it, and gives its selector, if any. A kind
+/* The shared cache of a kind, within --namespace; the first call starts it. A kind
  * whose CRD is absent is not synced, has problem_status 404, and is picked up as soon as the CRD appears. */
 KubeCache *manager_cache(Manager *manager, const KubeKind *kind);
-KubeCache *manager_cache_with_label(Manager *manager, const KubeKind *kind, const char *label_selector);
-KubeCache *manager_cache_with_field(Manager *manager, const KubeKind *kind, const char *field_selector);
 
 /* For a kind that is learnt of at run time: a copy that lives as long as the caches do. */
 const KubeKind *manager_copy_kind(Manager *manager, const KubeKind *kind);

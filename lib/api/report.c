@@ -4,8 +4,6 @@
 
 const char *const check_result_names[] = {"Unknown", "Pass", "Warn", "Fail", NULL};
 
-const char *const report_lists_outside_digest[] = {"pci", "modules", NULL};
-
 /* clang-format off */
 DEFINE_SCHEMA(check_schema, Check,
     FIELD(Check, name, "name"),
@@ -107,6 +105,12 @@ static void compact_report(void *object) {
 }
 
 const KubeKind report_kind = {
-    FERRULE_API_VERSION,      "FerruleReport",           "ferrulereports", .namespaced = true,
-    .schema = &report_schema, .compact = compact_report, .large = true,
+    FERRULE_API_VERSION,
+    "FerruleReport",
+    "ferrulereports",
+    .namespaced = true,
+    .schema = &report_schema,
+    .compact = compact_report,
+    .large = true,
+    .unread_lists = (const char *const[]){"pci", "modules", NULL},
 };

@@ -121,5 +121,3 @@ typedef struct Report {
 } Report;
 DECLARE_SCHEMA(report, Report)
 extern const KubeKind report_kind;
-/* The keys of the inventory's long lists, which are most of a report and which a Report does not hold. */
-extern const char *const report_lists_outside_digest[];

@@ -186,7 +186,9 @@ KubeCache *kube_cache_new(KubeClient *client, const KubeScope *scope) {
         .label_selector = xstrdup(scope->label_selector),
         .field_selector = xstrdup(scope->field_selector),
     };
-    cache->watch = kube_watch_new(client, scope, on_watch_event, cache);
+    KubeScope watched = *scope;
+    watched.struct_only = true;
+    cache->watch = kube_watch_new(client, &watched, on_watch_event, cache);
     return cache;
 }
 

@@ -36,6 +36,7 @@ struct KubeCall {
 
     KubeVerb verb;
     HttpRequest http;
+    const char *const *unread_lists;
     Usec time_limit;
     unsigned retries_left_429;
     bool retried_401;
@@ -265,7 +266,7 @@ static void deliver_reply(KubeCall *call) {
         if (call->transfer.received.size > 0)
             deliver_data(call);
     } else if (status > 0) {
-        int r = kube_body_parse(&call->transfer.received, call->client->options.unread_lists, &body, &error);
+        int r = kube_body_parse(&call->transfer.received, call->unread_lists, &body, &error);
         if (status / 100 != 2) {
             problem = kube_status_describe(status, body);
         } else if (r < 0) {
@@ -303,6 +304,7 @@ static void submit(KubeClient *client, const KubeRequest *request, Usec time_lim
         .done = done,
         .userdata = userdata,
         .verb = request->verb,
+        .unread_lists = request->unread_lists,
         .time_limit = time_limit,
         .retries_left_429 = request->accept_429 ? 0 : MAX_429_RETRIES,
     };

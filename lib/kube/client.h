@@ -16,9 +16,8 @@ typedef struct KubeClientOptions {
     /* For a request; 0 is the default. A watch is probed after twice this much silence, and is renewed after about
      * twenty times as long. */
     Usec timeout;
-    size_t max_in_flight;            /* 0 is 16; further requests wait their turn, and watches do not count */
-    Usec spread;                     /* for one of a fleet: see kube_client_hold_back() */
-    const char *const *unread_lists; /* static; see kube_body_parse() */
+    size_t max_in_flight; /* 0 is 16; further requests wait their turn, and watches do not count */
+    Usec spread;          /* for one of a fleet: see kube_client_hold_back() */
 } KubeClientOptions;
 
 /* Borrowed for the callback. */

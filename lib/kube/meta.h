@@ -13,6 +13,8 @@ typedef struct KubeKind {
     bool metadata_only;            /* lists and watches ask the server for nothing else */
     void (*compact)(void *object); /* drops what is not worth caching; may be NULL */
     bool large;                    /* its objects run to tens of kilobytes, so lists take fewer at a time */
+    /* Keys of long lists that the struct does not hold, ending with NULL. A cache does not parse them. */
+    const char *const *unread_lists;
 } KubeKind;
 
 typedef struct OwnerReference {

@@ -25,7 +25,8 @@ typedef struct KubeRequest {
     const char *subresource;
     const StringMap *query; /* further parameters; may be NULL */
     const json_t *body;
-    bool accept_429; /* an eviction's 429 is an answer */
+    bool accept_429;                 /* an eviction's 429 is an answer */
+    const char *const *unread_lists; /* of the reply; static; see kube_body_parse() */
 } KubeRequest;
 
 typedef struct HttpRequest {

@@ -20,6 +20,7 @@ struct KubeWatch {
     const KubeKind *kind;
     char *namespace;
     StringMap selectors;
+    const char *const *unread_lists;
     KubeWatchHandler handler;
     void *userdata;
 
@@ -123,7 +124,7 @@ static void on_stream_end(const KubeReply *reply, void *userdata) {
 static void open_stream(KubeWatch *watch) {
     watch->opened_at = 0;
     watch_stream_clear(&watch->stream);
-    watch->stream.unread_lists = kube_client_options(watch->client)->unread_lists;
+    watch->stream.unread_lists = watch->unread_lists;
 
     Usec timeout = kube_client_options(watch->client)->timeout;
     uint64_t seconds = random_jitter(20 * timeout) / SECONDS(1) + 1;
@@ -166,8 +167,9 @@ static void on_page(const KubeReply *reply, void *userdata) {
 static void request_page(KubeWatch *watch, const char *continue_token) {
     AUTO(string_map_clear) StringMap query = copy_selectors(watch);
     add_paging(&query, watch->kind, continue_token);
-    kube_send(watch->client, &(KubeRequest){KUBE_GET, watch->kind, watch->namespace, .query = &query}, &watch->call,
-              on_page, watch);
+    const KubeRequest request = {KUBE_GET, watch->kind, watch->namespace, .query = &query,
+                                 .unread_lists = watch->unread_lists};
+    kube_send(watch->client, &request, &watch->call, on_page, watch);
 }
 
 static void on_retry(void *userdata) {
@@ -187,6 +189,7 @@ KubeWatch *kube_watch_new(KubeClient *client, const KubeScope *scope, KubeWatchH
         .kind = scope->kind,
         .namespace = xstrdup(scope->namespace),
         .selectors = scope_selectors(scope),
+        .unread_lists = scope->struct_only ? scope->kind->unread_lists : NULL,
         .handler = handler,
         .userdata = userdata,
     };

@@ -11,6 +11,7 @@ typedef struct KubeScope {
     const char *name; /* one object, in the form that a Role with resourceNames allows */
     const char *label_selector;
     const char *field_selector;
+    bool struct_only; /* only the kind's struct is read, so its unread lists may come empty */
 } KubeScope;
 
 typedef enum KubeWatchEventType {
