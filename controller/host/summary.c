@@ -31,9 +31,9 @@ void summary_fill(HostSummary *summary, const Host *host, const Report *report) 
         .cores = inventory->cores,
         .memory = memory > 0 ? text_format_bytes(memory) : NULL,
         .memory_bytes = memory,
-        .disks = inventory->disk_count ?: (int64_t)inventory->disks.count,
-        .nics = inventory->nic_count ?: (int64_t)inventory->nics.count,
-        .gpus = inventory->gpu_count ?: (int64_t)inventory->gpus.count,
+        .disks = inventory->disk_count,
+        .nics = inventory->nic_count,
+        .gpus = inventory->gpu_count,
         .address = addresses->count > 0 ? clean(addresses->items[0].address) : NULL,
         .agent_version = clean(report->status.agent_version),
     };

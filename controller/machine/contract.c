@@ -96,21 +96,6 @@ FailureDomainList contract_failure_domains(const ProviderObject *object) {
     return list;
 }
 
-StringList contract_crd_names(const ContractRef *ref) {
-    static const struct {
-        const char *singular, *plural;
-    } endings[] = {{"", "s"}, {"", "es"}, {"y", "ies"}, {"s", "s"}};
-
-    StringList names = {0};
-    FOR_EACH_IN_ARRAY(ending, endings) {
-        if (!ref->kind || !ref->api_group || !text_has_suffix(ref->kind, ending->singular))
-            continue;
-        int stem = (int)(strlen(ref->kind) - strlen(ending->singular));
-        string_list_take(&names, text_lower(xasprintf("%.*s%s.%s", stem, ref->kind, ending->plural, ref->api_group)));
-    }
-    return names;
-}
-
 static int stability(const char *version) {
     if (strstr(version, "alpha"))
         return 0;

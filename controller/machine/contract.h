@@ -29,9 +29,6 @@ typedef struct ProviderObject {
 /* The caller owns the list. */
 FailureDomainList contract_failure_domains(const ProviderObject *object);
 
-/* The names that the kind's CRD may have, as English has several ways to make a plural. */
-StringList contract_crd_names(const ContractRef *ref);
-
 /* A kind whose struct is ProviderObject, with the strings that it points at. */
 typedef struct ContractKind {
     KubeKind kind;

@@ -128,7 +128,7 @@ static void on_node(const Workload *workload, const Node *before, const Node *af
 
 MachineController *machine_controller_new(Manager *manager) {
     MachineController *controller = NEW(MachineController);
-    KubeCache *crds = manager_cache(manager, &crd_kind);
+    KubeCache *crds = manager_cache(manager, &named_crd_kind);
     *controller = (MachineController){
         .manager = manager,
         .machines = manager_cache(manager, &machine_kind),

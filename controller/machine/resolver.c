@@ -3,14 +3,15 @@
 #include "lib/api/core.h"
 #include "lib/base/text.h"
 
+static char *index_by_group_and_kind(const void *object) {
+    const NamedCrd *crd = object;
+    return crd->kind ? kube_key(crd->group, crd->kind) : NULL;
+}
+
 static const ObjectMeta *find_crd(Manager *manager, const ContractRef *ref) {
-    AUTO(string_list_clear) StringList names = contract_crd_names(ref);
-    FOR_EACH(name, &names) {
-        const ObjectMeta *crd = kube_cache_get(manager_cache(manager, &crd_kind), NULL, *name);
-        if (crd)
-            return crd;
-    }
-    return NULL;
+    AUTO(free) char *key = ref->kind ? kube_key(ref->api_group, ref->kind) : NULL;
+    const KubeObjects *found = kube_cache_find(manager_cache(manager, &named_crd_kind), index_by_group_and_kind, key);
+    return found->count > 0 ? found->items[0] : NULL;
 }
 
 static KubeCache *watch_kind(Resolver *resolver, const KubeKind *wanted) {
@@ -43,10 +44,7 @@ static ReferenceState follow(Resolver *resolver, const char *namespace, Referenc
         return reference->problem ? REFERENCE_UNREADABLE : REFERENCE_LOADING;
 
     reference->object = kube_cache_get(cache, namespace, reference->ref->name);
-    if (!reference->object)
-        return REFERENCE_MISSING;
-    /* A CRD's name is in lower case, so only its objects show a kind that is wrongly capitalized. */
-    return streq(reference->object->kind, reference->ref->kind) ? REFERENCE_USABLE : REFERENCE_KIND_UNKNOWN;
+    return reference->object ? REFERENCE_USABLE : REFERENCE_MISSING;
 }
 
 Reference resolver_find(Resolver *resolver, const char *namespace, const char *field, const ContractRef *ref) {

@@ -28,3 +28,15 @@ const KubeKind crd_kind = {
     .schema = &bare_object_schema,
     .metadata_only = true,
 };
+
+static DEFINE_SCHEMA(named_crd_schema, NamedCrd, FIELD_META(NamedCrd), FIELD(NamedCrd, group, "spec.group"),
+                     FIELD(NamedCrd, kind, "status.acceptedNames.kind"));
+
+const KubeKind named_crd_kind = {
+    "apiextensions.k8s.io/v1",
+    "CustomResourceDefinition",
+    "customresourcedefinitions",
+    .schema = &named_crd_schema,
+    .large = true,
+    .unread_lists = (const char *const[]){"versions", NULL},
+};

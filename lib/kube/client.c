@@ -128,9 +128,8 @@ void kube_client_hold_back(KubeClient *client) {
     client->held_until = clock_monotonic() + random_below(client->options.spread);
 }
 
-static void lose_server(KubeClient *client, const char *cause) {
-    /* "certificate is not yet valid" most often means a wrong clock. */
-    bool about_dates = strstr(cause, "not yet valid") || strstr(cause, "has expired");
+static void lose_server(KubeClient *client, const char *cause, bool about_dates) {
+    /* A certificate that is out of date most often means a wrong clock. */
     AUTO(free) char *now = about_dates ? timestamp_format(timestamp_now()) : NULL;
     AUTO(free) char *problem = xasprintf("cannot reach %s: %s%s%s", client->config.server, cause,
                                          now ? "; the clock here says " : "", now ?: "");
@@ -164,7 +163,8 @@ static void on_transfer_ended(CURL *handle, CURLcode result) {
     }
     if (result != CURLE_OK) {
         const char *message = call->transfer.curl_message;
-        lose_server(client, message[0] ? message : curl_easy_strerror(result));
+        lose_server(client, message[0] ? message : curl_easy_strerror(result),
+                    transfer_met_outdated_certificate(&call->transfer));
         return;
     }
 
@@ -289,7 +289,7 @@ static void on_call_timer(void *userdata) {
     else if (call->state == CALL_PAUSED)
         call_move(call, CALL_WAITING);
     else if (!call->streaming)
-        lose_server(call->client, "it did not answer a watch in time");
+        lose_server(call->client, "it did not answer a watch in time", false);
     else if (!deliver_data(call))
         call_move(call, CALL_ENDED);
 }

@@ -1,5 +1,6 @@
 #include "lib/kube/transfer.h"
 
+#include <openssl/x509_vfy.h>
 #include <strings.h>
 
 #include "lib/base/text.h"
@@ -68,6 +69,12 @@ void transfer_open(Transfer *transfer, const TransferSetup *setup) {
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->curl_message);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, setup->userdata);
+}
+
+bool transfer_met_outdated_certificate(const Transfer *transfer) {
+    long result = X509_V_OK;
+    curl_easy_getinfo(transfer->handle, CURLINFO_SSL_VERIFYRESULT, &result);
+    return result == X509_V_ERR_CERT_NOT_YET_VALID || result == X509_V_ERR_CERT_HAS_EXPIRED;
 }
 
 void transfer_close(Transfer *transfer) {

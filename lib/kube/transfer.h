@@ -32,5 +32,8 @@ typedef struct TransferSetup {
 void transfer_open(Transfer *transfer, const TransferSetup *setup);
 #define TRANSFER_MAX_BODY_MIB 96 /* a page of the largest objects that etcd takes */
 
+/* Whether the server's certificate was refused as expired, or as not yet valid. */
+bool transfer_met_outdated_certificate(const Transfer *transfer);
+
 /* What was received stays, for its owner to clear. */
 void transfer_close(Transfer *transfer);

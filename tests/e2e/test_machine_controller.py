@@ -224,3 +224,20 @@ def test_the_standalone_manifests_are_whole(toy_plane, api):
 
     with pytest.raises(ApiError, match="set infrastructureRef"):
         api.new("Cluster", "empty", spec={"paused": True})
+
+
+def test_a_kind_is_found_whatever_its_plural_and_a_closed_schema_takes_its_owner(site, api, cleanup):
+    crd = toys.crd("Mouse")
+    crd["metadata"]["name"], crd["spec"]["names"]["plural"] = f"mice.{crd['spec']['group']}", "mice"
+    free_form = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    spec = {"type": "object", "properties": {"providerID": {"type": "string"}}}
+    schema = {"type": "object", "properties": {"spec": spec, "status": free_form}}
+    crd["spec"]["versions"][0]["schema"] = {"openAPIV3Schema": schema}
+    api.create(crd)
+    cleanup.callback(api.delete, "CustomResourceDefinition", crd["metadata"]["name"])
+    api.wait_condition("CustomResourceDefinition", crd["metadata"]["name"], "Established", "True")
+
+    toy = site.open(control_plane=False).toy("w")
+    api.new("Mouse", toy.name, spec={"providerID": toy.provider_id}, status=PROVISIONED)
+    toy.add_machine(spec={"infrastructureRef": reference("Mouse", toy.name)})
+    toy.expect_provisioned()

@@ -30,18 +30,6 @@ TEST(the_newest_version_of_the_newest_contract_is_used) {
     }
 }
 
-TEST(plurals) {
-    static const char *const rows[][2] = {
-        {"ToyMachine", "toymachines.g"}, {"Box", "boxes.g"},       {"Proxy", "proxies.g"},
-        {"Gateway", "gateways.g"},       {"Chassis", "chassis.g"},
-    };
-    FOR_EACH_IN_ARRAY(row, rows) {
-        AUTO(contract_ref_clear) ContractRef ref = {xstrdup("g"), xstrdup((*row)[0])};
-        AUTO(string_list_clear) StringList names = contract_crd_names(&ref);
-        assert_true(string_list_contains(&names, (*row)[1]));
-    }
-}
-
 static ProviderObject *read_object(const KubeKind *kind, const char *text) {
     ProviderObject *object = NEW(ProviderObject);
     decode_overlaid(kind->schema, text, NULL, object);
@@ -83,7 +71,6 @@ TEST(the_older_contract_has_ready_and_a_map_of_failure_domains) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_newest_version_of_the_newest_contract_is_used),
-        cmocka_unit_test(plurals),
         cmocka_unit_test(what_a_machine_could_not_store_is_dropped),
         cmocka_unit_test(the_older_contract_has_ready_and_a_map_of_failure_domains),
     };
