@@ -6,20 +6,9 @@
 #include "controller/host/summary.h"
 #include "lib/base/text.h"
 
-static const Condition *earlier(const HostView *view, const char *type) {
-    return conditions_find(&view->host->status.conditions, type);
-}
-
-/* Only assigned hosts have Bootstrapped or Released. What the status said under another arrangement, which may
- * have been about another cluster, does not carry over. */
-static bool status_is_of_present_arrangement(const HostView *view) {
-    bool was_assigned = earlier(view, HOST_CONDITION_BOOTSTRAPPED) || earlier(view, HOST_CONDITION_RELEASED);
-    return was_assigned == (view->host->spec.assignment != NULL);
-}
-
 static void explain_missing_link(ConditionList *conditions, const HostView *view, const Link *link) {
     static const char type[] = HOST_CONDITION_NODE_LINKED;
-    const Condition *before = status_is_of_present_arrangement(view) ? earlier(view, type) : NULL;
+    const Condition *before = host_current_condition(view->host, type);
     bool had_node = before && (before->status == CONDITION_TRUE || condition_reason(before) == REASON_NodeDeleted);
     if (had_node && link->reason == REASON_NodeNotFound)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeDeleted,
@@ -32,8 +21,8 @@ static void explain_missing_link(ConditionList *conditions, const HostView *view
 /* Whether NodeLinked holds the result of a look at the cluster that the host is in now. That stands while the
  * connection is made again, so that a restart writes nothing. */
 static bool has_looked_for_node(const HostView *view) {
-    const Condition *before = earlier(view, HOST_CONDITION_NODE_LINKED);
-    return before && status_is_of_present_arrangement(view) && condition_reason(before) != REASON_AwaitingBootstrap &&
+    const Condition *before = host_current_condition(view->host, HOST_CONDITION_NODE_LINKED);
+    return before && condition_reason(before) != REASON_AwaitingBootstrap &&
            condition_reason(before) != REASON_HostReleased;
 }
 
@@ -56,7 +45,7 @@ static Link decide_link(ConditionList *conditions, const HostView *view, HostSta
                        host->meta.namespace);
     } else if (view->node_visibility == NODES_CONNECTING) {
         if (has_looked_for_node(view))
-            conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
+            conditions_add_copy(conditions, host_current_condition(host, type));
         else
             conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_Connecting, "Connecting to the cluster %s.",
                            cluster);
@@ -100,8 +89,7 @@ static HostPhase choose_phase(const HostStatus *status, const HostView *view, Ho
     case STAGE_FREE:
         return free_host_phase(status, view, linked);
     case STAGE_BOOTSTRAPPED: {
-        bool was_provisioned =
-            view->host->status.phase == HOST_PHASE_PROVISIONED && status_is_of_present_arrangement(view);
+        bool was_provisioned = host_current_status(view->host)->phase == HOST_PHASE_PROVISIONED;
         return linked || was_provisioned ? HOST_PHASE_PROVISIONED : HOST_PHASE_PROVISIONING;
     }
     case STAGE_AWAITING_START:
@@ -119,14 +107,16 @@ static HostPhase choose_phase(const HostStatus *status, const HostView *view, Ho
 
 /* Provisioned and nodeRef stay until the host is released, or has lost both its Node and its kubelet identity. */
 static void set_provisioned(HostStatus *status, const HostView *view, HostStage stage, const Link *link) {
-    const HostStatus *before = &view->host->status;
+    const HostStatus *before = host_current_status(view->host);
     bool may_be_member = link || !view->report || view->report->status.node.joined;
-    bool stays = before->provisioned && may_be_member && (stage == STAGE_FREE || stage == STAGE_BOOTSTRAPPED);
+    /* The flag outlasts an adoption, but the Node does not: it may be in another cluster. */
+    bool stays =
+        view->host->status.provisioned && may_be_member && (stage == STAGE_FREE || stage == STAGE_BOOTSTRAPPED);
     status->provisioned = status->phase == HOST_PHASE_PROVISIONED || stays;
     if (status->provisioned && link) {
         status->node_name = xstrdup(link->node->meta.name);
         status->provider_id = xstrdup(link->provider_id);
-    } else if (status->provisioned && status_is_of_present_arrangement(view)) {
+    } else if (status->provisioned) {
         status->node_name = xstrdup(before->node_name);
         status->provider_id = xstrdup(before->provider_id);
     }
@@ -182,7 +172,8 @@ static void plan_events(Plan *plan, const HostView *view, const HostStatus *stat
         return;
     }
     FOR_EACH_IN_ARRAY(type, watched) {
-        const Condition *before = earlier(view, *type), *now = conditions_find(&status->conditions, *type);
+        const Condition *before = conditions_find(&host->status.conditions, *type),
+                        *now = conditions_find(&status->conditions, *type);
         if (before && before->status != CONDITION_UNKNOWN && now->status != CONDITION_UNKNOWN &&
             before->status != now->status)
             plan_event_named(plan, &host_kind, &host->meta,
@@ -243,6 +234,7 @@ void host_decide(Plan *plan, const HostView *view) {
         return;
     }
     AUTO(host_status_clear) HostStatus status = {
+        .assignment_id = host->spec.assignment ? xstrdup(host->spec.assignment->id) : NULL,
         .last_failure = schema_duplicate(&host_failure_schema, host->status.last_failure),
         .observed_generation = host->meta.generation,
     };
@@ -254,8 +246,7 @@ void host_decide(Plan *plan, const HostView *view) {
     if (linked)
         add_version_match(&status.conditions, host->spec.assignment, link.node);
     else if (view->node_visibility == NODES_CONNECTING)
-        conditions_add_copy(&status.conditions,
-                            conditions_find(&host->status.conditions, HOST_CONDITION_VERSION_MATCHES));
+        conditions_add_copy(&status.conditions, host_current_condition(host, HOST_CONDITION_VERSION_MATCHES));
 
     status.phase = choose_phase(&status, view, lifecycle.stage, linked);
     bool same_phase = status.phase == host->status.phase && host->status.last_updated.seconds;

@@ -196,7 +196,7 @@ static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions,
     static const char type[] = HOST_CONDITION_RELEASED;
     const Host *host = view->host;
     const AssignmentReport *reported = reported_assignment(view);
-    conditions_add_copy(conditions, conditions_find(&host->status.conditions, HOST_CONDITION_BOOTSTRAPPED));
+    conditions_add_copy(conditions, host_current_condition(host, HOST_CONDITION_BOOTSTRAPPED));
 
     if (host->spec.assignment->release->cleanup == CLEANUP_GIVE_UP) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_GivenUp,
@@ -233,7 +233,7 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
     const Host *host = view->host;
     const char *machine = host->spec.assignment->machine;
     if (view->machine == MACHINE_UNKNOWN)
-        conditions_add_copy(conditions, conditions_find(&host->status.conditions, type));
+        conditions_add_copy(conditions, host_current_condition(host, type));
     else if (view->machine == MACHINE_MISSING)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_MachineMissing,
                        "No FerruleMachine %s holds this assignment, and the host is left as it is. To reset and free "

@@ -24,7 +24,7 @@ static void hold_remediation_back(Plan *plan, const FerruleMachineView *view) {
 
 static void follow_host(Plan *plan, const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
-    const HostStatus *host = view_host_status(view);
+    const HostStatus *host = host_current_status(view->recorded.host);
     json_t *patch = kube_finalizer_patch(&self->meta, FERRULE_MACHINE_FINALIZER, true) ?: json_object();
     const char *provider_id = self->spec.provider_id;
     if (!provider_id && host->phase == HOST_PHASE_PROVISIONED && host->provider_id) {

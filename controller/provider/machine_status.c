@@ -62,10 +62,6 @@ static void fill_addresses(FerruleMachineStatus *status, const FerruleMachineVie
             add_address(&status->addresses, "InternalIP", own->address);
 }
 
-static const Condition *host_condition(const FerruleMachineView *view, const char *type) {
-    return conditions_find(&view_host_status(view)->conditions, type);
-}
-
 static void add_awaited_deletion(ConditionList *conditions, const Machine *owner) {
     static const char type[] = FERRULE_MACHINE_CONDITION_READY;
     if (meta_is_deleting(&owner->meta))
@@ -83,8 +79,9 @@ static void add_ready(FerruleMachineStatus *status, const FerruleMachineView *vi
     static const char type[] = FERRULE_MACHINE_CONDITION_READY;
     const Host *host = view->recorded.host;
     const char *name = host->meta.name;
-    const char *telling = host->status.phase == HOST_PHASE_FAILED ? HOST_CONDITION_BOOTSTRAPPED : HOST_CONDITION_READY;
-    const Condition *obstacle = host_condition(view, telling);
+    const char *telling =
+        host_current_status(host)->phase == HOST_PHASE_FAILED ? HOST_CONDITION_BOOTSTRAPPED : HOST_CONDITION_READY;
+    const Condition *obstacle = host_current_condition(host, telling);
     const Condition *released = conditions_find(&status->conditions, HOST_CONDITION_RELEASED);
 
     if (released && meta_is_deleting(&view->self->meta))
@@ -113,7 +110,7 @@ static void add_host_conditions(ConditionList *conditions, const FerruleMachineV
     };
     const Host *host = view->recorded.host;
     FOR_EACH_IN_ARRAY(type, mirrored)
-        conditions_add_copy(conditions, host_condition(view, *type));
+        conditions_add_copy(conditions, host_current_condition(host, *type));
 
     if (host->spec.maintenance)
         conditions_add(conditions, HOST_CONDITION_HARDWARE_HEALTHY, CONDITION_TRUE, REASON_InMaintenance,
@@ -122,7 +119,7 @@ static void add_host_conditions(ConditionList *conditions, const FerruleMachineV
         conditions_add_copy(conditions, conditions_find(&host->status.conditions, HOST_CONDITION_HARDWARE_HEALTHY));
 
     /* False for as long as the host is held, so that its transition time is when the release began. */
-    const Condition *released = host_condition(view, HOST_CONDITION_RELEASED);
+    const Condition *released = host_current_condition(host, HOST_CONDITION_RELEASED);
     if (host->spec.assignment->release)
         conditions_add_named(conditions, HOST_CONDITION_RELEASED, CONDITION_FALSE,
                              released ? released->reason : reason_name(REASON_CleaningUp), "%s",
@@ -136,7 +133,7 @@ void machine_status_plan_held(Plan *plan, const FerruleMachineView *view, const 
     const char *domain = domain_label ? meta_label(&host->meta, domain_label) : NULL;
     if (text_is_empty(domain))
         domain = NULL;
-    const char *node_name = view_host_status(view)->node_name;
+    const char *node_name = host_current_status(host)->node_name;
 
     AUTO(ferrule_machine_status_clear) FerruleMachineStatus status = {
         .provisioned = provider_id,

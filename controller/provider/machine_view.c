@@ -10,14 +10,6 @@ const Assignment *view_held_assignment(const FerruleMachineView *view) {
     return ours ? assignment : NULL;
 }
 
-const HostStatus *view_host_status(const FerruleMachineView *view) {
-    static const HostStatus nothing;
-    const HostStatus *status = &view->recorded.host->status;
-    bool of_assigned_host = conditions_find(&status->conditions, HOST_CONDITION_BOOTSTRAPPED) ||
-                            conditions_find(&status->conditions, HOST_CONDITION_RELEASED);
-    return of_assigned_host ? status : &nothing;
-}
-
 const char *view_endpoint(const FerruleMachineView *view) {
     return (view->cluster ? view->cluster->spec.endpoint.host : NULL)
                ?: (view->ferrule_cluster ? view->ferrule_cluster->spec.endpoint.host : NULL);

@@ -33,8 +33,6 @@ typedef struct FerruleMachineView {
 
 /* The recorded host's assignment, if it is the one that the machine has recorded. */
 const Assignment *view_held_assignment(const FerruleMachineView *view);
-/* The held host's status. It is empty just after the claim, while the host still has that of a free one. */
-const HostStatus *view_host_status(const FerruleMachineView *view);
 /* The control plane's address, or NULL. */
 const char *view_endpoint(const FerruleMachineView *view);
 bool view_is_control_plane(const FerruleMachineView *view);

@@ -52,6 +52,7 @@ static DEFINE_SCHEMA(host_summary_schema, HostSummary,
     FIELD(HostSummary, agent_version, "agentVersion"));
 
 DEFINE_SCHEMA(host_status_schema, HostStatus,
+    FIELD(HostStatus, assignment_id, "assignmentID"),
     FIELD_ENUM(HostStatus, phase, "phase", host_phase_names),
     FIELD_ALWAYS(HostStatus, provisioned, "initialization.provisioned"),
     FIELD(HostStatus, node_name, "nodeRef.name"),
@@ -89,6 +90,24 @@ const KubeKind host_kind = {
     FERRULE_API_VERSION, "FerruleHost",          "ferrulehosts",
     .namespaced = true,  .schema = &host_schema, .compact = compact_host,
 };
+
+static bool status_is_current(const HostStatus *status, const Assignment *assignment) {
+    if (status->assignment_id)
+        return assignment && streq(status->assignment_id, assignment->id);
+    /* 0.1.0 stored no ID, but gave every assigned host one of these. The first pass over such a status adds the ID. */
+    bool was_assigned = conditions_find(&status->conditions, HOST_CONDITION_BOOTSTRAPPED) ||
+                        conditions_find(&status->conditions, HOST_CONDITION_RELEASED);
+    return was_assigned == (assignment != NULL);
+}
+
+const HostStatus *host_current_status(const Host *host) {
+    static const HostStatus empty;
+    return status_is_current(&host->status, host->spec.assignment) ? &host->status : &empty;
+}
+
+const Condition *host_current_condition(const Host *host, const char *type) {
+    return conditions_find(&host_current_status(host)->conditions, type);
+}
 
 char *host_dependent_name(const char *host_name) {
     return xasprintf(HOST_DEPENDENT_PREFIX "%s", host_name);

@@ -79,6 +79,7 @@ typedef struct HostSummary {
 
 /* All of `status` but the enrollment, which another reconciler writes. */
 typedef struct HostStatus {
+    char *assignment_id; /* of the assignment that all this is about; NULL for a free host */
     HostPhase phase;
     bool provisioned;
     char *node_name;
@@ -111,6 +112,11 @@ typedef struct Host {
 } Host;
 DECLARE_SCHEMA(host, Host)
 extern const KubeKind host_kind;
+
+/* The host's status if it is about the assignment that the spec has now, or about a free host that is still free; else
+ * an empty one. */
+const HostStatus *host_current_status(const Host *host);
+const Condition *host_current_condition(const Host *host, const char *type);
 
 /* The name of a host's Lease, Role and RoleBinding, and its default providerID; allocated. */
 #define HOST_DEPENDENT_PREFIX "ferrule-host-"

@@ -659,6 +659,11 @@ spec:
             description: What the controller has worked out. If it is lost, all but
               lastFailure is rebuilt.
             properties:
+              assignmentID:
+                description: The id of the assignment that this status is about. Absent
+                  for a free host.
+                maxLength: 64
+                type: string
               conditions:
                 description: Ready, Approved, Connected, ChecksPassed, HardwareHealthy
                   and NodeLinked; while the host is assigned, also Bootstrapped, MachinePresent,

@@ -229,6 +229,10 @@ spec:
               description: What the controller has worked out. If it is lost, all but lastFailure is rebuilt.
               type: object
               properties:
+                assignmentID:
+                  description: The id of the assignment that this status is about. Absent for a free host.
+                  type: string
+                  maxLength: 64
                 phase:
                   description: >-
                     Pending, NotReady, Available, Maintenance, InUse, Provisioning, Provisioned, Failed, Releasing or
