@@ -69,6 +69,7 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
         .manager.watch_filter = value_of(line, "watch-filter"),
         .manager.link_namespaces = string_list_split(link_namespaces, ", "),
         .manager.client.field_manager = PROGRAM,
+        .manager.client.strict = true,
     };
     int r = check_namespace("namespace", options->manager.namespace, error);
     FOR_EACH(name, &options->manager.link_namespaces)

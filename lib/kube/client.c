@@ -316,7 +316,8 @@ static void submit(KubeClient *client, const KubeRequest *request, Usec time_lim
     call_enter_state(call, CALL_WAITING);
 
     Error error;
-    if (http_request_init(&call->http, request, client->options.field_manager, on_data, &error) < 0)
+    if (http_request_init(&call->http, request, client->options.field_manager, client->options.strict, on_data,
+                          &error) < 0)
         call_fail(call, error.message);
 }
 

@@ -18,6 +18,7 @@ typedef struct KubeClientOptions {
     Usec timeout;
     size_t max_in_flight; /* 0 is 16; further requests wait their turn, and watches do not count */
     Usec spread;          /* for one of a fleet: see kube_client_hold_back() */
+    bool strict;          /* a write with a field that the server does not know is refused, not pruned */
 } KubeClientOptions;
 
 /* Borrowed for the callback. */

@@ -127,7 +127,7 @@ Leader *leader_new(sd_event *loop, const KubeConfig *config, const char *field_m
 
     Leader *leader = NEW(Leader);
     *leader = (Leader){
-        .client_options = {field_manager, REQUEST_TIMEOUT},
+        .client_options = {field_manager, REQUEST_TIMEOUT, .strict = true},
         .lease_name = lease_name,
         .identity = xasprintf("%s_%s", hostname, id),
         .changed = changed,

@@ -7,6 +7,7 @@
 
 #define JSON_TYPE "application/json"
 #define METADATA_TYPE(kind) JSON_TYPE ";as=" kind ";g=meta.k8s.io;v=v1"
+#define STRICT_DECODING_ERROR "strict decoding error: "
 
 const char *const kube_verb_names[] = {
     "get", "create", "update", "merge-patch", "strategic-patch", "json-patch", "apply", "delete", NULL,
@@ -44,7 +45,7 @@ static int check_segment(const char *text, Error *error) {
     return 0;
 }
 
-static char *make_path(const KubeRequest *request, const char *field_manager) {
+static char *make_path(const KubeRequest *request, const char *field_manager, bool strict) {
     const KubeKind *kind = request->kind;
     if (!kind)
         return xstrdup("/version");
@@ -65,6 +66,8 @@ static char *make_path(const KubeRequest *request, const char *field_manager) {
     bool writes = request->verb != KUBE_GET && request->verb != KUBE_DELETE;
     if (writes && field_manager && !(request->query && string_map_get(request->query, "fieldManager")))
         append_parameter(&path, "fieldManager", field_manager);
+    if (writes && strict)
+        append_parameter(&path, "fieldValidation", "Strict");
     if (request->verb == KUBE_APPLY)
         append_parameter(&path, "force", "true");
     return buffer_take(&path);
@@ -76,8 +79,8 @@ static const char *accepted_type(const KubeRequest *request, bool stream) {
     return stream ? METADATA_TYPE("PartialObjectMetadata") : METADATA_TYPE("PartialObjectMetadataList");
 }
 
-int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool stream,
-                      Error *error) {
+int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool strict,
+                      bool stream, Error *error) {
     /* Without a name, a delete would take the whole collection. */
     bool needs_name = request->verb != KUBE_GET && request->verb != KUBE_CREATE;
     int r = check_segment(request->name ?: needs_name ? "" : NULL, error) ?: check_segment(request->namespace, error);
@@ -85,7 +88,7 @@ int http_request_init(HttpRequest *http, const KubeRequest *request, const char 
         return r;
     *http = (HttpRequest){
         .method = verbs[request->verb].method,
-        .path = make_path(request, field_manager),
+        .path = make_path(request, field_manager, strict),
         .accept = accepted_type(request, stream),
         .content_type = request->body ? verbs[request->verb].content_type : NULL,
         .body = request->body ? json_to_text(request->body) : NULL,
@@ -106,6 +109,13 @@ char *kube_status_describe(int status, const json_t *body) {
     if (status == 404 && text_is_empty(message))
         return xstrdup(
             "the API server has no such kind (404): see that this is the right cluster, with the CRDs installed");
+    /* No code marks this refusal, and for a patch its cause comes last, after the whole object. */
+    const char *unknown = message ? strstr(message, STRICT_DECODING_ERROR) : NULL;
+    if (unknown) {
+        AUTO(free) char *fields = text_clean_line(unknown + strlen(STRICT_DECODING_ERROR), 512);
+        return xasprintf("the installed CRD is too old (%s): apply the CRDs that came with this version of Ferrule",
+                         fields);
+    }
     return text_is_empty(message) ? xasprintf("the API server answered with HTTP status %d", status)
                                   : text_clean_line(message, 900);
 }

@@ -38,8 +38,8 @@ typedef struct HttpRequest {
 } HttpRequest;
 
 /* A request with no kind asks for /version. Fails for a name that would change the path's meaning. */
-MUST_USE int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool stream,
-                               Error *error);
+MUST_USE int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool strict,
+                               bool stream, Error *error);
 void http_request_clear(HttpRequest *http);
 
 /* One line from a Status object, which may be NULL; allocated. */

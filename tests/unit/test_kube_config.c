@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "lib/base/file.h"
+#include "lib/kube/config.h"
 #include "lib/kube/request.h"
 
 static char *kubeconfig(const char *cluster, const char *user) {
@@ -96,13 +97,25 @@ TEST(a_name_stays_a_name_in_a_path) {
     static const char *const refused[] = {NULL, "", "..", "a/status", "a%2Fb"};
     HttpRequest http = {0};
     FOR_EACH_IN_ARRAY(name, refused)
-        assert_int_equal(http_request_init(&http, &(KubeRequest){KUBE_DELETE, &kind, "ns", *name}, "us", false, NULL),
-                         -EINVAL);
+        assert_int_equal(
+            http_request_init(&http, &(KubeRequest){KUBE_DELETE, &kind, "ns", *name}, "us", false, false, NULL),
+            -EINVAL);
 
     assert_int_equal(
-        http_request_init(&http, &(KubeRequest){KUBE_APPLY, &kind, "ns", "a?b#", "status"}, "us", false, NULL), 0);
+        http_request_init(&http, &(KubeRequest){KUBE_APPLY, &kind, "ns", "a?b#", "status"}, "us", false, false, NULL),
+        0);
     assert_text(http.path, "/apis/example.test/v1/namespaces/ns/things/a%3Fb%23/status?fieldManager=us&force=true");
     http_request_clear(&http);
+}
+
+TEST(a_strict_client_has_its_writes_validated) {
+    static const KubeKind kind = {"v1", "Node", "nodes"};
+    for (KubeVerb verb = 0; verb < KUBE_VERB_COUNT; verb++) {
+        HttpRequest http;
+        assert_int_equal(http_request_init(&http, &(KubeRequest){verb, &kind, NULL, "n"}, "us", true, false, NULL), 0);
+        assert_int_equal(strstr(http.path, "fieldValidation=Strict") != NULL, verb != KUBE_GET && verb != KUBE_DELETE);
+        http_request_clear(&http);
+    }
 }
 
 int main(void) {
@@ -112,6 +125,7 @@ int main(void) {
         cmocka_unit_test(text_that_will_be_copied_names_no_relative_path),
         cmocka_unit_test(several_files_merge_and_the_first_wins),
         cmocka_unit_test(a_name_stays_a_name_in_a_path),
+        cmocka_unit_test(a_strict_client_has_its_writes_validated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
