@@ -57,6 +57,7 @@ static bool is_without_token(const Csr *csr) {
 /* Answers the requests that need no person. False if a host's spec is about to change, so that the rest must wait. */
 static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *candidates, Candidates *returning) {
     FOR_EACH(applicant, &view->applicants) {
+        plan_begin_part(plan);
         const Host *host = applicant->approved_host ?: applicant->expecting_host ?: view->host;
         if ((host && !is_ours(view, &host->meta.labels)) || !screen_applicant(plan, applicant))
             continue;
@@ -77,6 +78,7 @@ static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *
 static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant *applicant) {
     const Csr *csr = applicant->csr;
     const ObjectMeta *token = applicant->token;
+    plan_begin_part(plan);
     Error error;
     AUTO(string_map_clear) StringMap labels = {0};
     if (token_parse_labels(meta_annotation(token, ANNOTATION_HOST_LABELS), &labels, &error) < 0) {
@@ -105,6 +107,7 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
         plan_failures_find(view->pass->failures, &host_kind, csr->claim.namespace, csr->claim.name);
     if (failure && failure->status != 409)
         answer_wait(plan, csr, REASON_HostNotCreated, "The FerruleHost cannot be created: %s", failure->problem);
+    plan_begin_part(plan);
     plan_create(plan, &host_kind, host);
     return true;
 }
@@ -148,6 +151,7 @@ static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates 
     size_t kept = 0;
     FOR_EACH(candidate, candidates) {
         const Csr *csr = (*candidate)->csr;
+        plan_begin_part(plan);
         if (is_other_server(&csr->claim, &holder)) {
             answer_deny(plan, csr, REASON_NameTaken,
                         "The name %s belongs to another server. Give this host another name; or, if it takes that "
@@ -206,6 +210,7 @@ static void explain_wait(Plan *plan, const Host *host, const Csr *csr, const Csr
 /* Any key that ever had a certificate can ask this way. So it makes no host, comes after every key with a token, and
  * gets one answer whether the host exists or not. */
 static void explain_return(Plan *plan, const Csr *csr) {
+    plan_begin_part(plan);
     answer_wait(plan, csr, REASON_AwaitingApproval,
                 "Waiting for the FerruleHost %s to exist without a spec.user, and for: ferrulectl approve -n %s %s",
                 csr->claim.name, csr->claim.namespace, csr->claim.name);
@@ -215,9 +220,13 @@ static void line_up(Plan *plan, const EnrollmentView *view, Candidates *candidat
     turn_away_others(plan, view, candidates);
     const Csr *first =
         first_in_line(view->host, candidates->count > 0 || view->host->spec.user ? candidates : returning);
+    const PlanPart shown = plan_begin_part(plan);
     show_waiting_key(plan, view->host, first);
-    FOR_EACH(candidate, candidates)
+    FOR_EACH(candidate, candidates) {
+        plan_begin_part(plan);
+        plan_needs(plan, shown); /* `ferrulectl approve`, which it advises, takes the key on show */
         explain_wait(plan, view->host, (*candidate)->csr, first);
+    }
 }
 
 bool enrollment_decide(Plan *plan, const EnrollmentView *view) {

@@ -182,44 +182,66 @@ static void plan_events(Plan *plan, const HostView *view, const HostStatus *stat
     }
 }
 
-static void plan_status(Plan *plan, const HostView *view, const HostStatus *status) {
-    const Host *host = view->host;
-    /* Before the alarm, rule out that it is our own watch that has gone quiet. */
+/* Before the alarm, rule out that it is our own watch that has gone quiet. */
+static PlanPart plan_heartbeat_check(Plan *plan, const HostView *view) {
+    PlanPart part = plan_begin_part(plan);
     if (view->heartbeat.state == HEARTBEAT_LOST &&
-        conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED)) {
+        conditions_is_true(&view->host->status.conditions, HOST_CONDITION_CONNECTED)) {
         const ObjectMeta *lease = &view->dependents.lease->meta;
         plan_confirm(plan, &lease_kind, lease->namespace, lease->name, lease);
     }
-    if (plan_patch_status(plan, &host_kind, &host->meta, &host_status_schema, &host->status, status))
-        plan_events(plan, view, status);
+    return part;
+}
+
+static PlanPart plan_node_deletion(Plan *plan, const HostView *view, const Node *node) {
+    const ObjectMeta *host = &view->host->meta;
+    PlanPart part = plan_begin_part(plan);
+    if (node) {
+        /* The Nodes' cache may be ahead of the others, and show the Node of a later bootstrap. */
+        plan_confirm(plan, &host_kind, host->namespace, host->name, host);
+        plan_confirm(plan, &report_kind, host->namespace, host->name, &view->report->meta);
+        plan_step_set_workload(plan_delete(plan, &node_kind, &node->meta), view->link.workload);
+    }
+    return part;
 }
 
 static void plan_writes(Plan *plan, const HostView *view, const HostStatus *status, const Lifecycle *lifecycle,
                         Link *link) {
     const Host *host = view->host;
-    /* The status comes after the writes that make it true; but if one of those failed, it must get to say so. */
-    const PlanFailures *failures = view->pass->failures;
-    bool status_first =
-        failures->count > 0 && !plan_failures_find(failures, &host_kind, host->meta.namespace, host->meta.name);
-    if (status_first)
-        plan_status(plan, view, status);
-    dependents_plan(plan, view, &lifecycle->rights);
+    const DependentParts dependents = dependents_plan(plan, view, &lifecycle->rights);
+    const PlanPart node_link = plan_begin_part(plan);
     if (link->patch)
         plan_step_set_workload(plan_patch(plan, &node_kind, &link->node->meta, TAKE(link->patch)), view->link.workload);
-    if (!status_first)
-        plan_status(plan, view, status);
+    const PlanPart heartbeat = plan_heartbeat_check(plan, view);
 
-    if (lifecycle->node_to_delete) {
-        /* The Nodes' cache may be ahead of the others, and show the Node of a later bootstrap. */
-        plan_confirm(plan, &host_kind, host->meta.namespace, host->meta.name, &host->meta);
-        plan_confirm(plan, &report_kind, host->meta.namespace, host->meta.name, &view->report->meta);
-        plan_step_set_workload(plan_delete(plan, &node_kind, &lifecycle->node_to_delete->meta), view->link.workload);
-    }
+    /* The status needs the writes whose success it announces. One that tells of their failure does not. */
+    const PlanPart status_write = plan_begin_part(plan);
+    plan_needs(plan, heartbeat);
+    bool newly_approved = host->spec.user && !conditions_is_true(&host->status.conditions, HOST_CONDITION_APPROVED);
+    if (newly_approved && !dependents_failure(view))
+        plan_needs(plan, dependents.access);
+    if (conditions_is_true(&status->conditions, HOST_CONDITION_NODE_LINKED))
+        plan_needs(plan, node_link);
+    if (plan_patch_status(plan, &host_kind, &host->meta, &host_status_schema, &host->status, status))
+        plan_events(plan, view, status);
+    const PlanPart node_deletion = plan_node_deletion(plan, view, lifecycle->node_to_delete);
+
     json_t *patch = summary_label_patch(host, view->report);
     lifecycle_patch_spec(patch, lifecycle, host);
+    plan_begin_part(plan);
+    if (json_at(patch, "spec")) /* how an order ended is stored before the order goes */
+        plan_needs(plan, status_write);
+    if (lifecycle->clear_assignment) { /* a free host has no Node of ours, and may read no Secret */
+        plan_needs(plan, node_deletion);
+        plan_needs(plan, dependents.rights);
+    }
     plan_patch(plan, &host_kind, &host->meta, patch);
     if (lifecycle->left_in_place)
         plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON_ChangesKept, "%s", lifecycle->left_in_place);
+
+    plan_begin_part(plan);
+    plan_needs(plan, node_link);
+    plan_needs(plan, heartbeat);
     if (link->node)
         link_plan_hardware_condition(plan, &view->link, link->node,
                                      conditions_find(&status->conditions, HOST_CONDITION_HARDWARE_HEALTHY),

@@ -4,8 +4,8 @@
 #include "lib/api/names.h"
 #include "lib/base/text.h"
 
-/* In the order of creation. If one cannot be made because its name is another's, the plan ends there: so the host is
- * never given rights on a foreign object, nor bound to a foreign Role. */
+/* In the order of creation. If one cannot be made because its name is another's, its part of the plan ends there: so
+ * the host is never given rights on a foreign object, nor bound to a foreign Role. */
 static const KubeKind *const kinds[] = {&report_kind, &lease_kind, &role_kind, &role_binding_kind};
 
 bool dependent_is_current(const Host *host, const ObjectMeta *dependent) {
@@ -114,8 +114,7 @@ static void plan_metadata_repair(Plan *plan, const Host *host, const KubeKind *k
         kube_object_set_annotation(patch, seen->annotations.items[i].key, NULL);
     set_metadata(patch, host);
     AUTO(free) char *name = dependent_name(kind, host);
-    PlanStep *step = plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch);
-    step->optional = step->accept_404 = true;
+    plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch)->accept_404 = true;
 }
 
 /* An object that is being deleted takes no new finalizer, so in this order the host cannot hold on to it. */
@@ -167,8 +166,8 @@ static void plan_lease(Plan *plan, const HostView *view) {
     const Lease *lease = view->dependents.lease;
     if (lease ? !dependent_is_as_made(view->host, &lease->meta) : lease_has_lost_its_label(view))
         plan_metadata_repair(plan, view->host, &lease_kind, lease ? &lease->meta : NULL);
-    else if (!lease)
-        plan_create(plan, &lease_kind, new_dependent(view->host, &lease_kind))->optional = view->dependents.role;
+    else if (!lease && view->dependents.role)
+        plan_create(plan, &lease_kind, new_dependent(view->host, &lease_kind));
 }
 
 static void plan_log(Plan *plan, const HostView *view, const HostRights *rights) {
@@ -176,22 +175,37 @@ static void plan_log(Plan *plan, const HostView *view, const HostRights *rights)
     if (log && !dependent_is_as_made(view->host, log))
         plan_metadata_repair(plan, view->host, &log_secret_kind, log);
     else if (!log && rights->writes_log)
-        plan_create(plan, &log_secret_kind, new_dependent(view->host, &log_secret_kind))->optional = true;
+        plan_create(plan, &log_secret_kind, new_dependent(view->host, &log_secret_kind));
 }
 
-void dependents_plan(Plan *plan, const HostView *view, const HostRights *rights) {
+static void plan_access(Plan *plan, const HostView *view, const HostRights *rights) {
     const Host *host = view->host;
     const HostDependents *have = &view->dependents;
-    if (have->role && !is_stale(host, have->role))
-        plan_grant(plan, host, &role_kind, have->role, "rules", role_rules(view, rights));
-    if (plan_removals(plan, host, have) || !host->spec.user)
-        return;
     if (!have->report)
         plan_create(plan, &report_kind, new_dependent(host, &report_kind));
-    plan_lease(plan, view);
+    if (!have->role && !have->lease)
+        plan_create(plan, &lease_kind, new_dependent(host, &lease_kind));
     if (!have->role)
         plan_grant(plan, host, &role_kind, NULL, "rules", role_rules(view, rights));
     plan_grant(plan, host, &role_binding_kind, have->binding, "subjects",
                json_pack("[{s:s, s:s, s:s}]", "apiGroup", RBAC_GROUP, "kind", "User", "name", host->spec.user));
+}
+
+DependentParts dependents_plan(Plan *plan, const HostView *view, const HostRights *rights) {
+    const Host *host = view->host;
+    const HostDependents *have = &view->dependents;
+    DependentParts parts = {.rights = plan_begin_part(plan)};
+    if (have->role && !is_stale(host, have->role))
+        plan_grant(plan, host, &role_kind, have->role, "rules", role_rules(view, rights));
+
+    parts.access = plan_begin_part(plan);
+    if (plan_removals(plan, host, have) || !host->spec.user)
+        return parts;
+    plan_needs(plan, parts.rights);
+    plan_access(plan, view, rights);
+    plan_begin_part(plan);
+    plan_lease(plan, view);
+    plan_begin_part(plan);
     plan_log(plan, view, rights);
+    return parts;
 }

@@ -23,7 +23,12 @@ typedef struct HostRights {
     bool writes_log;
 } HostRights;
 
-void dependents_plan(Plan *plan, const HostView *view, const HostRights *rights);
+typedef struct DependentParts {
+    PlanPart rights; /* brings an existing Role up to date */
+    PlanPart access; /* makes or removes what lets the host's user in */
+} DependentParts;
+
+DependentParts dependents_plan(Plan *plan, const HostView *view, const HostRights *rights);
 
 /* For a host that is gone or going, and `host` is then NULL or that. The garbage collector would miss an object whose
  * owners the host has changed, and wait for one with a finalizer. */

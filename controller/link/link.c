@@ -196,6 +196,5 @@ void link_plan_hardware_condition(Plan *plan, const LinkView *view, const Node *
         plan_write(plan, KUBE_STRATEGIC_PATCH, &node_kind, NULL, node->meta.name,
                    json_pack("{s:{s:[o]}}", "status", "conditions", schema_encode(&condition_schema, &wanted)));
     step->subresource = "status";
-    step->optional = true;
     plan_step_set_workload(step, view->workload);
 }

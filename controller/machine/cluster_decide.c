@@ -64,9 +64,11 @@ static void take_apart(ClusterDraft *draft, Plan *plan) {
     const ObjectMeta *meta = &view->cluster->meta;
     const char *type = CAPI_CONDITION_DELETING;
     if (view->machines.count > 0) {
-        FOR_EACH(machine, &view->machines)
+        FOR_EACH(machine, &view->machines) {
+            plan_begin_part(plan);
             if (!meta_is_deleting(*machine))
-                plan_delete(plan, &machine_kind, *machine)->optional = true;
+                plan_delete(plan, &machine_kind, *machine);
+        }
         conditions_add(&draft->fresh, type, CONDITION_TRUE, REASON_WaitingForWorkersDeletion,
                        "waiting for its Machines to go; the Deleting condition of each says what holds it");
         return;

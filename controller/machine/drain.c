@@ -54,9 +54,10 @@ static char *evict(const MachineView *view, const Pod *pod, Plan *plan) {
     if (is_unreachable(view->node))
         json_put_at(eviction, "deleteOptions.gracePeriodSeconds", json_integer(UNREACHABLE_GRACE_SECONDS));
 
+    plan_begin_part(plan);
     PlanStep *step = plan_write(plan, KUBE_CREATE, &pod_kind, meta->namespace, meta->name, eviction);
     step->subresource = "eviction";
-    step->optional = step->accept_429 = true;
+    step->accept_429 = true;
     plan_step_set_workload(step, view->workload.key);
     plan_again_after(plan, EVICTION_RETRY);
 

@@ -90,10 +90,12 @@ void reference_plan_adoption(const Reference *reference, const Claimant *claiman
     if (reference->state != REFERENCE_USABLE && reference->state != REFERENCE_NOT_ADOPTED)
         return;
     const ObjectMeta *object = &reference->object->meta;
-    PlanStep *step = plan_patch(plan, reference->kind, object, claimant_patch(claimant, object));
-    /* After a failure nothing rests on the object, and the status that tells of the failure must get through. */
-    if (step)
-        step->optional = reference->state == REFERENCE_NOT_ADOPTED;
+    const PlanPart before = plan->part, adoption = plan_begin_part(plan);
+    plan_needs(plan, before);
+    plan_patch(plan, reference->kind, object, claimant_patch(claimant, object));
+    /* Nothing rests on an object that is not adopted. */
+    plan_begin_part(plan);
+    plan_needs(plan, reference->state == REFERENCE_USABLE ? adoption : before);
 }
 
 const ProviderObject *reference_live_object(const Reference *reference) {

@@ -19,7 +19,7 @@ static void hold_remediation_back(Plan *plan, const FerruleMachineView *view) {
         return;
     json_t *patch = json_object();
     kube_object_set_annotation(patch, ANNOTATION_SKIP_REMEDIATION, wanted ? SKIPPED_FOR_MAINTENANCE : NULL);
-    plan_patch(plan, &machine_kind, &view->owner->meta, patch)->optional = true;
+    plan_patch(plan, &machine_kind, &view->owner->meta, patch);
 }
 
 static void follow_host(Plan *plan, const FerruleMachineView *view) {
@@ -42,6 +42,7 @@ bool ferrule_machine_decide(Plan *plan, const FerruleMachineView *view) {
         return false;
     }
     hold_remediation_back(plan, view);
+    plan_begin_part(plan);
     if (machine_restore_decide(plan, view))
         return false;
     if (meta_is_deleting(self))

@@ -89,8 +89,9 @@ static bool backs_off(Plan *plan, const FerruleMachineView *view) {
 
 /* A write that the API server keeps refusing must not look like a wait for nothing. */
 static void show_failed_write(Plan *plan, const FerruleMachineView *view) {
-    const PlanFailure *failure = view->pass->failures->items;
-    if (failure && failure->kind == &host_kind)
+    const ObjectMeta *host = &view->recorded.host->meta;
+    const PlanFailure *failure = plan_failures_find(view->pass->failures, &host_kind, host->namespace, host->name);
+    if (failure)
         machine_status_plan_waiting(plan, view, REASON_ClaimFailed, "Host %s could not be claimed: %s", failure->name,
                                     failure->problem);
 }
@@ -182,9 +183,10 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
 
     bool recorded_fits = resolve_fits(&demand, &view->recorded);
     if (recorded_fits && recorded_claim_can_land(view)) {
+        show_failed_write(plan, view);
+        plan_begin_part(plan);
         /* In case it is the record that is out of date. */
         plan_confirm(plan, &ferrule_machine_kind, self->meta.namespace, self->meta.name, &self->meta);
-        show_failed_write(plan, view);
         plan_claim(plan, view, &demand, &view->recorded, ferrule_machine_recorded_id(self));
         return false;
     }

@@ -71,8 +71,8 @@ static void conclude_step(Execution *execution, const KubeReply *reply) {
         };
     if (result > execution->outcome)
         execution->outcome = result;
-    if (result != EXECUTION_SUCCEEDED && !step->optional)
-        execution->position = execution->plan.steps.count;
+    if (result != EXECUTION_SUCCEEDED)
+        plan_skip_after(&execution->plan, step);
     advance(execution);
 }
 
@@ -134,6 +134,8 @@ static void advance(void *userdata) {
     Execution *execution = userdata;
     for (; execution->position < execution->plan.steps.count; execution->position++) {
         const PlanStep *step = &execution->plan.steps.items[execution->position];
+        if (step->skipped)
+            continue;
         if (step->type != STEP_EVENT) {
             send_step(execution, step);
             return;
@@ -149,12 +151,13 @@ Execution *execution_new(Manager *manager, const char *subject, Plan *plan, Plan
     *execution = (Execution){
         .manager = manager,
         .subject = subject,
-        .plan.steps = TAKE(plan->steps),
+        .plan = *plan,
         .failures = failures,
         .outcome = EXECUTION_SUCCEEDED,
         .listener = listener,
         .userdata = userdata,
     };
+    *plan = (Plan){0};
     timer_init(&execution->starter, manager->loop, advance, execution);
     timer_start(&execution->starter, 0);
     return execution;

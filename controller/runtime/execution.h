@@ -17,7 +17,7 @@ typedef enum ExecutionEvent {
 /* After one of the last three, the listener frees the execution. */
 typedef void (*ExecutionListener)(ExecutionEvent event, void *userdata);
 
-/* Takes the plan's steps, and starts from the loop. Failures are added to `failures`. `subject` is borrowed, and is
+/* Takes the plan, and starts from the loop. Failures are added to `failures`. `subject` is borrowed, and is
  * unique among running executions. */
 Execution *execution_new(Manager *manager, const char *subject, Plan *plan, PlanFailures *failures,
                          ExecutionListener listener, void *userdata);

@@ -3,11 +3,32 @@
 #include "lib/base/text.h"
 #include "lib/kube/event.h"
 
+PlanPart plan_begin_part(Plan *plan) {
+    return ++plan->part;
+}
+
+void plan_needs(Plan *plan, PlanPart needed) {
+    *LIST_APPEND(&plan->dependencies) = (PlanDependency){plan->part, needed};
+}
+
+void plan_skip_after(Plan *plan, const PlanStep *failed) {
+    AUTO(free) bool *ended = xcalloc(plan->part + 1, sizeof *ended);
+    ended[failed->part] = true;
+    FOR_EACH(dependency, &plan->dependencies) /* they are in order, and point backwards */
+        ended[dependency->part] |= ended[dependency->needed];
+    FOR_EACH(step, &plan->steps)
+        step->skipped |= step > failed && ended[step->part];
+}
+
 PlanStep *plan_write(Plan *plan, KubeVerb verb, const KubeKind *kind, const char *namespace, const char *name,
                      json_t *body) {
     PlanStep *step = LIST_APPEND(&plan->steps);
-    *step =
-        (PlanStep){.verb = verb, .kind = kind, .namespace = xstrdup(namespace), .name = xstrdup(name), .body = body};
+    *step = (PlanStep){.part = plan->part,
+                       .verb = verb,
+                       .kind = kind,
+                       .namespace = xstrdup(namespace),
+                       .name = xstrdup(name),
+                       .body = body};
     return step;
 }
 
@@ -76,10 +97,21 @@ void plan_again_after(Plan *plan, Usec delay) {
 }
 
 void plan_append(Plan *plan, Plan *later) {
-    FOR_EACH(step, &later->steps)
+    const PlanPart present = plan->part, first = present + 1;
+    while (plan->part < first + later->part) {
+        PlanPart part = plan_begin_part(plan) - first;
+        plan_needs(plan, present);
+        FOR_EACH(dependency, &later->dependencies)
+            if (dependency->part == part)
+                plan_needs(plan, first + dependency->needed);
+    }
+    FOR_EACH(step, &later->steps) {
+        step->part += first;
         *LIST_APPEND(&plan->steps) = *step;
+    }
     if (later->again_after > 0)
         plan_again_after(plan, later->again_after);
+    free(later->dependencies.items);
     free(TAKE(*later).steps.items);
 }
 
@@ -91,6 +123,7 @@ void plan_clear(Plan *plan) {
         free(step->workload);
         json_decref(step->body);
     }
+    free(plan->dependencies.items);
     free(TAKE(*plan).steps.items);
 }
 

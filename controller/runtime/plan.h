@@ -11,7 +11,10 @@ typedef enum PlanStepType {
     STEP_EVENT,
 } PlanStepType;
 
+typedef size_t PlanPart;
+
 typedef struct PlanStep {
+    PlanPart part;
     PlanStepType type;
     KubeVerb verb;
     const KubeKind *kind; /* must outlive the plan */
@@ -21,17 +24,32 @@ typedef struct PlanStep {
     json_t *body;
     char *seen_version; /* the step holds only if the object is still at this version */
     char *workload;     /* NAMESPACE/CLUSTER; NULL for the controller's own cluster */
-    bool optional;      /* if it fails, the later steps are still taken */
     bool accept_404;    /* the object may be gone */
     bool accept_429;
+    bool skipped; /* set by plan_skip_after() */
 } PlanStep;
 
-/* Steps are taken in order, and the first failure ends the plan: the key is then tried again, with backoff. Several
- * steps may name one object, as the version that one returns is carried into the next. */
+typedef struct PlanDependency {
+    PlanPart part;
+    PlanPart needed;
+} PlanDependency;
+
+/* Steps are taken in order. A failure ends its own part and the parts that need it, and no other; the key is then
+ * tried again, with backoff. Several steps may name one object, as the version that one returns is carried into the
+ * next. */
 typedef struct Plan {
     LIST_OF(PlanStep) steps;
+    LIST_OF(PlanDependency) dependencies;
+    PlanPart part;    /* the one that new steps join */
     Usec again_after; /* 0: only when something changes */
 } Plan;
+
+/* The steps that follow need none of those so far. */
+PlanPart plan_begin_part(Plan *plan);
+/* The present part is taken only if that earlier one, which may be empty, has succeeded. */
+void plan_needs(Plan *plan, PlanPart needed);
+/* For a step that has failed: marks the later ones that it ends. */
+void plan_skip_after(Plan *plan, const PlanStep *failed);
 
 /* Each returns its step, which can be adjusted until the next is added. The patches return NULL, and add nothing, if
  * `patch` is NULL or empty. All that take `seen` fail if the object has changed since. */
@@ -45,7 +63,7 @@ PlanStep *plan_patch_status(Plan *plan, const KubeKind *kind, const ObjectMeta *
 /* On condition of the UID alone. An object that is gone already counts as deleted. */
 PlanStep *plan_delete(Plan *plan, const KubeKind *kind, const ObjectMeta *seen);
 
-/* Reads an object live. The plan goes on only if it is as `seen` (NULL: absent); if not, the cache was behind, and
+/* Reads an object live. Its part goes on only if it is as `seen` (NULL: absent); if not, the cache was behind, and
  * the key is reconciled again. */
 PlanStep *plan_confirm(Plan *plan, const KubeKind *kind, const char *namespace, const char *name,
                        const ObjectMeta *seen);
@@ -58,7 +76,7 @@ typedef enum EventType {
     EVENT_WARNING,
 } EventType;
 
-/* Recorded and logged once the steps before it have succeeded. */
+/* Recorded and logged once the steps before it in its part have succeeded. */
 #define plan_event(plan, kind, about, type, reason, ...) \
     plan_event_named(plan, kind, about, type, reason_name(reason), __VA_ARGS__)
 /* The same, with a phase or a condition's reason as the Event's. */
@@ -68,7 +86,7 @@ void plan_event_named(Plan *plan, const KubeKind *kind, const ObjectMeta *about,
 /* The earliest of several calls counts. */
 void plan_again_after(Plan *plan, Usec delay);
 
-/* Moves what `later` holds to the end of `plan`. */
+/* Moves what `later` holds to the end of `plan`. Each of its parts needs the present one. */
 void plan_append(Plan *plan, Plan *later);
 
 void plan_clear(Plan *plan);
@@ -87,4 +105,3 @@ typedef LIST_OF(PlanFailure) PlanFailures;
 const PlanFailure *plan_failures_find(const PlanFailures *failures, const KubeKind *kind, const char *namespace,
                                       const char *name);
 void plan_failures_clear(PlanFailures *failures);
-DEFINE_AUTO_CLEAR(PlanFailures, plan_failures_clear)

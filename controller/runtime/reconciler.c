@@ -17,7 +17,7 @@ typedef struct KeyState {
     Usec again_after;
     Execution *execution;
     PlanFailures failures;
-    char *logged_problem;
+    PlanFailures earlier_failures;
 } KeyState;
 
 struct Reconciler {
@@ -41,20 +41,21 @@ static void key_state_free(KeyState *state) {
     if (state->execution)
         execution_free(state->execution);
     plan_failures_clear(&state->failures);
-    free(state->logged_problem);
+    plan_failures_clear(&state->earlier_failures);
     free(state->subject);
     free(state);
 }
 
-static void log_failure(KeyState *state) {
-    if (state->failures.count == 0)
-        return;
-    const PlanFailure *failure = state->failures.items;
+/* Each is logged once for as long as it recurs. */
+static void log_failures(const KeyState *state) {
     log_set_object(state->subject);
-    if (!streq(state->logged_problem, failure->problem))
-        log_warning("%s %s: %s", failure->kind->name, failure->name ?: "", failure->problem);
+    FOR_EACH(failure, &state->failures) {
+        const PlanFailure *earlier =
+            plan_failures_find(&state->earlier_failures, failure->kind, failure->namespace, failure->name);
+        if (!earlier || !streq(earlier->problem, failure->problem))
+            log_warning("%s %s: %s", failure->kind->name, failure->name ?: "", failure->problem);
+    }
     log_set_object(NULL);
-    string_set(&state->logged_problem, failure->problem);
 }
 
 static void end_pass(KeyState *state, ExecutionEvent outcome) {
@@ -66,7 +67,7 @@ static void end_pass(KeyState *state, ExecutionEvent outcome) {
     reconciler->stats.errors += outcome == EXECUTION_FAILED;
     reconciler->stats.time_spent += spent;
 
-    log_failure(state);
+    log_failures(state);
     if (state->failures.count == 0)
         key_state_free(map_remove(&reconciler->keys, key));
     if (outcome == EXECUTION_SUCCEEDED)
@@ -106,8 +107,9 @@ static void run_pass(Reconciler *reconciler, const char *key) {
     KeyState *state = key_state_for(reconciler, key);
     const char *slash = strchr(key, '/');
     AUTO(free) char *namespace = slash ? xstrndup(key, (size_t)(slash - key)) : NULL;
-    AUTO(plan_failures_clear) PlanFailures earlier = TAKE(state->failures);
-    const Pass pass = {namespace, slash ? slash + 1 : key, timestamp_now(), state->started, &earlier};
+    plan_failures_clear(&state->earlier_failures);
+    state->earlier_failures = TAKE(state->failures);
+    const Pass pass = {namespace, slash ? slash + 1 : key, timestamp_now(), state->started, &state->earlier_failures};
 
     AUTO(plan_clear) Plan plan = {0};
     log_set_object(state->subject);

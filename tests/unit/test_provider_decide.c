@@ -18,9 +18,10 @@
 #define HOLDS(more) "'spec': {'assignment': {'id': 'a1', 'machine': 'm1'" more "}}"
 #define RELEASED HOLDS(", 'release': {'cleanup': 'Reset'}")
 #define ANOTHERS "'spec': {'assignment': {'id': 'b2', 'machine': 'm2'}}"
-#define PHASE(phase, type) \
-    "'status': {'phase': '" phase "', 'providerID': 'k3s://n01', 'conditions': [{'type': '" type \
-    "', 'status': 'False', 'reason': 'Hosts'}]}"
+#define PHASE(phase, type) PHASE_UNDER("'a1'", phase, type)
+#define PHASE_UNDER(id, phase, type) \
+    "'status': {'assignmentID': " id ", 'phase': '" phase \
+    "', 'providerID': 'k3s://n01', 'conditions': [{'type': '" type "', 'status': 'False', 'reason': 'Hosts'}]}"
 #define RELEASE_BEGAN(time) \
     "'status': {'conditions': [{'type': 'Released', 'status': 'False', 'lastTransitionTime': '" time "'}]}"
 #define DELETION_AT(reason, more) \
@@ -72,7 +73,7 @@ static const FerruleMachineMoment moments[] = {
     {"under a new ID, if the host has changed", "read:n01 write:m1 write:n01", NULL, RECORD("") AT_VERSION("0"),
      .written = "\"n01/fresh\""},
     {"but not if it has lost the capability", "write:n01 write:m1 write:n02", NULL, RECORDED, .report = INCAPABLE},
-    {"a refused claim shows", "read:m1 status write:n01", "ClaimFailed", RECORDED, .claim_failed = true},
+    {"a refused claim shows", "status read:m1 write:n01", "ClaimFailed", RECORDED, .claim_failed = true},
     {"another's host is read live before choosing again", "read:n01 write:m1 write:n02", NULL, RECORDED, ANOTHERS},
     {"a copy of a machine does not share its host", "read:n01 write:m1 write:n02", NULL, RECORDED,
      "'spec': {'assignment': {'id': 'a1', 'machine': 'original'}}"},
@@ -83,7 +84,11 @@ static const FerruleMachineMoment moments[] = {
      .report = "'status': {'assignment': {'id': 'a1', 'state': 'Released'}}"},
 
     {"the status that the host had while free says nothing", "status", "AwaitingAgent", RECORDED,
-     HOLDS("") ", " PHASE("Provisioned", "Ready")},
+     HOLDS("") ", " PHASE_UNDER("null", "Provisioned", "Ready")},
+    {"nor does that of an earlier assignment", "status", "AwaitingAgent", RECORDED,
+     HOLDS("") ", " PHASE_UNDER("'a0'", "Provisioned", "Bootstrapped")},
+    {"one that 0.1.0 wrote counts", "write:m1 status", "Ready", RECORDED,
+     HOLDS("") ", " PHASE_UNDER("null", "Provisioned", "Bootstrapped"), "k3s://n01", .provisioned = true},
     {"a failure is passed on", "status", "Hosts", RECORDED, HOLDS("") ", " PHASE("Failed", "Bootstrapped")},
     {"the Node's providerID is taken over", "write:m1 status", "Ready", RECORDED,
      HOLDS("") ", " PHASE("Provisioned", "Bootstrapped"), "k3s://n01", .provisioned = true},
@@ -190,7 +195,7 @@ static void run_moment(void **state) {
     decode_overlaid(&object_meta_schema, "{'name': 'ns'}", moment->namespace, &namespace);
 
     char problem[] = "forbidden";
-    PlanFailure failure = {&host_kind, .name = host.meta.name, .problem = problem};
+    PlanFailure failure = {&host_kind, host.meta.namespace, host.meta.name, .problem = problem};
     const PlanFailures failures = {moment->claim_failed ? &failure : NULL, moment->claim_failed};
     const Candidate first = {moment->no_host ? NULL : &host, &report};
     Choice choice = moment->empty_pool ? (Choice){.shortfall = "none"} : (Choice){{&offered, &offered_report}};
