@@ -17,7 +17,7 @@
 #define SINCE(type, status, time) \
     "'conditions': [{'type': '" type "', 'status': '" status "', 'reason': 'R', 'lastTransitionTime': '" time "'}]"
 #define LINK_WAS(reason) \
-    "'status': {'conditions': [{'type': 'Bootstrapped'}, {'type': 'NodeLinked', 'status': 'False', 'reason': '" reason \
+    "'status': {'assignmentID': 'a1', 'conditions': [{'type': 'NodeLinked', 'status': 'False', 'reason': '" reason \
     "'}]}"
 
 /* The JSON pieces are the members of an object, and are laid over a connected host with the assignment a1. */
@@ -120,6 +120,9 @@ static const HostMoment moments[] = {
     {"a cluster that is down unprovisions nothing",
      .host = "'status': {'phase': 'Provisioned', " SINCE("Bootstrapped", "True", NOW) "}", .sight = NODES_UNREACHABLE,
      .phase = "Provisioned", "NodeLinked", "ClusterUnreachable"},
+    {"but an earlier assignment's phase does not count",
+     .host = "'status': {'assignmentID': 'a0', 'phase': 'Provisioned', " SINCE("Bootstrapped", "True", NOW) "}",
+     .sight = NODES_UNREACHABLE, .phase = "Provisioning", "NodeLinked", "ClusterUnreachable"},
     {"while a cluster connects, a wait that is over does not stand", ORDER, LINK_WAS("AwaitingBootstrap"),
      AGENT("Running"), .sight = NODES_CONNECTING, .phase = "Provisioning", "NodeLinked", "Connecting", true},
     {"nor does an earlier release", .host = LINK_WAS("HostReleased"), .sight = NODES_CONNECTING,
@@ -177,6 +180,7 @@ static void check_plan(const HostMoment *moment, const Plan *plan) {
     const PlanStep *node = find_step(plan, &node_kind, NULL), *host = find_step(plan, &host_kind, NULL);
     AUTO(host_status_clear) HostStatus status = {0};
     assert_int_equal(schema_decode(&host_status_schema, json_at(status_step->body, "status"), &status, NULL), 0);
+    assert_text(status.assignment_id, moment->free_host ? NULL : "a1");
     assert_text(host_phase_names[status.phase], moment->phase);
     assert_int_equal(status.provisioned, status.phase == HOST_PHASE_PROVISIONED);
     assert_text(conditions_find(&status.conditions, moment->type)->reason, moment->reason);
@@ -196,8 +200,7 @@ static void check_plan(const HostMoment *moment, const Plan *plan) {
         assert_json(host->body, moment->host_patch);
 }
 
-static void run_moment(void **state) {
-    const HostMoment *moment = *state;
+static Plan decide(const HostMoment *moment) {
     json_auto_t *host_json =
         json_from("{'metadata': {'name': 'n01', 'namespace': 'ns', 'uid': 'u'}, 'spec': {'user': 'key'}}");
     if (!moment->free_host) {
@@ -229,14 +232,86 @@ static void run_moment(void **state) {
                  moment->clock_lead_seconds},
         .machine = moment->machine_missing ? MACHINE_MISSING : MACHINE_NAMES_SECRET,
     };
-    AUTO(plan_clear) Plan plan = {0};
+    Plan plan = {0};
     host_decide(&plan, &view);
-    check_plan(moment, &plan);
+    return plan;
+}
+
+static void run_moment(void **state) {
+    AUTO(plan_clear) Plan plan = decide(*state);
+    check_plan(*state, &plan);
+}
+
+#define STORED_BY_0_1_0(phase, more) \
+    "'status': {'phase': '" phase \
+    "', 'lastUpdated': '2026-01-01T00:00:00Z', " SINCE("Bootstrapped", "True", NOW) ", " more "}"
+
+TEST(a_status_without_an_id_is_taken_over_whole) {
+    static const struct {
+        HostMoment moment;
+        const char *kept;
+    } rows[] = {
+        {{.host = STORED_BY_0_1_0(
+              "Provisioned",
+              "'initialization': {'provisioned': true}, 'nodeRef': {'name': 'n01'}, 'providerID': 'k3s://n01'"),
+          .report = "'node': {'joined': true}",
+          .sight = NODES_CONNECTING},
+         "'phase': 'Provisioned', 'initialization': {'provisioned': true}, 'nodeRef': {'name': 'n01'}, 'providerID': "
+         "'k3s://n01'"},
+        {{.host = STORED_BY_0_1_0(
+              "Failed",
+              "'lastFailure': {'assignmentID': 'a1', 'reason': 'R', 'count': 2}") ", 'metadata': {'annotations': "
+                                                                                  "{'" ANNOTATION_FAILED_BOOTSTRAP
+                                                                                  "': 'a1'}}",
+          .report = AGENT("Failed")},
+         "'phase': 'Failed', 'lastFailure': {'assignmentID': 'a1', 'reason': 'R', 'count': 2}"},
+    };
+    FOR_EACH_IN_ARRAY(row, rows) {
+        AUTO(plan_clear) Plan plan = decide(&row->moment);
+        const json_t *written = json_at(find_step(&plan, &host_kind, "status")->body, "status");
+        json_auto_t *expected = json_deep_copy(written);
+        lay_over(expected, "'assignmentID': 'a1', 'lastUpdated': '2026-01-01T00:00:00Z'");
+        lay_over(expected, row->kept);
+        assert_true(json_equal(written, expected));
+    }
+}
+
+#define APPROVED "'status': {" SINCE("Approved", "True", NOW) "}"
+#define SUCCEEDS ORDER, .report = AGENT("Succeeded"), .node = BOOT("boot")
+#define IS_RELEASED RELEASE("'cleanup': 'Reset'"), .report = AGENT("Released"), .node = MARKS("a1")
+
+TEST(a_failed_write_blocks_only_what_rests_on_it) {
+    static const struct {
+        HostMoment moment;
+        const KubeKind *kind;
+        const char *subresource;
+        const char *blocked;
+    } rows[] = {
+        {{"", SUCCEEDS, .host = APPROVED}, &role_kind, NULL, "RoleBinding"},
+        {{"", SUCCEEDS}, &role_kind, NULL, "RoleBinding FerruleHost/status FerruleHost"},
+        {{"", SUCCEEDS}, &node_kind, NULL, "FerruleHost/status FerruleHost Node/status"},
+        {{"", SUCCEEDS}, &host_kind, "status", "FerruleHost"},
+        {{"", SUCCEEDS}, &host_kind, NULL, ""},
+        {{"", IS_RELEASED}, &host_kind, "status", "FerruleHost"},
+        {{"", IS_RELEASED}, &node_kind, NULL, "FerruleHost"},
+    };
+    FOR_EACH_IN_ARRAY(row, rows) {
+        AUTO(plan_clear) Plan plan = decide(&row->moment);
+        plan_skip_after(&plan, find_step(&plan, row->kind, row->subresource));
+        AUTO(string_list_clear) StringList blocked = {0};
+        FOR_EACH(step, &plan.steps)
+            if (step->skipped && step->type == STEP_WRITE)
+                string_list_take(&blocked, xasprintf("%s%s", step->kind->name, step->subresource ? "/status" : ""));
+        assert_owned_text(string_list_join(&blocked, " "), row->blocked);
+    }
 }
 
 int main(void) {
-    struct CMUnitTest tests[ARRAY_SIZE(moments)];
+    struct CMUnitTest tests[2 + ARRAY_SIZE(moments)] = {
+        cmocka_unit_test(a_status_without_an_id_is_taken_over_whole),
+        cmocka_unit_test(a_failed_write_blocks_only_what_rests_on_it),
+    };
     for (size_t i = 0; i < ARRAY_SIZE(moments); i++)
-        tests[i] = (struct CMUnitTest){moments[i].title, run_moment, .initial_state = (void *)&moments[i]};
+        tests[2 + i] = (struct CMUnitTest){moments[i].title, run_moment, .initial_state = (void *)&moments[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
