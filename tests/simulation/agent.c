@@ -60,7 +60,7 @@ static void on_secret(const KubeReply *reply, void *userdata) {
     Agent *agent = userdata;
     string_set(&agent->fetched_data, json_text_at(reply->body, "metadata.name"));
     if (agent->fetched_data)
-        invariants_check_secret_read(agent->server, agent->fetched_data);
+        invariants_check_secret_read(agent->server->name, agent->fetched_data);
     timer_start_within(&agent->look, reply->problem ? back_off(agent) : 0);
 }
 

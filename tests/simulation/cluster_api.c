@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
+#include "tests/simulation/scheduler.h"
 #include "tests/simulation/settled.h"
 #include "tests/simulation/store.h"
 

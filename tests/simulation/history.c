@@ -1,5 +1,6 @@
 #include "tests/simulation/history.h"
 
+#include "tests/simulation/agent.h"
 #include "tests/simulation/cluster_api.h"
 #include "tests/simulation/controllers.h"
 #include "tests/simulation/faults.h"
@@ -18,6 +19,13 @@ const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-
 
 /* For each size of fleet, the objects of Available hosts, which would be the same work in every history. */
 static StoredList openings[MAX_SERVERS];
+
+static const AgentOperations agent_operations = {agent_new, agent_nudge, agent_free};
+
+static void on_write(const Stored *changed, const json_t *before, bool gone) {
+    invariants_check_write(changed->kind, changed->name, before, gone ? NULL : changed->json);
+    watches_announce(changed, gone);
+}
 
 static void end_world(void) {
     controllers_stop();
@@ -46,9 +54,10 @@ static void settle(void) {
 }
 
 void histories_init(void) {
+    store_observe(on_write);
     FOR_EACH_IN_ARRAY(opening, openings) {
         scheduler_reset(0);
-        servers_create((size_t)(opening - openings) + 1);
+        servers_create((size_t)(opening - openings) + 1, &agent_operations);
         users_create_fleet();
         controllers_start();
         cluster_api_start();
@@ -94,7 +103,7 @@ char *history_run(uint64_t seed) {
     scheduler_reset(seed);
     size_t size = chance(35) ? 1 : chance(90) ? 2 : 3;
     store_restore(&openings[size - 1]);
-    servers_create(size);
+    servers_create(size, &agent_operations);
     controllers_start();
     cluster_api_start();
     if (chance(10)) {

@@ -4,6 +4,7 @@
 #include "lib/api/host.h"
 #include "lib/base/text.h"
 #include "lib/kube/lease.h"
+#include "tests/simulation/scheduler.h"
 #include "tests/simulation/store.h"
 
 Tally tally;
@@ -128,41 +129,40 @@ void invariants_check_write(const KubeKind *kind, const char *name, const json_t
         check_node(name, before, after);
 }
 
-void invariants_check_node_deletion(const char *name) {
-    const Server *server = servers_find(name);
+void invariants_check_node_deletion(const char *name, bool has_kubelet) {
     const char *running = string_map_get(&truth.bootstrapped_as, name);
-    if (server->joined && !truth.rewound && !string_list_contains(&truth.released_ids, running))
+    if (has_kubelet && !truth.rewound && !string_list_contains(&truth.released_ids, running))
         invariants_fail("a release without an order: the Node of %s is deleted under its kubelet", name);
 }
 
-void invariants_check_secret_read(const Server *server, const char *secret) {
-    AUTO(free) char *claim = kube_key(server->name, secret);
+void invariants_check_secret_read(const char *server, const char *secret) {
+    AUTO(free) char *claim = kube_key(server, secret);
     if (!string_list_contains(&truth.claims, claim))
-        invariants_fail("a machine has two hosts: %s has read the data of %s", server->name, secret);
+        invariants_fail("a machine has two hosts: %s has read the data of %s", server, secret);
 }
 
-void invariants_check_bootstrap(const Server *server, const char *id, const char *data) {
-    trace("%s runs the data of %s as %s", server->name, data, id);
+void invariants_check_bootstrap(const char *server, const char *id, const char *data) {
+    trace("%s runs the data of %s as %s", server, data, id);
     tally.bootstraps++;
-    const char *earlier = string_map_get(&truth.bootstrapped_as, server->name);
+    const char *earlier = string_map_get(&truth.bootstrapped_as, server);
     if (string_list_contains(&truth.ran, id))
-        invariants_fail("a bootstrap runs twice: %s on %s", id, server->name);
+        invariants_fail("a bootstrap runs twice: %s on %s", id, server);
     if (string_list_contains(&truth.ran, data) && !may_have_forgotten_its_claim(data))
-        invariants_fail("a bootstrap runs twice: the data of %s, now on %s", data, server->name);
+        invariants_fail("a bootstrap runs twice: the data of %s, now on %s", data, server);
     if (earlier)
-        invariants_fail("a host has two machines: %s runs %s on top of %s", server->name, id, earlier);
+        invariants_fail("a host has two machines: %s runs %s on top of %s", server, id, earlier);
     string_list_add(&truth.ran, id);
     string_list_add(&truth.ran, data);
-    string_map_set(&truth.bootstrapped_as, server->name, id);
+    string_map_set(&truth.bootstrapped_as, server, id);
 }
 
-void invariants_check_reset(const Server *server, const char *id) {
-    trace("%s is reset for %s", server->name, id);
+void invariants_check_reset(const char *server, const char *id, bool adopted) {
+    trace("%s is reset for %s", server, id);
     tally.resets++;
-    if (server->joined_by_hand)
-        invariants_fail("a release without an order: %s is reset, and its Node was only adopted", server->name);
-    const char *running = string_map_get(&truth.bootstrapped_as, server->name) ?: id;
+    if (adopted)
+        invariants_fail("a release without an order: %s is reset, and its Node was only adopted", server);
+    const char *running = string_map_get(&truth.bootstrapped_as, server) ?: id;
     if (!string_list_contains(&truth.released_ids, running))
-        invariants_fail("a release without an order: %s is reset while it runs %s", server->name, running);
-    string_map_set(&truth.bootstrapped_as, server->name, NULL);
+        invariants_fail("a release without an order: %s is reset while it runs %s", server, running);
+    string_map_set(&truth.bootstrapped_as, server, NULL);
 }

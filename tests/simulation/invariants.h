@@ -3,7 +3,9 @@
 #pragma once
 
 #include "lib/kube/meta.h"
-#include "tests/simulation/server.h"
+
+/* On a Node, the truth that the controller cannot see: the server whose kubelet it is. */
+#define LABEL_TRUE_SERVER "true-server"
 
 /* What the histories have come to, so that a run can show that it was not idle. */
 typedef struct Tally {
@@ -29,7 +31,7 @@ void invariants_note_refusal(const char *host);
 
 /* `before` or `after` may be NULL. */
 void invariants_check_write(const KubeKind *kind, const char *name, const json_t *before, const json_t *after);
-void invariants_check_node_deletion(const char *name);
-void invariants_check_secret_read(const Server *server, const char *secret);
-void invariants_check_bootstrap(const Server *server, const char *id, const char *data);
-void invariants_check_reset(const Server *server, const char *id);
+void invariants_check_node_deletion(const char *name, bool has_kubelet);
+void invariants_check_secret_read(const char *server, const char *secret);
+void invariants_check_bootstrap(const char *server, const char *id, const char *data);
+void invariants_check_reset(const char *server, const char *id, bool adopted);

@@ -11,6 +11,7 @@
 #include "tests/simulation/history.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
+#include "tests/simulation/scheduler.h"
 
 static const Flag flags[] = {
     {"histories", 0, "N", "how many to run (default: 100000)"},

@@ -8,6 +8,7 @@
 #include "lib/kube/event.h"
 #include "lib/kube/lease.h"
 #include "tests/simulation/invariants.h"
+#include "tests/simulation/server.h"
 #include "tests/simulation/store.h"
 
 #define USUAL_LATENCY MILLISECONDS(16)
@@ -86,7 +87,7 @@ static void on_arrival(void *userdata) {
     if (tracing)
         trace_request(call, status);
     if (status == 200 && request->verb == KUBE_DELETE && request->kind == &node_kind)
-        invariants_check_node_deletion(request->name);
+        invariants_check_node_deletion(request->name, servers_find(request->name)->joined);
     if (status == 422)
         invariants_note_refusal(request->name);
     if (!call->client) {

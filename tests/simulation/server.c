@@ -2,7 +2,6 @@
 
 #include "lib/api/node.h"
 #include "lib/base/text.h"
-#include "tests/simulation/agent.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/store.h"
@@ -11,6 +10,7 @@
 #define LONGEST_STEP SECONDS(2)
 
 ServerList servers;
+static const AgentOperations *agents;
 
 Server *servers_find(const char *name) {
     FOR_EACH(server, &servers)
@@ -58,7 +58,7 @@ static void go_on_to(Server *server, RunnerStep step) {
         timer_start(&server->runner_timer, chance_delay(LONGEST_STEP));
     else
         timer_stop(&server->runner_timer);
-    agent_nudge(server->agent);
+    agents->nudge(server->agent);
 }
 
 static void record_and_go_on(Server *server, RecordStage stage, RunnerStep step) {
@@ -76,7 +76,7 @@ static void end_bootstrap(Server *server) {
 }
 
 static void run_data(Server *server) {
-    invariants_check_bootstrap(server, server->job_id, server->job_data);
+    invariants_check_bootstrap(server->name, server->job_id, server->job_data);
     server->joined = !node_name_is_taken(server) && !chance(weather.bad_hooks);
     timer_start(&server->kubelet_timer, chance_delay(LONGEST_STEP));
     go_on_to(server, end_bootstrap);
@@ -110,7 +110,7 @@ static void run_release_hooks(Server *server) {
         record_and_go_on(server, chance(REBOOTS_NEEDED) ? RECORD_RELEASE_WANTS_REBOOT : RECORD_RELEASE_FAILED, NULL);
         return;
     }
-    invariants_check_reset(server, server->job_id);
+    invariants_check_reset(server->name, server->job_id, server->joined_by_hand);
     server->joined = false;
     go_on_to(server, end_release);
 }
@@ -145,7 +145,7 @@ void server_stop_bootstrap(Server *server) {
 void server_join_by_hand(Server *server) {
     server->joined = server->joined_by_hand = true;
     timer_start(&server->kubelet_timer, 0);
-    agent_nudge(server->agent);
+    agents->nudge(server->agent);
 }
 
 void server_record_adoption(Server *server, const char *id) {
@@ -163,11 +163,11 @@ static void start(void *userdata) {
         string_take(&server->boot_id, xasprintf("%s-boot%d", server->name, ++server->boots));
         timer_start(&server->kubelet_timer, chance_delay(SECONDS(8)));
     }
-    server->agent = server->agent ?: agent_new(server);
+    server->agent = server->agent ?: agents->start(server);
 }
 
 void server_crash_agent(Server *server) {
-    agent_free(TAKE(server->agent));
+    agents->stop(TAKE(server->agent));
     if (server->powered)
         timer_start(&server->start_timer, chance_delay(SECONDS(8)));
 }
@@ -175,7 +175,7 @@ void server_crash_agent(Server *server) {
 void server_reboot(Server *server, Usec off_for) {
     trace("%s goes down", server->name);
     server->powered = false;
-    agent_free(TAKE(server->agent));
+    agents->stop(TAKE(server->agent));
     go_on_to(server, NULL);
     if (sabotage != SABOTAGE_RESTARTS)
         timer_start(&server->start_timer, off_for);
@@ -187,11 +187,12 @@ void server_heal(Server *server) {
     if (timer_is_running(&server->start_timer))
         timer_start_within(&server->start_timer, SECONDS(1));
     timer_start(&server->kubelet_timer, chance_delay(LONGEST_STEP));
-    agent_nudge(server->agent);
+    agents->nudge(server->agent);
 }
 
-void servers_create(size_t count) {
+void servers_create(size_t count, const AgentOperations *operations) {
     static const char *const names[MAX_SERVERS] = {"h0", "h1", "h2"};
+    agents = operations;
     servers = (ServerList){xcalloc(count, sizeof(Server)), count};
     FOR_EACH(server, &servers) {
         server->name = server->node_name = names[server - servers.items];
@@ -205,7 +206,7 @@ void servers_create(size_t count) {
 
 void servers_destroy(void) {
     FOR_EACH(server, &servers) {
-        agent_free(server->agent);
+        agents->stop(server->agent);
         timer_clear(&server->runner_timer);
         timer_clear(&server->kubelet_timer);
         timer_clear(&server->start_timer);

@@ -5,8 +5,6 @@
 #include "tests/simulation/scheduler.h"
 
 #define MAX_SERVERS 3
-/* On a Node, the truth that the controller cannot see: the server whose kubelet it is. */
-#define LABEL_TRUE_SERVER "true-server"
 
 typedef struct Agent Agent;
 typedef struct Server Server;
@@ -32,7 +30,13 @@ struct Server {
 typedef LIST_OF(Server) ServerList;
 extern ServerList servers;
 
-void servers_create(size_t count);
+typedef struct AgentOperations {
+    Agent *(*start)(Server *server);
+    void (*nudge)(Agent *agent); /* these two take NULL */
+    void (*stop)(Agent *agent);
+} AgentOperations;
+
+void servers_create(size_t count, const AgentOperations *operations);
 void servers_destroy(void);
 Server *servers_find(const char *name);
 

@@ -6,15 +6,18 @@
 #include "lib/api/node.h"
 #include "lib/api/rbac.h"
 #include "lib/base/text.h"
-#include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
-#include "tests/simulation/watches.h"
 
 /* Above the versions of any backup that an earlier history has made. */
 #define VERSION_AFTER_RESTORE 1000
 
 static StoredList objects;
+static StoreObserver on_write;
 static uint64_t version;
+
+void store_observe(StoreObserver observer) {
+    on_write = observer;
+}
 
 const StoredList *store_objects(void) {
     return &objects;
@@ -90,8 +93,7 @@ static void commit(const KubeKind *kind, Stored *stored, json_t *after, bool gon
         LIST_DELETE(&objects, (size_t)(stored - objects.items));
     else
         *(stored ?: LIST_APPEND(&objects)) = changed;
-    invariants_check_write(kind, changed.name, before, gone ? NULL : after);
-    watches_announce(&changed, gone);
+    on_write(&changed, before, gone);
     if (gone)
         json_decref(after);
 }

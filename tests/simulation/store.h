@@ -15,6 +15,10 @@ typedef struct Stored {
 } Stored;
 typedef LIST_OF(Stored) StoredList;
 
+/* Called after each write. `before` is NULL for a new object. */
+typedef void (*StoreObserver)(const Stored *changed, const json_t *before, bool gone);
+void store_observe(StoreObserver observer);
+
 /* These are borrowed until the next write. */
 const StoredList *store_objects(void);
 json_t *store_get(const KubeKind *kind, const char *name);

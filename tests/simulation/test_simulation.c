@@ -4,6 +4,7 @@
 #include "tests/simulation/history.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
+#include "tests/simulation/scheduler.h"
 
 #define HISTORIES 200
 
