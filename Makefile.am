@@ -18,8 +18,6 @@ LDADD = $(test_libs)
 
 include lib/Makefile.inc
 include agent/Makefile.inc
-include agent/bootstrap/Makefile.inc
-include agent/checks/Makefile.inc
 include cli/Makefile.inc
 include controller/Makefile.inc
 include firmware-hooks/Makefile.inc

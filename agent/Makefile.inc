@@ -1,42 +1,30 @@
-# What the two programs that run on a host link.
-host_libs = libagent.a libbootstrap.a libhardware.a $(common_libs) $(LIBS_HOST_LIBS)
+# libhost.a reads a host, and is all of the agent that ferrulectl links. libagent.a changes it, and speaks to its cluster.
+noinst_LIBRARIES += libhost.a libagent.a
+host_libs = libhost.a $(common_libs) $(LIBS_HOST_LIBS)
 
 bin_PROGRAMS += ferrule-agent
 ferrule_agent_SOURCES = agent/main.c
-ferrule_agent_LDADD = $(host_libs)
+ferrule_agent_LDADD = libagent.a $(host_libs)
 
-noinst_LIBRARIES += libagent.a
+libhost_a_SOURCES =
 libagent_a_SOURCES = \
-	agent/config.c \
-	agent/config.h \
 	agent/daemon.c \
 	agent/daemon.h \
-	agent/file_watch.c \
-	agent/file_watch.h \
-	agent/node_name.c \
-	agent/node_name.h \
-	agent/options.c \
-	agent/options.h \
-	agent/state.c \
-	agent/state.h \
 	agent/status_socket.c \
-	agent/status_socket.h \
-	agent/cluster/failure.h \
-	agent/cluster/kubeconfig.c \
-	agent/cluster/kubeconfig.h \
-	agent/cluster/reporter.c \
-	agent/cluster/reporter.h \
-	agent/cluster/session.c \
-	agent/cluster/session.h \
-	agent/cluster/uplink.c \
-	agent/cluster/uplink.h \
-	agent/enrollment/enroller.c \
-	agent/enrollment/enroller.h \
-	agent/enrollment/identity.c \
-	agent/enrollment/identity.h \
-	agent/enrollment/machine.c \
-	agent/enrollment/machine.h \
-	agent/enrollment/need.c \
-	agent/enrollment/need.h \
-	agent/enrollment/petition.c \
-	agent/enrollment/petition.h
+	agent/status_socket.h
+
+include agent/bootstrap/Makefile.inc
+include agent/checks/Makefile.inc
+include agent/cloud_config/Makefile.inc
+include agent/cluster/Makefile.inc
+include agent/config/Makefile.inc
+include agent/enrollment/Makefile.inc
+include agent/exec/Makefile.inc
+include agent/hardware/Makefile.inc
+include agent/hooks/Makefile.inc
+include agent/host/Makefile.inc
+include agent/inventory/Makefile.inc
+include agent/leftovers/Makefile.inc
+include agent/orders/Makefile.inc
+include agent/systemd/Makefile.inc
+include agent/work/Makefile.inc

@@ -5,16 +5,17 @@
 #include <stdio.h>
 #include <systemd/sd-daemon.h>
 
-#include "agent/bootstrap/job.h"
-#include "agent/bootstrap/provisioner.h"
-#include "agent/bootstrap/runner/runner.h"
-#include "agent/checks/hardware.h"
 #include "agent/cluster/kubeconfig.h"
 #include "agent/cluster/uplink.h"
-#include "agent/file_watch.h"
-#include "agent/node_name.h"
-#include "agent/state.h"
+#include "agent/exec/relay.h"
+#include "agent/hardware/hardware.h"
+#include "agent/host/file_watch.h"
+#include "agent/host/node_name.h"
+#include "agent/host/state.h"
+#include "agent/orders/kinds.h"
+#include "agent/orders/worker.h"
 #include "agent/status_socket.h"
+#include "agent/work/runner.h"
 #include "lib/base/errand.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
@@ -40,8 +41,9 @@ typedef struct Daemon {
     int state_lock;
     IdentityStore identity;
     Systemd *systemd;
+    Executor executor;
     Hardware *hardware;
-    Provisioner *provisioner;
+    Worker *worker;
     Uplink *uplink;
     StatusSocket *socket;
     FileWatch *kubelet_watch;
@@ -72,8 +74,7 @@ static void fill_report(const Daemon *daemon, ReportStatus *report) {
     };
     schema_copy(&report_status_schema, &borrowed, report);
     report->agent_version = xstrdup(PACKAGE_VERSION);
-    report->assignment = schema_duplicate(&assignment_report_schema, provisioner_report(daemon->provisioner));
-    provisioner_add_capabilities(daemon->provisioner, &report->capabilities);
+    worker_describe(daemon->worker, report);
 }
 
 static json_t *build_report(void *userdata) {
@@ -112,20 +113,19 @@ static void announce(Daemon *daemon) {
 
 /* Passes what each part knows on to those that depend on it. */
 static void share_facts(Daemon *daemon) {
-    AUTO(agent_status_clear) AgentStatus link = {0};
-    uplink_describe(daemon->uplink, &link);
+    AUTO(agent_status_clear) AgentStatus status = {0};
+    uplink_describe(daemon->uplink, &status);
     node_identity_clear(&daemon->node);
     daemon->node = node_name_choose(daemon->config.node_name, &daemon->kubelet, get_inventory(daemon)->os.hostname);
 
     HostFacts *facts = &daemon->facts;
-    string_set(&facts->name, link.name);
+    string_set(&facts->name, status.name);
     string_set(&facts->pinned_hostname, daemon->identity.stored.hostname);
     /* The report that says Released frees the host, so it must already have been checked as a free one. */
-    const AssignmentReport *word = provisioner_report(daemon->provisioner);
-    bool released = word && word->state == ASSIGNMENT_RELEASED;
-    facts->assigned = (facts->assignment && !released) || provisioner_holds_assignment(daemon->provisioner);
+    facts->assigned =
+        (facts->assignment && !worker_has_released(daemon->worker)) || worker_holds_assignment(daemon->worker);
     facts->joined = daemon->node.joined;
-    facts->clock_skew_seconds = link.connection.clock_skew_seconds;
+    facts->clock_skew_seconds = status.connection.clock_skew_seconds;
     hardware_set_facts(daemon->hardware, facts);
 }
 
@@ -139,7 +139,7 @@ static void refresh(void *userdata) {
 
 static void on_host(const Host *host, KubeClient *client, void *userdata) {
     Daemon *daemon = userdata;
-    provisioner_set_host(daemon->provisioner, host, client);
+    worker_set_host(daemon->worker, host, client);
     /* A host that cannot be seen keeps the orders that it had. */
     if (!host)
         return;
@@ -172,11 +172,10 @@ static void on_kubelet_files(void *userdata) {
     refresh(userdata);
 }
 
-/* Bootstrap and release change the host, and no report may pair their end with what was seen before it. */
-static void on_assignment(void *userdata) {
+/* Work changes the host, and no report may pair its end with what was seen before it. */
+static void on_work(bool has_ended, void *userdata) {
     Daemon *daemon = userdata;
-    const AssignmentReport *report = provisioner_report(daemon->provisioner);
-    if (!report || report->state > ASSIGNMENT_RUNNING) /* no scan holds up the start */
+    if (has_ended)
         hardware_refresh(daemon->hardware);
     on_kubelet_files(daemon);
 }
@@ -252,29 +251,31 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
     read_local_files(daemon);
     daemon->facts.joined = daemon->kubelet.certificate_name;
     daemon->systemd = systemd_new(daemon->loop);
+    daemon->executor = executor_choose(daemon->loop, daemon->systemd);
     const HardwareOptions hardware = {
         .settings = &daemon->config.hardware,
         .facts = &daemon->facts,
         .state_dir = daemon->options.state_dir,
         .hooks_dir = daemon->options.hooks_dir,
         .systemd = daemon->systemd,
+        .executor = &daemon->executor,
         .changed = refresh,
         .userdata = daemon,
     };
     daemon->hardware = hardware_new(daemon->loop, &hardware);
-    const ProvisionerOptions provisioner = {
-        .settings = &daemon->config.provisioner,
+    const WorkerOptions worker = {
+        .settings = &daemon->config.work,
         .hook_settings = &daemon->config.hardware.hooks,
         .inventory = get_inventory(daemon),
         .node = &daemon->node,
         .boot_id = daemon->boot_id,
         .state_dir = daemon->options.state_dir,
         .hooks_dir = daemon->options.hooks_dir,
-        .systemd = daemon->systemd,
-        .changed = on_assignment,
+        .executor = &daemon->executor,
+        .changed = on_work,
         .userdata = daemon,
     };
-    daemon->provisioner = provisioner_new(daemon->loop, &provisioner);
+    daemon->worker = worker_new(&worker);
     const UplinkOptions uplink = {
         .flags = &daemon->options,
         .config = &daemon->config,
@@ -331,8 +332,9 @@ static int check_config(Daemon *daemon, Error *error) {
 static void daemon_clear(Daemon *daemon) {
     status_socket_free(daemon->socket);
     uplink_free(daemon->uplink);
-    provisioner_free(daemon->provisioner);
+    worker_free(daemon->worker);
     hardware_free(daemon->hardware);
+    executor_clear(&daemon->executor);
     systemd_free(daemon->systemd);
     file_watch_free(daemon->kubelet_watch);
     file_watch_free(daemon->kubeconfig_watch);
@@ -357,8 +359,10 @@ DEFINE_AUTO_CLEAR(Daemon, daemon_clear)
 int daemon_main(int argc, char **argv) {
     program_init();
     /* The agent starts itself so; it is not for people. */
-    if (argc == 3 && streq(argv[1], "--" RUNNER_OPTION))
-        return runner_main(argv[2]);
+    if (argc == 3 && streq(argv[1], RUNNER_OPTION))
+        return runner_main(argv[2], work_kind_find);
+    if (argc == 3 && streq(argv[1], RELAY_OPTION))
+        return relay_main(argv[2]);
 
     mallopt(M_ARENA_MAX, 1); /* or errands would keep a heap of their own */
     Error error;

@@ -1,8 +1,8 @@
 /* ferrulectl bootstrap --dry-run: what the agent would do with bootstrap data. */
 #include <inttypes.h>
 
-#include "agent/bootstrap/data/data.h"
-#include "agent/bootstrap/mask.h"
+#include "agent/cloud_config/mask.h"
+#include "agent/cloud_config/parse.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "lib/base/file.h"
@@ -25,20 +25,20 @@ static void put_list(json_t *object, const char *key, const StringList *list) {
     json_object_set_new(object, key, array);
 }
 
-static StringList masked_commands(const Step *step) {
+static StringList masked_commands(const BootstrapStep *step) {
     StringList commands = {0};
     FOR_EACH(command, &step->commands)
         string_list_take(&commands, mask_line(*command, MAX_SHOWN_BYTES));
     return commands;
 }
 
-static char *interpreter_of(const Step *step) {
+static char *interpreter_of(const BootstrapStep *step) {
     AUTO(free) char *line = xstrndup(step->contents.data, strcspn(step->contents.data, "\n"));
     return xstrdup(text_trim(line + strlen("#!")));
 }
 
 /* Contents and passwords are left out, so that the output can be shared. */
-static json_t *encode_step(const Step *step) {
+static json_t *encode_step(const BootstrapStep *step) {
     static const char *const kinds[] = {"Commands", "File", "User", "NTP", "Script"};
     json_t *json = json_pack("{ssss}", "name", step->name, "kind", kinds[step->kind]);
     if (step->kind == STEP_COMMANDS) {
@@ -89,7 +89,7 @@ static void describe_list(Buffer *text, const char *label, const StringList *lis
         buffer_printf(text, "; %s: %s", label, joined);
 }
 
-static char *describe_step(const Step *step) {
+static char *describe_step(const BootstrapStep *step) {
     Buffer text = {0};
     if (step->kind == STEP_FILE) {
         const FileStep *file = &step->file;
@@ -111,7 +111,7 @@ static char *describe_step(const Step *step) {
     return buffer_take(&text);
 }
 
-static void add_rows(Table *table, const Step *step) {
+static void add_rows(Table *table, const BootstrapStep *step) {
     if (step->kind != STEP_COMMANDS) {
         AUTO(free) char *description = describe_step(step);
         table_add_row(table, step->name, description);

@@ -1,7 +1,8 @@
 #include <stdio.h>
 
 #include "agent/checks/checks.h"
-#include "agent/node_name.h"
+#include "agent/hardware/hardware.h"
+#include "agent/host/node_name.h"
 #include "cli/checks_view.h"
 #include "cli/commands.h"
 #include "cli/local.h"
@@ -18,12 +19,14 @@ static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
     kubelet_evidence_clear(&kubelet);
 
     AUTO(systemd_free) Systemd *systemd = systemd_new(cli->loop);
+    const Executor children = {cli->loop};
     HardwareOptions options = {
         .settings = &local.config.hardware,
         .facts = &facts,
         .state_dir = local.state_dir,
         .hooks_dir = command_line_value(&cli->line, "hooks-dir"),
         .systemd = systemd,
+        .executor = &children,
         .read_only = true,
     };
     AUTO(hardware_free) Hardware *hardware = hardware_new(cli->loop, &options);

@@ -178,7 +178,7 @@ void hosts_view_print_status(const Host *host) {
         table_add_cell(&table, colour_of_phase(status->phase), "%s for %s", host_phase_names[status->phase], age);
     }
     table_add_row(&table, "Node", status->node_name ?: "none", status->provider_id);
-    if (assignment) {
+    if (assignment && assignment->machine) {
         table_add_row(&table, "Machine");
         table_add_cell(&table, COLOUR_NONE, "%s, of the cluster %s", assignment->machine, assignment->cluster);
     }

@@ -1,7 +1,7 @@
 /* For the commands that can look at this host themselves when no agent runs. */
 #pragma once
 
-#include "agent/config.h"
+#include "agent/config/config.h"
 #include "cli/command.h"
 #include "lib/base/paths.h"
 

@@ -64,7 +64,7 @@ static int release_free_host(Release *release, Error *error) {
     int r = cli_read(release->cli, &report_kind, host->meta.name, &report, error);
     if (r < 0 && r != -ENOENT)
         return r;
-    const AssignmentReport *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
+    const WorkResult *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
     if (!held || command_line_has(&release->cli->line, "force"))
         return conclude(release, "AlreadyFree", CLEANUP_UNSET, "has no assignment, so there is nothing to do.");
 

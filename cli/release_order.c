@@ -44,19 +44,15 @@ int release_order_check_owners(const Host *host, const json_t *machines, Error *
     return 0;
 }
 
-int release_order_for_free_host(const Host *host, const AssignmentReport *held, Cleanup asked, json_t **ret,
-                                Error *error) {
+int release_order_for_free_host(const Host *host, const WorkResult *held, Cleanup asked, json_t **ret, Error *error) {
     if (!asked && !held->adopted.known)
         return error_set(error, EINVAL,
                          "the agent of %s does not say whether its Node was adopted: give --cleanup Reset to reset "
                          "the host, or --cleanup None to leave it running",
                          host->meta.name);
-    char unknown[] = "unknown";
     AUTO(free) char *provider_id = host_provider_id(&host->meta);
     const Assignment assignment = {
         .id = held->id,
-        .machine = unknown,
-        .cluster = unknown,
         .provider_id = provider_id,
         .adopt = held->adopted.value,
         .release = &(ReleaseOrder){asked ?: cleanup_by_default(held->adopted.value, false), .keep_node = true},

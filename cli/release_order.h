@@ -10,7 +10,7 @@ MUST_USE int release_order_check_machines(const Host *host, const char *assignme
 /* -EBUSY if one of `machines`, the namespace's Machines, has the host's Node and has not drained it. */
 MUST_USE int release_order_check_owners(const Host *host, const json_t *machines, Error *error);
 
-/* For a host without an assignment whose agent still has `held`: an assignment that is only there to be released.
+/* For a host without an assignment whose agent still has `held`: what is known of that assignment, with its release.
  * `asked` may be CLEANUP_UNSET. */
-MUST_USE int release_order_for_free_host(const Host *host, const AssignmentReport *held, Cleanup asked, json_t **ret,
+MUST_USE int release_order_for_free_host(const Host *host, const WorkResult *held, Cleanup asked, json_t **ret,
                                          Error *error);

@@ -1,13 +1,13 @@
-#include "agent/bootstrap/record.h"
-#include "agent/state.h"
+#include "agent/host/state.h"
+#include "agent/work/record.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "lib/base/file.h"
 #include "lib/base/paths.h"
 
 static int refuse_if_assigned(const char *state_dir, Error *error) {
-    AUTO(free) char *folder = records_folder(state_dir);
-    AUTO(records_clear) Records records = records_load(folder, NULL);
+    AUTO(free) char *folder = xasprintf("%s/" ASSIGNMENTS_FOLDER, state_dir);
+    AUTO(records_clear) Records records = records_load_held(folder, NULL);
     if (records.problem)
         return error_set(error, EIO, "cannot tell whether the host is assigned (%s): --force goes on", records.problem);
     if (records.held.id)

@@ -69,10 +69,10 @@ static void add_identity(Table *table, const IdentityStatus *identity) {
     add_line(table, "", COLOUR_YELLOW, identity->warning);
 }
 
-static void add_assignment(Table *table, const AssignmentReport *assignment) {
-    bool failed = assignment->state == ASSIGNMENT_FAILED || assignment->state == ASSIGNMENT_RELEASE_FAILED;
+static void add_assignment(Table *table, const WorkResult *assignment) {
+    bool failed = assignment->state == WORK_FAILED || assignment->state == WORK_RELEASE_FAILED;
     table_add_heading(table, "Assignment");
-    table_add_cell(table, failed ? COLOUR_RED : COLOUR_NONE, "%s (%s)", assignment_state_names[assignment->state],
+    table_add_cell(table, failed ? COLOUR_RED : COLOUR_NONE, "%s (%s)", work_state_names[assignment->state],
                    assignment->id ?: "");
     add_line(table, "", COLOUR_NONE, assignment->message);
 }

@@ -32,7 +32,7 @@ static char *obstacle_to_provisioned(const AgentStatus *status) {
         return NULL;
     if (status->connection.state != CONNECTION_CONNECTED)
         return obstacle_to_connected(status);
-    const AssignmentReport *assignment = status->report.assignment;
+    const WorkResult *assignment = status->report.assignment;
     const char *phase = status->phase ?: host_phase_names[HOST_PHASE_PENDING];
     if (assignment && assignment->message)
         return xasprintf("the host is %s: %s", phase, assignment->message);

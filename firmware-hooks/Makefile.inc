@@ -1,5 +1,6 @@
 inspecthooksdir = $(prefix)/lib/ferrule/hooks/inspect.d
 preparehooksdir = $(prefix)/lib/ferrule/hooks/prepare.d
+releasehooksdir = $(prefix)/lib/ferrule/hooks/release.d
 
 dist_inspecthooks_SCRIPTS = \
 	firmware-hooks/inspect.d/10-fwupd \
@@ -8,3 +9,8 @@ dist_inspecthooks_SCRIPTS = \
 	firmware-hooks/inspect.d/40-smart \
 	firmware-hooks/inspect.d/50-ethtool
 dist_preparehooks_SCRIPTS = firmware-hooks/prepare.d/10-fwupd
+dist_releasehooks_SCRIPTS = \
+	firmware-hooks/release.d/40-kubeconfig-copies \
+	firmware-hooks/release.d/50-k0s \
+	firmware-hooks/release.d/50-k3s-rke2 \
+	firmware-hooks/release.d/50-kubeadm

@@ -1,6 +1,7 @@
 /* The parts that a host is expected to have, and how it differs from that. */
 #pragma once
 
+#include "agent/host/state.h"
 #include "lib/api/assignment.h"
 #include "lib/api/inventory.h"
 
@@ -39,7 +40,6 @@ Drift baseline_compare(const Baseline *stored, const Baseline *present, const In
 void drift_clear(Drift *drift);
 DEFINE_AUTO_CLEAR(Drift, drift_clear)
 
-#define BASELINE_FILE "hardware-baseline.json"
 /* -ENOENT if there is none. `ret` starts zeroed, and stays so on failure. */
 MUST_USE int baseline_read(const char *state_dir, Baseline *ret, Error *error);
 MUST_USE int baseline_write(const char *state_dir, const Baseline *baseline, Error *error);

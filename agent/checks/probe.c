@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "agent/hooks/trust.h"
+#include "agent/host/distributions.h"
 #include "agent/inventory/os.h"
 #include "agent/inventory/value.h"
 #include "lib/base/child.h"
@@ -125,7 +126,8 @@ static void probe_version(VersionProbe *probe, const Program *program) {
     if (streq(file, probe->known->file) || probe->file || child_is_alive(probe->child))
         return;
     child_free(TAKE(probe->child));
-    const char *const argv[] = {path, text_has_suffix(path, "/k0s") ? "version" : "--version", NULL};
+    const Distribution *distribution = distribution_find(basename(path));
+    const char *const argv[] = {path, (distribution ? distribution->version_argument : NULL) ?: "--version", NULL};
     ChildCommand command = {argv, .time_limit = VERSION_TIME_LIMIT, .max_output_bytes = MAX_VERSION_OUTPUT_BYTES};
     if (child_start(probe->prober->loop, &command, on_version, probe, &probe->child, NULL) >= 0)
         probe->file = xstrdup(file);

@@ -1,12 +1,14 @@
 /* Inside agent/checks: one function for each row of the table of checks. */
 #pragma once
 
-#include "agent/checks/checks.h"
+#include "agent/checks/input.h"
 
 /* Gives a check its result. `remedy` may be NULL. */
 void check_set(Check *check, CheckResult result, const char *remedy, const char *format, ...) PRINTF(4, 5);
 /* The first few of `items`, and how many more there are; allocated. */
 char *check_list_some(const StringList *items, const char *separator);
+/* Orders versions such as "2.9" and "2.19", as strcmp() does strings. */
+int version_compare(const char *a, const char *b);
 
 void check_hostname(const CheckInput *input, Check *check);
 void check_boot(const CheckInput *input, Check *check);

@@ -1,5 +1,6 @@
 /* Whether a kubelet could run here. */
 #include "agent/checks/rules.h"
+#include "agent/host/distributions.h"
 #include "agent/inventory/value.h"
 #include "lib/base/text.h"
 
@@ -133,8 +134,9 @@ void check_runtime(const CheckInput *input, Check *check) {
             down = *unit;
     }
     /* A Node says so itself, and the other distributions bring their own runtime. */
-    bool blocks_bootstrap = !input->facts->assigned && !input->facts->joined &&
-                            !word_is_among(input->inventory->os.kubelet, "k3s rke2 k0s");
+    const Distribution *distribution = distribution_find(input->inventory->os.kubelet);
+    bool blocks_bootstrap =
+        !input->facts->assigned && !input->facts->joined && !(distribution && distribution->has_own_runtime);
     if (active)
         check_set(check, CHECK_PASS, NULL, "%s is active", active);
     else if (down)

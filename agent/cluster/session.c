@@ -179,16 +179,16 @@ int session_refusal(const Session *session) {
 static void explain(const Session *session, ConnectionStatus *status, int code, const char *problem) {
     const ConnectionState state = CONNECTION_DISCONNECTED;
     if (code == 0)
-        connection_status_set(status, state, REASON(Unreachable), "%s", problem);
+        connection_status_set(status, state, REASON_Unreachable, "%s", problem);
     else if (code == 401)
-        connection_status_set(status, state, REASON(CredentialRejected), "%s", problem);
+        connection_status_set(status, state, REASON_CredentialRejected, "%s", problem);
     else if (code == 403)
-        connection_status_set(status, state, REASON(NotApproved),
+        connection_status_set(status, state, REASON_NotApproved,
                               "No access to the FerruleHost %s/%s. It must exist and have this credential's user in "
                               "spec.user, and the controller must be running. The API server says: %s",
                               session->namespace, session->name, problem);
     else
-        connection_status_set(status, state, REASON(RequestFailed), "%s", problem);
+        connection_status_set(status, state, REASON_RequestFailed, "%s", problem);
 }
 
 void session_describe(const Session *session, ConnectionStatus *status) {
@@ -201,7 +201,7 @@ void session_describe(const Session *session, ConnectionStatus *status) {
     if (watch->problem && watch->problem_status != 410)
         explain(session, status, watch->problem_status, watch->problem);
     else if (watch->synced && !session_host(session))
-        connection_status_set(status, CONNECTION_DISCONNECTED, REASON(HostNotFound),
+        connection_status_set(status, CONNECTION_DISCONNECTED, REASON_HostNotFound,
                               "There is no FerruleHost %s/%s. Nothing on this host is changed because of that.",
                               session->namespace, session->name);
     else if (session->beat_failure.problem)
@@ -209,9 +209,9 @@ void session_describe(const Session *session, ConnectionStatus *status) {
     else if (report->problem)
         explain(session, status, report->status, report->problem);
     else if (!session->last_beat.seconds)
-        connection_status_set(status, CONNECTION_CONNECTING, REASON(Connecting), "Waiting for the API server.");
+        connection_status_set(status, CONNECTION_CONNECTING, REASON_Connecting, "Waiting for the API server.");
     else if (!reporter_has_reported(session->reporter))
-        connection_status_set(status, CONNECTION_CONNECTING, REASON(Connecting),
+        connection_status_set(status, CONNECTION_CONNECTING, REASON_Connecting,
                               "Waiting for the FerruleReport, which the controller makes.");
     else
         status->state = CONNECTION_CONNECTED;

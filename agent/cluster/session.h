@@ -1,7 +1,7 @@
 /* Speaking for one FerruleHost with one credential: following the object, reporting, and the heartbeat. */
 #pragma once
 
-#include "agent/config.h"
+#include "agent/config/config.h"
 #include "lib/api/agent_status.h"
 #include "lib/api/host.h"
 #include "lib/kube/client.h"

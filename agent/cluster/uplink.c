@@ -16,7 +16,7 @@ struct Uplink {
     bool cannot_pin;
     Timer first_wait; /* nothing is sent while it runs */
     Timer decider;
-    Timer herald;
+    Timer notice_timer;
     char *told;       /* the description that `changed` was last called for */
     bool host_is_new; /* since then */
 };
@@ -126,7 +126,7 @@ static void decide(void *userdata) {
         enroll(uplink);
     else if (may_connect)
         use_ready_made_credential(uplink);
-    timer_start_within(&uplink->herald, 0);
+    timer_start_within(&uplink->notice_timer, 0);
 }
 
 void uplink_set_kubeconfig(Uplink *uplink, const KubeConfig *kubeconfig) {
@@ -160,7 +160,7 @@ Uplink *uplink_new(sd_event *loop, const UplinkOptions *options, const KubeConfi
     *uplink = (Uplink){.loop = loop, .options = *options};
     timer_init(&uplink->first_wait, loop, decide, uplink);
     timer_init(&uplink->decider, loop, decide, uplink);
-    timer_init(&uplink->herald, loop, tell_if_changed, uplink);
+    timer_init(&uplink->notice_timer, loop, tell_if_changed, uplink);
     if (options->may_be_one_of_many && kubeconfig->server)
         timer_start(&uplink->first_wait, random_below(agent_config_client_options(options->config).spread));
     uplink_set_kubeconfig(uplink, kubeconfig);
@@ -174,7 +174,7 @@ void uplink_free(Uplink *uplink) {
     enroller_free(uplink->enroller);
     timer_clear(&uplink->first_wait);
     timer_clear(&uplink->decider);
-    timer_clear(&uplink->herald);
+    timer_clear(&uplink->notice_timer);
     kube_config_clear(&uplink->kubeconfig);
     free(uplink->kubeconfig_hash);
     free(uplink->told);
@@ -202,7 +202,7 @@ void uplink_describe(const Uplink *uplink, AgentStatus *status) {
         return;
     }
     if (!uplink->kubeconfig.server) {
-        connection_status_set(&status->connection, CONNECTION_NOT_CONFIGURED, REASON(NoKubeconfig),
+        connection_status_set(&status->connection, CONNECTION_NOT_CONFIGURED, REASON_NoKubeconfig,
                               "No cluster is configured. To join a fleet, run: ferrulectl enroll FILE");
         return;
     }
@@ -213,7 +213,7 @@ void uplink_describe(const Uplink *uplink, AgentStatus *status) {
     status->connection.server = xstrdup(uplink->kubeconfig.server);
     status->connection.kubeconfig_hash = xstrdup(uplink->kubeconfig_hash);
     if (timer_is_running(&uplink->first_wait))
-        connection_status_set(&status->connection, CONNECTION_CONNECTING, REASON(Connecting),
+        connection_status_set(&status->connection, CONNECTION_CONNECTING, REASON_Connecting,
                               "Waiting for a random part of a heartbeat interval, so that hosts that start together "
                               "do not connect together.");
     if (uplink->session)

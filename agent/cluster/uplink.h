@@ -1,10 +1,10 @@
-/* The agent's side of the management cluster. With a ready-made credential it keeps a session; with an enrollment
+/* The agent's side of the management cluster. With an existing credential it keeps a session; with an enrollment
  * kubeconfig it first gets a certificate for one; with neither it does nothing. */
 #pragma once
 
-#include "agent/config.h"
+#include "agent/config/config.h"
+#include "agent/config/options.h"
 #include "agent/enrollment/identity.h"
-#include "agent/options.h"
 #include "lib/api/agent_status.h"
 #include "lib/api/host.h"
 #include "lib/kube/client.h"

@@ -1,7 +1,7 @@
 #include "agent/enrollment/enroller.h"
 
 #include "agent/enrollment/need.h"
-#include "agent/enrollment/petition.h"
+#include "agent/enrollment/signing_request.h"
 #include "lib/api/csr.h"
 #include "lib/api/enrollment_token.h"
 #include "lib/base/file.h"
@@ -29,9 +29,9 @@ struct Enroller {
 
     Need need;
     char *name; /* as last asked for */
-    Petition *petition;
-    OptionalInt clock_skew_seconds; /* as the latest petition saw it */
-    char *reason;                   /* these two: how the latest petition fares, or how it failed */
+    SigningRequest *signing;
+    OptionalInt clock_skew_seconds; /* as the latest request saw it */
+    Reason reason;                  /* these two: how the latest request fares, or how it failed */
     char *message;
     unsigned attempts; /* since all was last well */
     Timer pause;
@@ -73,12 +73,12 @@ static void read_identity(Enroller *enroller) {
     enroller->credential.key_pem = xstrdup(identity->key_pem);
 }
 
-static void note(Enroller *enroller, const char *reason, const char *message) {
-    string_set(&enroller->reason, reason);
+static void note(Enroller *enroller, Reason reason, const char *message) {
+    enroller->reason = reason;
     string_set(&enroller->message, message);
 }
 
-static void pause_after_failure(Enroller *enroller, const char *reason, const char *message) {
+static void pause_after_failure(Enroller *enroller, Reason reason, const char *message) {
     if (enroller->need == NEED_RENEWAL)
         log_warning("the certificate was not renewed: %s", message);
     note(enroller, reason, message);
@@ -112,7 +112,7 @@ static int record_request(Enroller *enroller, const char *name, Error *error) {
 
 static HostClaim make_claim(const Enroller *enroller, const char *name) {
     const Inventory *inventory = enroller->options.inventory;
-    AUTO(machine_marks_clear) MachineMarks marks = machine_marks_of(inventory);
+    AUTO(server_marks_clear) ServerMarks marks = server_marks_of(inventory);
     return (HostClaim){
         .namespace = xstrdup(enroller->options.kubeconfig->namespace),
         .name = xstrdup(name),
@@ -124,7 +124,7 @@ static HostClaim make_claim(const Enroller *enroller, const char *name) {
     };
 }
 
-static void start_petition(Enroller *enroller) {
+static void start_signing(Enroller *enroller) {
     const Identity *identity = &enroller->options.identity->stored;
     const AgentConfig *config = enroller->options.config;
     bool by_token = !asks_with_certificate(enroller);
@@ -133,13 +133,13 @@ static void start_petition(Enroller *enroller) {
     Error error;
     enroller->attempts++;
     if (record_request(enroller, name, &error) < 0 || host_key_make_request(identity->key_pem, &request, &error) < 0) {
-        pause_after_failure(enroller, REASON(StateNotWritable), error.message);
+        pause_after_failure(enroller, REASON_StateNotWritable, error.message);
         return;
     }
 
     AUTO(host_claim_clear) HostClaim claim = make_claim(enroller, name);
     json_auto_t *csr = csr_new(identity->request_name, request, config->enrollment.certificate_seconds, &claim);
-    const PetitionOptions options = {
+    const SigningRequestOptions options = {
         .credential = by_token ? enroller->options.kubeconfig : &enroller->credential,
         .client = agent_config_client_options(config),
         .csr = csr,
@@ -147,11 +147,11 @@ static void start_petition(Enroller *enroller) {
         .changed = enroller->options.changed,
         .userdata = enroller->options.userdata,
     };
-    enroller->petition = petition_new(enroller->loop, &options);
+    enroller->signing = signing_request_new(enroller->loop, &options);
 }
 
 /* Forgets the request. Keeps the certificate, if `answer` brings one, and the address at which it is good. */
-static int record_answer(Enroller *enroller, const PetitionState *answer, Error *error) {
+static int record_answer(Enroller *enroller, const SigningRequestState *answer, Error *error) {
     AUTO(identity_clear) Identity identity = identity_store_copy(enroller->options.identity);
     string_set(&identity.request_name, NULL);
     string_set(&identity.request_purpose, NULL);
@@ -166,14 +166,14 @@ static int record_answer(Enroller *enroller, const PetitionState *answer, Error 
     return identity_store_save(enroller->options.identity, &identity, error);
 }
 
-static void conclude_petition(Enroller *enroller) {
-    const PetitionState *state = petition_state(enroller->petition);
+static void conclude_signing(Enroller *enroller) {
+    const SigningRequestState *state = signing_request_state(enroller->signing);
     const char *key_pem = enroller->options.identity->stored.key_pem;
     bool issued = state->certificate_pem && pem_key_matches(state->certificate_pem, key_pem);
-    enroller->token_was_rejected |= streq(state->reason, REASON(TokenRejected));
+    enroller->token_was_rejected |= state->reason == REASON_TokenRejected;
     Error error;
     if (state->answered && record_answer(enroller, issued ? state : NULL, &error) < 0) {
-        pause_after_failure(enroller, REASON(StateNotWritable), error.message);
+        pause_after_failure(enroller, REASON_StateNotWritable, error.message);
     } else if (!issued) {
         pause_after_failure(enroller, state->reason, state->message);
     } else {
@@ -181,17 +181,11 @@ static void conclude_petition(Enroller *enroller) {
         AUTO(free) char *expires = timestamp_format(enroller->certificate.not_after);
         log_info("got a certificate for %s, valid until %s", enroller->user, expires);
         enroller->need = NEED_UNDECIDED;
-        note(enroller, NULL, NULL);
+        note(enroller, REASON_NONE, NULL);
         timer_start(&enroller->pause,
                     PATIENCE_AFTER_ISSUE + random_backoff(enroller->attempts, FIRST_PAUSE, LONGEST_PAUSE));
     }
-    petition_free(TAKE(enroller->petition));
-}
-
-/* Lets a test live through a certificate's life in seconds. */
-static int64_t seconds_to_skip(void) {
-    int64_t seconds;
-    return text_parse_int(getenv("FERRULE_CERTIFICATE_CLOCK_AHEAD"), 10, &seconds) ? (int32_t)seconds : 0;
+    signing_request_free(TAKE(enroller->signing));
 }
 
 static Need find_need(const Enroller *enroller, const EnrollerInput *input) {
@@ -203,21 +197,21 @@ static Need find_need(const Enroller *enroller, const EnrollerInput *input) {
         .certificate = enroller_has_certificate(enroller) ? &enroller->certificate : NULL,
         .connected = input->connection->state == CONNECTION_CONNECTED,
         .refusal = input->refusal,
-        .server_time = {skew.known, timestamp_now().seconds - skew.value + seconds_to_skip()},
+        .server_time = {skew.known, timestamp_now().seconds - skew.value},
         .spread = enroller->spread,
     });
 }
 
 static void start_afresh(Enroller *enroller) {
-    petition_free(TAKE(enroller->petition));
-    note(enroller, NULL, NULL);
+    signing_request_free(TAKE(enroller->signing));
+    note(enroller, REASON_NONE, NULL);
     timer_stop(&enroller->pause);
     enroller->attempts = 0;
 }
 
 static void change_need(Enroller *enroller, Need need) {
-    petition_free(TAKE(enroller->petition));
-    note(enroller, NULL, NULL);
+    signing_request_free(TAKE(enroller->signing));
+    note(enroller, REASON_NONE, NULL);
     enroller->need = need;
     if (need != NEED_NOTHING)
         return;
@@ -228,13 +222,13 @@ static void change_need(Enroller *enroller, Need need) {
 }
 
 void enroller_update(Enroller *enroller, const EnrollerInput *input) {
-    if (enroller->petition) {
-        const PetitionState *state = petition_state(enroller->petition);
-        enroller->clock_skew_seconds = petition_clock_skew(enroller->petition);
+    if (enroller->signing) {
+        const SigningRequestState *state = signing_request_state(enroller->signing);
+        enroller->clock_skew_seconds = signing_request_clock_skew(enroller->signing);
         note(enroller, state->reason, state->message);
         if (state->ended) {
             /* The input is of a session that has not had a new certificate yet. */
-            conclude_petition(enroller);
+            conclude_signing(enroller);
             return;
         }
     }
@@ -248,8 +242,8 @@ void enroller_update(Enroller *enroller, const EnrollerInput *input) {
         change_need(enroller, need);
 
     bool can_ask = asks_with_certificate(enroller) || (enroller->need > NEED_RENEWAL && enroller->has_token);
-    if (can_ask && !enroller->petition && !timer_is_running(&enroller->pause))
-        start_petition(enroller);
+    if (can_ask && !enroller->signing && !timer_is_running(&enroller->pause))
+        start_signing(enroller);
 }
 
 Enroller *enroller_new(sd_event *loop, const EnrollerOptions *options) {
@@ -314,10 +308,10 @@ void enroller_describe(const Enroller *enroller, ConnectionStatus *connection, I
         connection->clock_skew_seconds = enroller->clock_skew_seconds;
     const char *preamble = preambles[enroller->need];
     if (enroller->has_token || asks_with_certificate(enroller))
-        connection_status_set(connection, CONNECTION_ENROLLING, enroller->reason ?: REASON(Connecting), "%s%s",
-                              preamble, enroller->message ?: "Asking for a certificate.");
+        connection_status_set(connection, CONNECTION_ENROLLING, enroller->reason ?: REASON_Connecting, "%s%s", preamble,
+                              enroller->message ?: "Asking for a certificate.");
     else
-        connection_status_set(connection, CONNECTION_DISCONNECTED, REASON(NoToken),
+        connection_status_set(connection, CONNECTION_DISCONNECTED, REASON_NoToken,
                               "%sThere is no enrollment token to ask with. Install one with `ferrulectl enroll`.",
                               preamble);
 }

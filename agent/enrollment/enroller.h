@@ -2,12 +2,12 @@
  */
 #pragma once
 
-#include "agent/config.h"
+#include "agent/config/config.h"
 #include "agent/enrollment/identity.h"
 #include "lib/api/agent_status.h"
 #include "lib/base/loop.h"
 
-/* Whether the kubeconfig holds an enrollment token, or no credential at all; else it holds a ready-made one. */
+/* Whether the kubeconfig holds an enrollment token, or no credential at all; else it holds one of another kind. */
 bool enroller_is_needed(const KubeConfig *kubeconfig);
 
 /* All is borrowed. The kubeconfig must stay as it is. */

@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-#include "agent/state.h"
-#include "lib/api/condition.h"
+#include "agent/host/state.h"
 #include "lib/api/host.h"
 #include "lib/base/log.h"
 #include "lib/base/stored.h"
@@ -15,7 +14,7 @@
 
 /* clang-format off */
 DEFINE_SCHEMA(identity_schema, Identity,
-    FIELD_STRUCT(Identity, machine, "machine", machine_marks_schema),
+    FIELD_STRUCT(Identity, machine, "machine", server_marks_schema),
     FIELD(Identity, name, "name"),
     FIELD(Identity, hostname, "hostname"),
     FIELD(Identity, key_pem, "key"),
@@ -56,7 +55,7 @@ static void set_clone_aside(IdentityStore *store, const char *folder, const char
     AUTO(free) char *path = NULL;
     Error error;
     if (state_set_aside(folder, IDENTITY_FILE, &path, &error) < 0) {
-        store->fault_reason = REASON(StateNotWritable);
+        store->fault_reason = REASON_StateNotWritable;
         warn(store,
              xasprintf("The state was cloned from another machine (%s), and cannot be set aside: %s. " HOW_TO_GO_ON,
                        difference, error.message));
@@ -67,9 +66,9 @@ static void set_clone_aside(IdentityStore *store, const char *folder, const char
                           difference, path));
 }
 
-static void compare_machine(IdentityStore *store, const char *folder, const MachineMarks *present) {
+static void compare_machine(IdentityStore *store, const char *folder, const ServerMarks *present) {
     AUTO(free) char *difference = NULL;
-    if (!machine_marks_match(&store->stored.machine, present, &difference)) {
+    if (!server_marks_match(&store->stored.machine, present, &difference)) {
         set_clone_aside(store, folder, difference);
         return;
     }
@@ -78,7 +77,7 @@ static void compare_machine(IdentityStore *store, const char *folder, const Mach
 
     /* Kept up to date, so that parts which are replaced one by one never add up to another machine. */
     AUTO(identity_clear) Identity identity = identity_store_copy(store);
-    machine_marks_update(&identity.machine, present);
+    server_marks_update(&identity.machine, present);
     Error error;
     if (identity_store_save(store, &identity, &error) < 0)
         log_warning("%s", error.message);
@@ -90,16 +89,16 @@ int identity_store_open(IdentityStore *store, const char *folder, const Inventor
     if (r == -EPROTO)
         return r;
 
-    AUTO(machine_marks_clear) MachineMarks present = machine_marks_of(inventory);
+    AUTO(server_marks_clear) ServerMarks present = server_marks_of(inventory);
     if (r == 0 && is_whole(&store->stored)) {
         compare_machine(store, folder, &present);
     } else if (r == 0 || r == -EINVAL) {
         set_damaged_file_aside(store);
     } else if (r != -ENOENT) {
-        store->fault_reason = REASON(StateUnreadable);
+        store->fault_reason = REASON_StateUnreadable;
         warn(store, xasprintf("The host's identity cannot be read: %s. " HOW_TO_GO_ON, error->message));
     }
-    machine_marks_update(&store->stored.machine, &present);
+    server_marks_update(&store->stored.machine, &present);
     return 0;
 }
 

@@ -1,13 +1,12 @@
 /* Who this host is: its key, certificate and pinned name, in one file, so that they never disagree. */
 #pragma once
 
-#include "agent/enrollment/machine.h"
+#include "agent/enrollment/server_marks.h"
+#include "lib/api/reason.h"
 #include "lib/kube/config.h"
 
-#define IDENTITY_FILE "identity.json"
-
 typedef struct Identity {
-    MachineMarks machine;
+    ServerMarks machine;
     char *name;     /* the FerruleHost's */
     char *hostname; /* as it was when the name was pinned */
     char *key_pem;
@@ -24,7 +23,7 @@ typedef struct IdentityStore {
     Identity stored;
     char *warning; /* what was found amiss at the start, if anything */
     /* Static. Set if the file can be neither used nor moved away: no cluster may then be spoken to. */
-    const char *fault_reason;
+    Reason fault_reason;
 } IdentityStore;
 
 /* Sets the whole folder aside if it came from another machine, and the file alone if it is damaged. Fails only for

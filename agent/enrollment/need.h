@@ -1,4 +1,4 @@
-/* Whether a host should ask for a certificate now, and why. Only the API server's clock and word count: a host whose
+/* Whether a host should ask for a certificate now, and why. Only the API server's clock and answer count: a host whose
  * own clock is years off must not throw away a good certificate. */
 #pragma once
 

@@ -1,4 +1,5 @@
-libhardware_a_SOURCES += \
+AM_CPPFLAGS += -DSHIPPED_HOOKS='"$(prefix)/lib/ferrule/hooks"'
+libhost_a_SOURCES += \
 	agent/hooks/find.c \
 	agent/hooks/findings.c \
 	agent/hooks/findings.h \

@@ -1,7 +1,7 @@
 /* Finds and runs the hooks of a stage. docs/hooks.md has the protocol. */
 #pragma once
 
-#include "agent/systemd/systemd.h"
+#include "agent/exec/executor.h"
 #include "lib/api/inventory.h"
 
 #define HOOK_MAX_OUTPUT_BYTES (256 * 1024)
@@ -35,7 +35,6 @@ typedef struct HookRequest {
     const char *host_name; /* may be NULL, as may the rest */
     const json_t *inventory;
     const Assignment *assignment;
-    Systemd *systemd;  /* runs it in a transient unit, outside our sandbox; without, it is our own child */
     const int *log_fd; /* takes the output of a child, which is then never killed for printing */
 } HookRequest;
 
@@ -66,8 +65,8 @@ typedef struct HookRun HookRun;
 /* Called once, from the loop, whatever goes wrong. It may free the run, which ends the result's life too. */
 typedef void (*HookDone)(const HookResult *result, void *userdata);
 
-/* Nothing in the request need outlive the call but `systemd`. */
-HookRun *hook_run(sd_event *loop, const HookRequest *request, HookDone done, void *userdata);
+/* Nothing in the request need outlive the call but `log_fd`. */
+HookRun *hook_run(const Executor *executor, const HookRequest *request, HookDone done, void *userdata);
 /* Can stay true after the callback: a process that is stuck in the kernel outlives SIGKILL. */
 bool hook_run_is_alive(const HookRun *run);
 /* Kills the hook if need be. The callback is not called afterwards. */

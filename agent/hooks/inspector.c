@@ -23,7 +23,7 @@ static DEFINE_SCHEMA(reports_schema, Reports,
 /* clang-format on */
 
 struct Inspector {
-    sd_event *loop;
+    const Executor *executor;
     InspectorOptions options;
     char *hooks_dir;
     char *store;
@@ -144,18 +144,18 @@ static void on_step(void *userdata) {
     json_auto_t *inventory = inspector->options.prepare(&request, inspector->options.userdata);
     request.inventory = inventory;
     hook_run_free(
-        map_put(&inspector->runs, request.path, hook_run(inspector->loop, &request, on_hook_done, inspector)));
+        map_put(&inspector->runs, request.path, hook_run(inspector->executor, &request, on_hook_done, inspector)));
 }
 
 static void on_retry(void *userdata) {
     inspector_start(userdata);
 }
 
-Inspector *inspector_new(sd_event *loop, const InspectorOptions *options) {
+Inspector *inspector_new(const Executor *executor, const InspectorOptions *options) {
     Inspector *inspector = NEW(Inspector);
-    *inspector = (Inspector){loop, *options, xstrdup(options->hooks_dir)};
-    timer_init(&inspector->step, loop, on_step, inspector);
-    timer_init(&inspector->retry, loop, on_retry, inspector);
+    *inspector = (Inspector){executor, *options, xstrdup(options->hooks_dir)};
+    timer_init(&inspector->step, executor->loop, on_step, inspector);
+    timer_init(&inspector->retry, executor->loop, on_retry, inspector);
     if (!options->state_dir)
         return inspector;
     inspector->store = xasprintf("%s/hook-findings.json", options->state_dir);

@@ -21,7 +21,7 @@ typedef struct InspectorOptions {
 
 typedef struct Inspector Inspector;
 
-Inspector *inspector_new(sd_event *loop, const InspectorOptions *options);
+Inspector *inspector_new(const Executor *executor, const InspectorOptions *options);
 void inspector_free(Inspector *inspector);
 
 /* Starts a round from the loop; during a round, another follows it. */

@@ -2,13 +2,11 @@
 
 #include "agent/hooks/findings.h"
 #include "agent/hooks/trust.h"
-#include "agent/systemd/service.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
 #define EXIT_WANTS_REBOOT 75
 #define EXIT_DOES_NOT_APPLY 77
-#define EXIT_NOT_EXECUTED 203 /* systemd's */
 #define MAX_KEPT_ERROR_BYTES 2048
 
 /* clang-format off */
@@ -24,8 +22,7 @@ struct HookRun {
     char *name;
     HookStage stage;
     int64_t limit_seconds;
-    Child *child;
-    Service *service;
+    Execution *execution;
     Timer refusal;
     HookResult result;
     HookDone done;
@@ -50,8 +47,6 @@ static void judge_exit(HookRun *run, const ChildResult *child) {
         result->outcome = HOOK_DOES_NOT_APPLY;
     else if (child->exit_status == EXIT_WANTS_REBOOT && run->stage == HOOK_PREPARE)
         result->outcome = HOOK_WANTS_REBOOT;
-    else if (child->exit_status == EXIT_NOT_EXECUTED && run->service)
-        fail(run, "could not be executed; is its #! line right?");
     else if (child->exit_status != 0)
         fail(run, "exited with status %d", child->exit_status);
     /* The other stages are judged by their exit status alone, so the tools that they call are free to talk. */
@@ -62,8 +57,7 @@ static void judge_exit(HookRun *run, const ChildResult *child) {
         result->outcome = HOOK_SUCCEEDED;
 }
 
-static void on_child_done(const ChildResult *child, void *userdata) {
-    HookRun *run = userdata;
+static void judge(HookRun *run, const ChildResult *child) {
     size_t kept = child->errors.size < MAX_KEPT_ERROR_BYTES ? child->errors.size : MAX_KEPT_ERROR_BYTES;
     if (kept > 0)
         run->result.errors = text_trim(text_clean_block(child->errors.data + child->errors.size - kept, kept, kept));
@@ -73,7 +67,6 @@ static void on_child_done(const ChildResult *child, void *userdata) {
         fail(run, "printed more than the limit of %d KiB", HOOK_MAX_OUTPUT_BYTES / 1024);
     else
         judge_exit(run, child);
-    run->done(&run->result, run->userdata);
 }
 
 static void report(void *userdata) {
@@ -81,13 +74,12 @@ static void report(void *userdata) {
     run->done(&run->result, run->userdata);
 }
 
-static void on_service_done(const ChildResult *child, const char *failure, void *userdata) {
-    if (child) {
-        on_child_done(child, userdata);
-        return;
-    }
-    fail(userdata, "was not run: %s", failure);
-    report(userdata);
+static void on_execution_done(const ChildResult *child, const char *failure, void *run) {
+    if (child)
+        judge(run, child);
+    else
+        fail(run, "was not run: %s", failure);
+    report(run);
 }
 
 static char *make_input(const HookRequest *request) {
@@ -124,7 +116,7 @@ static int check_first_line(const char *path, Error *error) {
     return 0;
 }
 
-static int start(HookRun *run, sd_event *loop, const HookRequest *request, Error *error) {
+static int start(HookRun *run, const Executor *executor, const HookRequest *request, Error *error) {
     int r = trust_check_program(request->path, error);
     if (r >= 0)
         r = check_first_line(request->path, error);
@@ -134,22 +126,20 @@ static int start(HookRun *run, sd_event *loop, const HookRequest *request, Error
     AUTO(free) char *input = make_input(request);
     AUTO(string_map_clear) StringMap environment = make_environment(request);
     ChildCommand command = {
-        (const char *const[]){request->path, NULL},
+        ARGV(request->path),
         &environment,
         input,
         SECONDS(run->limit_seconds),
         request->log_fd ? HOOK_MAX_LOGGED_BYTES : HOOK_MAX_OUTPUT_BYTES,
         request->log_fd,
     };
-    if (!request->systemd)
-        return child_start(loop, &command, on_child_done, run, &run->child, error);
     AUTO(free) char *slug = hook_slug(request->path);
     AUTO(free) char *unit = xasprintf("ferrule-%s-%s.service", hook_stage_names[request->stage], slug);
-    run->service = service_start(loop, request->systemd, unit, &command, on_service_done, run);
+    run->execution = executor_run(executor, unit, &command, on_execution_done, run);
     return 0;
 }
 
-HookRun *hook_run(sd_event *loop, const HookRequest *request, HookDone done, void *userdata) {
+HookRun *hook_run(const Executor *executor, const HookRequest *request, HookDone done, void *userdata) {
     const HookSettings *settings = request->settings;
     const int64_t limits[] = {
         [HOOK_INSPECT] = settings->inspect_timeout_seconds,
@@ -159,9 +149,9 @@ HookRun *hook_run(sd_event *loop, const HookRequest *request, HookDone done, voi
     HookRun *run = NEW(HookRun);
     *run = (HookRun){xstrdup(basename(request->path)), request->stage, limits[request->stage], .done = done,
                      .userdata = userdata};
-    timer_init(&run->refusal, loop, report, run);
+    timer_init(&run->refusal, executor->loop, report, run);
     Error error;
-    if (start(run, loop, request, &error) < 0) {
+    if (start(run, executor, request, &error) < 0) {
         fail(run, "was not run: %s", error.message);
         timer_start(&run->refusal, 0);
     }
@@ -169,14 +159,13 @@ HookRun *hook_run(sd_event *loop, const HookRequest *request, HookDone done, voi
 }
 
 bool hook_run_is_alive(const HookRun *run) {
-    return run && child_is_alive(run->child); /* a unit's second copy is refused by systemd */
+    return run && execution_is_alive(run->execution);
 }
 
 void hook_run_free(HookRun *run) {
     if (!run)
         return;
-    child_free(run->child);
-    service_free(run->service);
+    execution_free(run->execution);
     timer_clear(&run->refusal);
     hook_findings_clear(&run->result.findings);
     free(run->result.message);

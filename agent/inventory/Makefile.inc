@@ -1,4 +1,4 @@
-libhardware_a_SOURCES += \
+libhost_a_SOURCES += \
 	agent/inventory/addresses.c \
 	agent/inventory/cpu.c \
 	agent/inventory/disk_identity.c \

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <sys/utsname.h>
 
+#include "agent/host/distributions.h"
 #include "agent/inventory/parts.h"
 #include "agent/inventory/sysfs.h"
 #include "agent/inventory/value.h"
@@ -21,7 +22,9 @@ static char *find_program(const char *const *names) {
 }
 
 char *os_find_kubelet(void) {
-    return find_program((const char *const[]){"kubelet", "k3s", "rke2", "k0s", NULL});
+    AUTO(string_list_clear) StringList programs = DISTRIBUTIONS_LIST(program);
+    string_list_take(&programs, NULL);
+    return find_program((const char *const *)programs.items);
 }
 
 char *os_find_runtime(void) {

@@ -1,4 +1,4 @@
-libhardware_a_SOURCES += \
+libhost_a_SOURCES += \
 	agent/leftovers/network.c \
 	agent/leftovers/network.h \
 	agent/leftovers/processes.c \

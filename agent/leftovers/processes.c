@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "agent/host/distributions.h"
 #include "agent/inventory/sysfs.h"
 #include "agent/inventory/value.h"
 #include "lib/base/text.h"
@@ -12,7 +13,6 @@
 #define MAX_DESCRIPTIONS 16
 #define KERNEL_THREAD 0x00200000 /* PF_KTHREAD */
 
-#define KUBELETS "kubelet kubelite k3s k3s-server k3s-agent rke2 k0s"
 #define LIFELINES "dhclient dhcpcd udhcpc wpa_supplicant sshd ferrule-agent"
 
 typedef struct Process {
@@ -62,8 +62,10 @@ static bool has_variable(const Process *process, const char *name, const char *v
 
 static ProcessKinds classify(const Process *process, const ProcessSearch *search) {
     ProcessKinds kinds = 0;
-    if (word_is_among(process->name, KUBELETS) && process->age_seconds >= search->min_kubelet_age_seconds)
-        kinds |= PROCESS_KUBELET;
+    FOR_EACH(distribution, &distributions)
+        if (distribution->processes && word_is_among(process->name, distribution->processes) &&
+            process->age_seconds >= search->min_kubelet_age_seconds)
+            kinds |= PROCESS_KUBELET;
     AUTO(buffer_clear) Buffer cgroups = {0};
     if (!sysfs_read(process->folder, "cgroup", MAX_FILE_BYTES, &cgroups))
         return kinds;

@@ -3,33 +3,12 @@
 #include <glob.h>
 #include <net/if.h>
 
+#include "agent/host/distributions.h"
 #include "agent/leftovers/processes.h"
 #include "lib/base/file.h"
 
 /* A kubelet that has no configuration exits at once, and systemd starts it again and again. */
 #define KUBELET_SETTLES_SECONDS 10
-
-static const char *const membership_files[] = {
-    "/etc/kubernetes/kubelet.conf",
-    "/etc/kubernetes/bootstrap-kubelet.conf",
-    "/etc/kubernetes/admin.conf",
-    "/etc/kubernetes/super-admin.conf",
-    "/etc/kubernetes/pki/ca.crt",
-    "/etc/kubernetes/manifests/etcd.yaml",
-    "/etc/kubernetes/manifests/kube-apiserver.yaml",
-    "/etc/kubernetes/manifests/kube-controller-manager.yaml",
-    "/etc/kubernetes/manifests/kube-scheduler.yaml",
-    "/var/lib/kubelet/pki/kubelet-client-current.pem",
-    "/var/lib/etcd/member",
-    "/var/lib/rancher/k3s/server/db",
-    "/var/lib/rancher/k3s/agent/kubelet.kubeconfig",
-    "/var/lib/rancher/rke2/server/db",
-    "/var/lib/rancher/rke2/agent/kubelet.kubeconfig",
-    "/var/lib/k0s/kubelet.conf",
-    "/var/lib/k0s/pki",
-    "/var/snap/microk8s/current/credentials",
-    "/var/snap/k8s/common/var/lib/k8sd",
-};
 
 static const char *const cni_credentials[] = {
     CNI_CONFIGURATION_FOLDER "/*kubeconfig*",
@@ -46,8 +25,7 @@ static const char *const cni_interfaces[] = {
 };
 
 static const char *const data_folders[] = {
-    "/var/lib/rook",      "/var/lib/longhorn",           "/var/openebs",
-    "/var/local/openebs", "/opt/local-path-provisioner", "/var/lib/rancher/k3s/storage",
+    "/var/lib/rook", "/var/lib/longhorn", "/var/openebs", "/var/local/openebs", "/opt/local-path-provisioner",
 };
 
 /* clang-format off */
@@ -74,7 +52,8 @@ static void add_matches(StringList *paths, const char *pattern) {
 
 Traces traces_find(void) {
     Traces traces = {.pod_logs = holds_anything(POD_LOG_FOLDER)};
-    FOR_EACH_IN_ARRAY(path, membership_files)
+    AUTO(string_list_clear) StringList membership = DISTRIBUTIONS_LIST(membership);
+    FOR_EACH(path, &membership)
         if (access(*path, F_OK) == 0)
             string_list_add(&traces.blocking, *path);
     processes_find(&(ProcessSearch){.min_kubelet_age_seconds = KUBELET_SETTLES_SECONDS}, &traces.blocking);
@@ -89,5 +68,8 @@ Traces traces_find(void) {
     FOR_EACH_IN_ARRAY(folder, data_folders)
         if (holds_anything(*folder))
             string_list_add(&traces.data, *folder);
+    FOR_EACH(distribution, &distributions)
+        if (distribution->volumes && holds_anything(distribution->volumes))
+            string_list_add(&traces.data, distribution->volumes);
     return traces;
 }

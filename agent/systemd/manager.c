@@ -45,16 +45,6 @@ static void append_command(SystemdCall *call, const char *const *argv) {
     bus_call_close(call, 4);
 }
 
-static void append_environment(SystemdCall *call, const StringMap *environment) {
-    open_property(call, "Environment", "as");
-    bus_call_open(call, SD_BUS_TYPE_ARRAY, "s");
-    FOR_EACH(pair, environment) {
-        AUTO(free) char *entry = xasprintf("%s=%s", pair->key, pair->value);
-        bus_call_append(call, "s", entry);
-    }
-    bus_call_close(call, 3);
-}
-
 SystemdCall *bus_call_begin_transient_unit(Systemd *systemd, const TransientUnit *unit) {
     SystemdCall *call = bus_call_new(systemd, MANAGER_PATH, MANAGER_INTERFACE, "StartTransientUnit");
     bus_call_append(call, "ss", unit->name, "fail");
@@ -64,8 +54,6 @@ SystemdCall *bus_call_begin_transient_unit(Systemd *systemd, const TransientUnit
     if (unit->keep_processes)
         bus_call_append(call, "(sv)", "KillMode", "s", "process");
     append_command(call, unit->argv);
-    if (unit->environment && unit->environment->count > 0)
-        append_environment(call, unit->environment);
     return call;
 }
 
@@ -78,6 +66,12 @@ SystemdCall *systemd_start_unit(Systemd *systemd, const TransientUnit *unit, Sys
     SystemdCall *call = bus_call_begin_transient_unit(systemd, unit);
     bus_call_end_transient_unit(call);
     return send_plain(call, done, userdata);
+}
+
+void systemd_stop_unit(Systemd *systemd, const char *name) {
+    SystemdCall *call = bus_call_new(systemd, MANAGER_PATH, MANAGER_INTERFACE, "StopUnit");
+    bus_call_append(call, "ss", name, "replace");
+    bus_call_send(call, NULL, NULL);
 }
 
 SystemdCall *systemd_reboot(Systemd *systemd, SystemdDone done, void *userdata) {

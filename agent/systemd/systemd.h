@@ -27,13 +27,13 @@ typedef void (*SystemdDone)(int result, const char *message, void *userdata);
 typedef struct TransientUnit {
     const char *name; /* ferrule-*.service */
     const char *description;
-    const char *const *argv;      /* ends with NULL; argv[0] is an absolute path; taken literally */
-    const StringMap *environment; /* may be NULL */
-    bool keep_processes;          /* what the program leaves running is not killed when it ends */
+    const char *const *argv; /* ends with NULL; argv[0] is an absolute path; taken literally */
+    bool keep_processes;     /* what the program leaves running is not killed when it ends */
 } TransientUnit;
 
 /* Done once systemd has queued the start; -EEXIST if a unit of that name is still there. */
 SystemdCall *systemd_start_unit(Systemd *systemd, const TransientUnit *unit, SystemdDone done, void *userdata);
+void systemd_stop_unit(Systemd *systemd, const char *name);
 /* An orderly reboot. */
 SystemdCall *systemd_reboot(Systemd *systemd, SystemdDone done, void *userdata);
 

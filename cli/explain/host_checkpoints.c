@@ -58,7 +58,7 @@ static void judge_assignment(Finding *finding, const Related *related) {
     const Host *host = related->host;
     if (conditions_find(&host->status.conditions, HOST_CONDITION_MACHINE_PRESENT))
         quote(finding, related, HOST_CONDITION_MACHINE_PRESENT, FINDING_BROKEN);
-    else if (host->spec.assignment)
+    else if (host->spec.assignment && host->spec.assignment->machine)
         finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The controller cannot read the FerruleMachine %s.",
                     host->spec.assignment->machine);
     else if (host->spec.maintenance)

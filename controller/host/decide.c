@@ -34,8 +34,7 @@ static Link decide_link(ConditionList *conditions, const HostView *view, HostSta
     Link link = {0};
 
     if (stage == STAGE_RELEASING || stage == STAGE_QUARANTINED) {
-        conditions_add(conditions, type, CONDITION_FALSE, REASON_HostReleased, "The host is leaving the cluster %s.",
-                       cluster);
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_HostReleased, "The host is leaving its cluster.");
     } else if (stage == STAGE_AWAITING_START) {
         conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingBootstrap, "Bootstrap has not started yet.");
     } else if (view->node_visibility == NODES_NOT_ALLOWED) {

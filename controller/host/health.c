@@ -97,9 +97,9 @@ static bool any_check_fails(const ReportStatus *report) {
 static void add_checks_passed(ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_CHECKS_PASSED;
     const ReportStatus *report = &view->report->status;
-    const AssignmentReport *held = report->assignment;
+    const WorkResult *held = report->assignment;
     AUTO(free) char *failures = describe_failures(view, false);
-    if (!view->host->spec.assignment && held && held->state != ASSIGNMENT_RELEASED)
+    if (!view->host->spec.assignment && held && held->state != WORK_RELEASED)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NotCleanedUp,
                        "The host is free, but its agent has not cleaned up after the assignment %s. %s", held->id ?: "",
                        held->message ?: "Run `ferrulectl status` on it.");

@@ -27,7 +27,8 @@ static char *report_index_by_node(const void *report) {
 
 static char *host_index_by_workload(const void *object) {
     const Host *host = object;
-    return host->spec.assignment ? kube_key(host->meta.namespace, host->spec.assignment->cluster) : NULL;
+    const char *cluster = host->spec.assignment ? host->spec.assignment->cluster : NULL;
+    return cluster ? kube_key(host->meta.namespace, cluster) : NULL;
 }
 
 /* Of several marked Nodes, the one of the reported name; else always the same one. */

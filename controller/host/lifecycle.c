@@ -11,9 +11,9 @@
 #define NODE_DELETION_SECONDS 15
 
 /* What the agent says about this assignment; a report on any other does not count. */
-static const AssignmentReport *reported_assignment(const HostView *view) {
-    static const AssignmentReport nothing;
-    const AssignmentReport *reported = view->report ? view->report->status.assignment : NULL;
+static const WorkResult *reported_assignment(const HostView *view) {
+    static const WorkResult nothing;
+    const WorkResult *reported = view->report ? view->report->status.assignment : NULL;
     return reported && streq(reported->id, view->host->spec.assignment->id) ? reported : &nothing;
 }
 
@@ -56,7 +56,7 @@ static int64_t count_earlier_failures(const Host *host) {
 
 static HostStage fail(HostStatus *status, const HostView *view, const char *reason, const char *message) {
     const Assignment *assignment = view->host->spec.assignment;
-    const AssignmentReport *reported = reported_assignment(view);
+    const WorkResult *reported = reported_assignment(view);
     HostFailure *failure = status->last_failure;
     if (!failure || !streq(failure->assignment_id, assignment->id)) {
         schema_free(&host_failure_schema, failure);
@@ -70,7 +70,7 @@ static HostStage fail(HostStatus *status, const HostView *view, const char *reas
             .step = clean(reported->step),
             .exit_status = reported->exit_status,
             .output = clean(reported->output),
-            .log_secret_name = reported->state == ASSIGNMENT_FAILED ? log_secret_name(view->host->meta.name) : NULL,
+            .log_secret_name = reported->state == WORK_FAILED ? log_secret_name(view->host->meta.name) : NULL,
             .group = xstrdup(assignment->group),
             .count = count_earlier_failures(view->host) + 1,
         };
@@ -84,7 +84,7 @@ static HostStage fail(HostStatus *status, const HostView *view, const char *reas
 static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_BOOTSTRAPPED;
     const Assignment *assignment = view->host->spec.assignment;
-    const AssignmentReport *reported = reported_assignment(view);
+    const WorkResult *reported = reported_assignment(view);
     bool is_leftover = false;
     const Node *obstacle = link_find_obstacle(&view->link, &is_leftover);
 
@@ -129,7 +129,7 @@ static bool silent_for_too_long(Lifecycle *lifecycle, const HostStatus *status, 
 
 /* The host was reinstalled, or the assignment comes from a backup that is older than its release. A damaged record
  * can hide either. */
-static bool bootstrap_is_undone(const HostView *view, const AssignmentReport *reported) {
+static bool bootstrap_is_undone(const HostView *view, const WorkResult *reported) {
     Reason reason = reason_parse(reported->reason);
     bool has_no_record =
         reason == REASON_AlreadyReleased || reason == REASON_RecordMissing || reason == REASON_RecordDamaged;
@@ -140,12 +140,12 @@ static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, cons
     static const char type[] = HOST_CONDITION_BOOTSTRAPPED;
     const Host *host = view->host;
     const Assignment *assignment = host->spec.assignment;
-    const AssignmentReport *reported = reported_assignment(view);
+    const WorkResult *reported = reported_assignment(view);
 
     if (streq(meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP), assignment->id) ||
-        (reported->state == ASSIGNMENT_FAILED && (assignment->bootstrap || bootstrap_is_undone(view, reported))))
-        return reported->state == ASSIGNMENT_FAILED ? fail(status, view, reported->reason, reported->message)
-                                                    : fail(status, view, NULL, "The details are not known here.");
+        (reported->state == WORK_FAILED && (assignment->bootstrap || bootstrap_is_undone(view, reported))))
+        return reported->state == WORK_FAILED ? fail(status, view, reported->reason, reported->message)
+                                              : fail(status, view, NULL, "The details are not known here.");
     if (assignment->bootstrap && assignment->user && !streq(assignment->user, host->spec.user))
         return fail(status, view, reason_name(REASON_UserChanged),
                     "The host's spec.user changed before bootstrap had ended.");
@@ -155,8 +155,8 @@ static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, cons
                        "The running Node is adopted, with no bootstrap.");
         return STAGE_BOOTSTRAPPED;
     }
-    if (!assignment->bootstrap || reported->state == ASSIGNMENT_SUCCEEDED) {
-        const char *warning = reported->state == ASSIGNMENT_SUCCEEDED ? reported->message : NULL;
+    if (!assignment->bootstrap || reported->state == WORK_SUCCEEDED) {
+        const char *warning = reported->state == WORK_SUCCEEDED ? reported->message : NULL;
         conditions_add(&status->conditions, type, CONDITION_TRUE, REASON_Bootstrapped, "Bootstrap succeeded.%s%s",
                        warning ? " " : "", warning ?: "");
         return STAGE_BOOTSTRAPPED;
@@ -165,7 +165,7 @@ static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, cons
         return fail(status, view, reason_name(REASON_AgentLost),
                     "The agent was silent for longer than the bootstrap time limit.");
 
-    if (reported->state != ASSIGNMENT_PREPARING && reported->state != ASSIGNMENT_RUNNING) {
+    if (reported->state != WORK_PREPARING && reported->state != WORK_RUNNING) {
         await_start(lifecycle, &status->conditions, view);
         return STAGE_AWAITING_START;
     }
@@ -195,7 +195,7 @@ static void finish_release(Lifecycle *lifecycle, ConditionList *conditions, cons
 static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
     static const char type[] = HOST_CONDITION_RELEASED;
     const Host *host = view->host;
-    const AssignmentReport *reported = reported_assignment(view);
+    const WorkResult *reported = reported_assignment(view);
     conditions_add_copy(conditions, host_current_condition(host, HOST_CONDITION_BOOTSTRAPPED));
 
     if (host->spec.assignment->release->cleanup == CLEANUP_GIVE_UP) {
@@ -204,7 +204,7 @@ static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions,
         lifecycle->clear_assignment = true;
         return STAGE_RELEASING;
     }
-    if (reported->state == ASSIGNMENT_RELEASE_FAILED) {
+    if (reported->state == WORK_RELEASE_FAILED) {
         AUTO(free) char *text =
             describe_step(reported->message, reported->step, reported->exit_status, reported->output);
         conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(reported->reason, REASON_CleanupFailed),
@@ -212,19 +212,18 @@ static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions,
                              host->meta.namespace, host->meta.name, text);
         return STAGE_QUARANTINED;
     }
-    if (reported->state == ASSIGNMENT_RELEASED)
+    if (reported->state == WORK_RELEASED)
         finish_release(lifecycle, conditions, view);
     else if (!conditions_is_true(conditions, HOST_CONDITION_CONNECTED))
         conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingHost,
                        "The host %s. If it is gone for good, run: ferrulectl release --force -n %s %s",
-                       reported->state == ASSIGNMENT_RELEASING && reason_parse(reported->reason) == REASON_Rebooting
+                       reported->state == WORK_RELEASING && reason_parse(reported->reason) == REASON_Rebooting
                            ? "is rebooting, as part of its cleanup"
                            : "cleans up when its agent is back",
                        host->meta.namespace, host->meta.name);
     else
         conditions_add(conditions, type, CONDITION_FALSE, REASON_CleaningUp, "%s",
-                       (reported->state == ASSIGNMENT_RELEASING ? reported->message : NULL)
-                           ?: "The host is cleaning up.");
+                       (reported->state == WORK_RELEASING ? reported->message : NULL) ?: "The host is cleaning up.");
     return STAGE_RELEASING;
 }
 
@@ -247,10 +246,10 @@ static void add_machine_present(ConditionList *conditions, const HostView *view)
 /* A Machine can be deleted within a moment of its failure, so the time lasts into the release. */
 static bool has_log_to_send(const HostStatus *status, const HostView *view) {
     const Assignment *assignment = view->host->spec.assignment;
-    AssignmentState state = reported_assignment(view)->state;
+    WorkState state = reported_assignment(view)->state;
     const HostFailure *failure = status->last_failure;
     bool bootstrap_failed = failure && failure->log_secret_name && streq(failure->assignment_id, assignment->id);
-    return state == ASSIGNMENT_RELEASE_FAILED || (bootstrap_failed && state != ASSIGNMENT_RELEASED);
+    return state == WORK_RELEASE_FAILED || (bootstrap_failed && state != WORK_RELEASED);
 }
 
 Lifecycle lifecycle_decide(HostStatus *status, const HostView *view) {

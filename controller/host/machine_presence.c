@@ -32,7 +32,8 @@ MachinePresence machine_presence_of(const MachineCaches *caches, const Host *hos
 
 static char *host_index_by_machine(const void *object) {
     const Host *host = object;
-    return host->spec.assignment ? kube_key(host->meta.namespace, host->spec.assignment->machine) : NULL;
+    const char *machine = host->spec.assignment ? host->spec.assignment->machine : NULL;
+    return machine ? kube_key(host->meta.namespace, machine) : NULL;
 }
 
 static void enqueue_hosts(const MachineCaches *caches, const ObjectMeta *changed, const char *ferrule_machine) {

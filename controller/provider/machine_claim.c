@@ -13,7 +13,7 @@ static bool has_held_a_host(const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
     const char *id = ferrule_machine_recorded_id(self);
     const Host *host = view->recorded.host;
-    const AssignmentReport *reported = view->recorded.report ? view->recorded.report->status.assignment : NULL;
+    const WorkResult *reported = view->recorded.report ? view->recorded.report->status.assignment : NULL;
     return self->spec.provider_id || self->status.resolved || (reported && streq(reported->id, id)) ||
            (host && streq(meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP), id));
 }

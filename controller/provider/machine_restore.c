@@ -26,9 +26,9 @@ bool machine_restore_is_awaited(const FerruleMachineView *view) {
 }
 
 /* Once the order to bootstrap has gone, only the report can say how it ended. */
-static bool can_be_taken_up(const Assignment *lost, AssignmentState state) {
-    return state == ASSIGNMENT_SUCCEEDED || state == ASSIGNMENT_FAILED ||
-           (lost->bootstrap && (state == ASSIGNMENT_PREPARING || state == ASSIGNMENT_RUNNING));
+static bool can_be_taken_up(const Assignment *lost, WorkState state) {
+    return state == WORK_SUCCEEDED || state == WORK_FAILED ||
+           (lost->bootstrap && (state == WORK_PREPARING || state == WORK_RUNNING));
 }
 
 bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
@@ -38,7 +38,7 @@ bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
         return false;
     const ObjectMeta *host = &view->recorded.host->meta;
     const Report *report = view->recorded.report;
-    const AssignmentReport *held = report->status.assignment;
+    const WorkResult *held = report->status.assignment;
     if (!held || !streq(held->id, lost->id) || !can_be_taken_up(lost, held->state))
         return false;
 
@@ -46,7 +46,7 @@ bool machine_restore_decide(Plan *plan, const FerruleMachineView *view) {
     plan_confirm(plan, &ferrule_machine_kind, host->namespace, self->meta.name, &self->meta);
     plan_confirm(plan, &report_kind, host->namespace, host->name, &report->meta);
     json_t *patch = json_pack("{s:{s:o}}", "spec", "assignment", schema_encode(&assignment_schema, lost));
-    if (held->state == ASSIGNMENT_FAILED && !self->spec.provider_id)
+    if (held->state == WORK_FAILED && !self->spec.provider_id)
         kube_object_set_annotation(patch, ANNOTATION_FAILED_BOOTSTRAP, lost->id);
     plan_patch(plan, &host_kind, host, patch);
     plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON_HostRestored,

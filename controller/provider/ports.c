@@ -46,8 +46,7 @@ static bool port_suits(size_t request, size_t offer_index, const void *context) 
     const PortSearch *search = context;
     const PortIntent *port = &search->demand->spec->ports.items[request];
     const PortOffer *offer = &search->offers.items[offer_index];
-    return !offer->withheld && streq(port->network, offer->network) &&
-           offer->nic.speed_mbps >= port->min_speed_mbps &&
+    return !offer->withheld && streq(port->network, offer->network) && offer->nic.speed_mbps >= port->min_speed_mbps &&
            (!port->interface || fnmatch(port->interface, offer->nic.interface, 0) == 0);
 }
 

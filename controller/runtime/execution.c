@@ -3,28 +3,28 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 
-struct Execution {
+struct PlanExecution {
     Manager *manager;
     const char *subject;
     Plan plan;
     size_t position;
     PlanFailures *failures;
-    ExecutionEvent outcome;
+    PlanExecutionEvent outcome;
     const Workload *workload; /* of the step under way */
     KubeCall *call;
     Timer starter;
-    ExecutionListener listener;
+    PlanExecutionListener listener;
     void *userdata;
 };
 
 /* Keeps the cluster's client alive while a step waits for it. */
-static void hold_workload(Execution *execution, const Workload *workload) {
+static void hold_workload(PlanExecution *execution, const Workload *workload) {
     AUTO(free) char *user = xasprintf("step/%s", execution->subject);
     execution->workload = workloads_use(execution->manager->workloads, user, workload ? workload->namespace : NULL,
                                         workload ? workload->cluster : NULL);
 }
 
-static void offer_to_caches(const Execution *execution, const PlanStep *step, const json_t *object) {
+static void offer_to_caches(const PlanExecution *execution, const PlanStep *step, const json_t *object) {
     if (!streq(json_text_at(object, "kind"), step->kind->name))
         return;
     if (execution->workload) {
@@ -39,7 +39,7 @@ static void offer_to_caches(const Execution *execution, const PlanStep *step, co
 }
 
 /* Our own write is no reason to doubt what the later steps were decided from. */
-static void carry_version_forward(Execution *execution, const PlanStep *step, const json_t *object) {
+static void carry_version_forward(PlanExecution *execution, const PlanStep *step, const json_t *object) {
     if (!step->seen_version)
         return;
     FOR_EACH(later, &execution->plan.steps)
@@ -49,7 +49,7 @@ static void carry_version_forward(Execution *execution, const PlanStep *step, co
             string_set(&later->seen_version, json_text_at(object, "metadata.resourceVersion"));
 }
 
-static ExecutionEvent judge(const PlanStep *step, const KubeReply *reply) {
+static PlanExecutionEvent judge(const PlanStep *step, const KubeReply *reply) {
     if (step->type == STEP_CONFIRM && (!reply->problem || reply->status == 404)) {
         const char *version = reply->problem ? NULL : json_text_at(reply->body, "metadata.resourceVersion");
         return streq(version, step->seen_version) ? EXECUTION_SUCCEEDED : EXECUTION_OUTDATED;
@@ -62,9 +62,9 @@ static ExecutionEvent judge(const PlanStep *step, const KubeReply *reply) {
 
 static void advance(void *userdata);
 
-static void conclude_step(Execution *execution, const KubeReply *reply) {
+static void conclude_step(PlanExecution *execution, const KubeReply *reply) {
     const PlanStep *step = &execution->plan.steps.items[execution->position++];
-    ExecutionEvent result = judge(step, reply);
+    PlanExecutionEvent result = judge(step, reply);
     if (result == EXECUTION_FAILED)
         *LIST_APPEND(execution->failures) = (PlanFailure){
             step->kind, xstrdup(step->namespace), xstrdup(step->name), reply->status, xstrdup(reply->problem),
@@ -77,7 +77,7 @@ static void conclude_step(Execution *execution, const KubeReply *reply) {
 }
 
 static void on_reply(const KubeReply *reply, void *userdata) {
-    Execution *execution = userdata;
+    PlanExecution *execution = userdata;
     const PlanStep *step = &execution->plan.steps.items[execution->position];
     if (!reply->problem) {
         offer_to_caches(execution, step, reply->body);
@@ -106,7 +106,7 @@ static KubeRequest request_of(const PlanStep *step) {
 }
 
 /* An Event is a courtesy: nothing waits for it, and a lost one is not sent again. */
-static void record_event(const Execution *execution, const PlanStep *step) {
+static void record_event(const PlanExecution *execution, const PlanStep *step) {
     log_set_object(execution->subject);
     log_info("%s: %s", json_text_at(step->body, "reason"), json_text_at(step->body, "message"));
     log_set_object(NULL);
@@ -114,7 +114,7 @@ static void record_event(const Execution *execution, const PlanStep *step) {
     kube_send(execution->manager->client, &request, NULL, NULL, NULL);
 }
 
-static void send_step(Execution *execution, const PlanStep *step) {
+static void send_step(PlanExecution *execution, const PlanStep *step) {
     KubeClient *client = execution->manager->client;
     if (step->workload) {
         const Workload *workload = workloads_find(execution->manager->workloads, step->workload);
@@ -131,7 +131,7 @@ static void send_step(Execution *execution, const PlanStep *step) {
 }
 
 static void advance(void *userdata) {
-    Execution *execution = userdata;
+    PlanExecution *execution = userdata;
     for (; execution->position < execution->plan.steps.count; execution->position++) {
         const PlanStep *step = &execution->plan.steps.items[execution->position];
         if (step->skipped)
@@ -145,10 +145,10 @@ static void advance(void *userdata) {
     execution->listener(execution->outcome, execution->userdata);
 }
 
-Execution *execution_new(Manager *manager, const char *subject, Plan *plan, PlanFailures *failures,
-                         ExecutionListener listener, void *userdata) {
-    Execution *execution = NEW(Execution);
-    *execution = (Execution){
+PlanExecution *plan_execution_new(Manager *manager, const char *subject, Plan *plan, PlanFailures *failures,
+                                  PlanExecutionListener listener, void *userdata) {
+    PlanExecution *execution = NEW(PlanExecution);
+    *execution = (PlanExecution){
         .manager = manager,
         .subject = subject,
         .plan = *plan,
@@ -163,7 +163,7 @@ Execution *execution_new(Manager *manager, const char *subject, Plan *plan, Plan
     return execution;
 }
 
-void execution_free(Execution *execution) {
+void plan_execution_free(PlanExecution *execution) {
     kube_cancel(&execution->call);
     if (execution->workload)
         hold_workload(execution, NULL);

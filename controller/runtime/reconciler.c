@@ -15,7 +15,7 @@ typedef struct KeyState {
     char *subject;
     Usec started;
     Usec again_after;
-    Execution *execution;
+    PlanExecution *execution;
     PlanFailures failures;
     PlanFailures earlier_failures;
 } KeyState;
@@ -39,7 +39,7 @@ static void reconciler_wake(Reconciler *reconciler) {
 
 static void key_state_free(KeyState *state) {
     if (state->execution)
-        execution_free(state->execution);
+        plan_execution_free(state->execution);
     plan_failures_clear(&state->failures);
     plan_failures_clear(&state->earlier_failures);
     free(state->subject);
@@ -58,7 +58,7 @@ static void log_failures(const KeyState *state) {
     log_set_object(NULL);
 }
 
-static void end_pass(KeyState *state, ExecutionEvent outcome) {
+static void end_pass(KeyState *state, PlanExecutionEvent outcome) {
     Reconciler *reconciler = state->reconciler;
     const char *key = state->key;
     Usec spent = clock_monotonic() - state->started;
@@ -76,7 +76,7 @@ static void end_pass(KeyState *state, ExecutionEvent outcome) {
         queue_fail(reconciler->queue, key, again_after);
 }
 
-static void on_execution_event(ExecutionEvent event, void *userdata) {
+static void on_execution_event(PlanExecutionEvent event, void *userdata) {
     KeyState *state = userdata;
     Reconciler *reconciler = state->reconciler;
     if (event == EXECUTION_BACK_FROM_WORKLOAD) {
@@ -86,7 +86,7 @@ static void on_execution_event(ExecutionEvent event, void *userdata) {
     reconciler->busy_keys--;
     reconciler_wake(reconciler);
     if (event != EXECUTION_LEFT_FOR_WORKLOAD) {
-        execution_free(TAKE(state->execution));
+        plan_execution_free(TAKE(state->execution));
         end_pass(state, event);
     }
 }
@@ -123,7 +123,7 @@ static void run_pass(Reconciler *reconciler, const char *key) {
     }
     reconciler->busy_keys++;
     state->execution =
-        execution_new(reconciler->manager, state->subject, &plan, &state->failures, on_execution_event, state);
+        plan_execution_new(reconciler->manager, state->subject, &plan, &state->failures, on_execution_event, state);
 }
 
 static bool may_run(const Reconciler *reconciler) {

@@ -38,4 +38,6 @@ libferrule_a_SOURCES += \
 	lib/api/reason.h \
 	lib/api/reasons.def \
 	lib/api/report.c \
-	lib/api/report.h
+	lib/api/report.h \
+	lib/api/work.c \
+	lib/api/work.h

@@ -32,14 +32,13 @@ static DEFINE_SCHEMA(additions_schema, AgentStatus,
     FIELD(AgentStatus, configuration_error, "configurationError"));
 /* clang-format on */
 
-void connection_status_set(ConnectionStatus *status, ConnectionState state, const char *reason, const char *format,
-                           ...) {
+void connection_status_set(ConnectionStatus *status, ConnectionState state, Reason reason, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     AUTO(free) char *message = xvasprintf(format, arguments);
     va_end(arguments);
     status->state = state;
-    string_set(&status->reason, reason);
+    string_set(&status->reason, reason_name(reason));
     string_take(&status->message, text_clean_line(message, MAX_MESSAGE_BYTES));
 }
 

@@ -1,6 +1,7 @@
 /* The status socket's /v1/status: the report less its inventory, and the state of the connection. */
 #pragma once
 
+#include "lib/api/reason.h"
 #include "lib/api/report.h"
 
 typedef enum ConnectionState {
@@ -44,7 +45,7 @@ typedef struct AgentStatus {
 } AgentStatus;
 
 /* Replaces the state, its reason and its message. */
-void connection_status_set(ConnectionStatus *status, ConnectionState state, const char *reason, const char *format, ...)
+void connection_status_set(ConnectionStatus *status, ConnectionState state, Reason reason, const char *format, ...)
     PRINTF(4, 5);
 
 json_t *agent_status_encode(const AgentStatus *status);

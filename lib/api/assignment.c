@@ -2,10 +2,6 @@
 
 const char *const cleanup_names[] = {"", "Reset", "Reboot", "None", "GiveUp", NULL};
 
-const char *const assignment_state_names[] = {
-    "", "Waiting", "Preparing", "Running", "Succeeded", "Failed", "Releasing", "ReleaseFailed", "Released", NULL,
-};
-
 /* clang-format off */
 DEFINE_SCHEMA(resolved_port_schema, ResolvedPort,
     FIELD(ResolvedPort, name, "name"),
@@ -45,16 +41,6 @@ DEFINE_SCHEMA(assignment_schema, Assignment,
     FIELD_LIST(Assignment, disks, "disks", resolved_disk_schema),
     FIELD_POINTER(Assignment, bootstrap, "bootstrap", bootstrap_order_schema),
     FIELD_POINTER(Assignment, release, "release", release_order_schema));
-
-DEFINE_SCHEMA(assignment_report_schema, AssignmentReport,
-    FIELD(AssignmentReport, id, "id"),
-    FIELD_ENUM(AssignmentReport, state, "state", assignment_state_names),
-    FIELD(AssignmentReport, reason, "reason"),
-    FIELD(AssignmentReport, message, "message"),
-    FIELD(AssignmentReport, step, "step"),
-    FIELD(AssignmentReport, exit_status, "exitStatus"),
-    FIELD(AssignmentReport, output, "output"),
-    FIELD(AssignmentReport, adopted, "adopted"));
 /* clang-format on */
 
 Cleanup cleanup_by_default(bool adopted, bool control_plane) {

@@ -1,7 +1,7 @@
-/* A host's assignment to a machine, with every selector and reference resolved, and what its agent says about it. */
+/* A host's assignment to a machine, with every selector and reference resolved. */
 #pragma once
 
-#include "lib/base/schema.h"
+#include "lib/api/work.h"
 
 typedef struct ResolvedPort {
     char *name;
@@ -44,7 +44,7 @@ extern const Schema release_order_schema;
 
 typedef struct Assignment {
     char *id;
-    char *machine; /* the FerruleMachine */
+    char *machine; /* the FerruleMachine; it and the cluster are NULL if only the host still knew of the assignment */
     char *cluster;
     char *user; /* the host's spec.user at the claim: no other key gets the bootstrap data */
     char *provider_id;
@@ -62,28 +62,3 @@ DECLARE_SCHEMA(assignment, Assignment)
 
 /* For a release that names none, whoever orders it. */
 Cleanup cleanup_by_default(bool adopted, bool control_plane);
-
-typedef enum AssignmentState {
-    ASSIGNMENT_UNSET,
-    ASSIGNMENT_WAITING, /* nothing has been touched; the message says what for */
-    ASSIGNMENT_PREPARING,
-    ASSIGNMENT_RUNNING,
-    ASSIGNMENT_SUCCEEDED, /* also for an adopted Node */
-    ASSIGNMENT_FAILED,
-    ASSIGNMENT_RELEASING,
-    ASSIGNMENT_RELEASE_FAILED,
-    ASSIGNMENT_RELEASED,
-} AssignmentState;
-extern const char *const assignment_state_names[];
-
-typedef struct AssignmentReport {
-    char *id;
-    AssignmentState state;
-    char *reason;  /* CamelCase; it becomes a condition's */
-    char *message; /* with ASSIGNMENT_SUCCEEDED, a warning; with ASSIGNMENT_RELEASED, what was left */
-    char *step;
-    OptionalInt exit_status;
-    char *output;
-    OptionalBool adopted; /* only while the host has no such assignment to tell */
-} AssignmentReport;
-DECLARE_SCHEMA(assignment_report, AssignmentReport)

@@ -4,9 +4,6 @@
 #include "lib/api/reason.h"
 #include "lib/base/schema.h"
 
-/* Every reason of ours is written REASON(Name), so that a test can find it and look for it in the manual. */
-#define REASON(name) #name
-
 typedef enum ConditionStatus {
     CONDITION_UNKNOWN,
     CONDITION_TRUE,

@@ -76,7 +76,8 @@ DEFINE_SCHEMA(host_schema, Host,
     FIELD_META(Host),
     FIELD_STRUCT(Host, spec, "spec", host_spec_schema),
     FIELD_STRUCT(Host, status, "status", host_status_schema),
-    FIELD_POINTER(Host, enrollment, "status.enrollment", host_enrollment_schema));
+    FIELD_POINTER(Host, enrollment, "status.enrollment", host_enrollment_schema),
+    FIELD_LIST(Host, work, "status.work", work_order_schema));
 /* clang-format on */
 
 /* Setting the user to "" revokes a host just as removing it does. */

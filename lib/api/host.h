@@ -109,6 +109,7 @@ typedef struct Host {
     HostSpec spec;
     HostStatus status;
     HostEnrollment *enrollment;
+    WorkOrderList work; /* in `status`, so that the right to edit a host is not enough to order any */
 } Host;
 DECLARE_SCHEMA(host, Host)
 extern const KubeKind host_kind;

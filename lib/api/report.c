@@ -35,7 +35,8 @@ DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD(ReportStatus, agent_version, "agentVersion"),
     FIELD(ReportStatus, capabilities, "capabilities"),
     FIELD(ReportStatus, hardware_hash, "hardwareHash"),
-    FIELD_POINTER(ReportStatus, assignment, "assignment", assignment_report_schema));
+    FIELD_POINTER(ReportStatus, assignment, "assignment", work_result_schema),
+    FIELD_LIST(ReportStatus, work, "work", work_result_schema));
 
 static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
     FIELD(DigestDisk, name, "name"),
@@ -90,8 +91,8 @@ int64_t inventory_digest_memory(const InventoryDigest *digest) {
 }
 
 bool report_holds_assignment(const ReportStatus *status) {
-    AssignmentState state = status->assignment ? status->assignment->state : ASSIGNMENT_UNSET;
-    return state != ASSIGNMENT_UNSET && state != ASSIGNMENT_WAITING && state != ASSIGNMENT_RELEASED;
+    WorkState state = status->assignment ? status->assignment->state : WORK_UNSET;
+    return state != WORK_UNSET && state != WORK_WAITING && state != WORK_RELEASED;
 }
 
 static void compact_report(void *object) {

@@ -55,7 +55,8 @@ typedef struct ReportStatus {
     char *agent_version;
     StringList capabilities;
     char *hardware_hash; /* what spec.acceptedHardware would have to be */
-    AssignmentReport *assignment;
+    WorkResult *assignment;
+    LIST_OF(WorkResult) work; /* for the orders in the host's status.work */
 } ReportStatus;
 DECLARE_SCHEMA(report_status, ReportStatus)
 

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "lib/base/file.h"
@@ -21,6 +21,10 @@ struct Child {
     pid_t pid; /* 0 once it has ended */
     sd_event_source *exit_source;
     Stream streams[2];
+    sd_event_source *input_source;
+    char *input;
+    const char *unread_input;
+    bool may_start_daemons;
     Timer deadline;
     size_t max_output_bytes;
     const int *log_fd;
@@ -63,6 +67,7 @@ static void stop(Child *child) {
         kill(-child->pid, SIGKILL);
     FOR_EACH_IN_ARRAY(stream, child->streams)
         stream->source = sd_event_source_disable_unref(stream->source);
+    child->input_source = sd_event_source_disable_unref(child->input_source);
     timer_clear(&child->deadline);
 }
 
@@ -89,28 +94,47 @@ static void on_deadline(void *userdata) {
 static int on_ended(UNUSED sd_event_source *source, const siginfo_t *info, void *userdata) {
     Child *child = userdata;
     /* sd-event reaps it after this call, so the group's number cannot have been reused. */
-    kill(-TAKE(child->pid), SIGKILL);
+    pid_t group = TAKE(child->pid);
+    if (!child->may_start_daemons)
+        kill(-group, SIGKILL);
     child->result.exit_status = info->si_code == CLD_EXITED ? info->si_status : 128 + info->si_status;
     bool within_limit = stream_drain(&child->streams[0]) && stream_drain(&child->streams[1]);
     finish(child, within_limit ? CHILD_EXITED : CHILD_FLOODED);
     return 0;
 }
 
-/* Returns the end that the child writes to. */
-static int stream_open(Stream *stream, sd_event *loop) {
+static int on_input_wanted(UNUSED sd_event_source *source, int fd, UNUSED uint32_t events, void *userdata) {
+    Child *child = userdata;
+    ssize_t size = write(fd, child->unread_input, strnlen(child->unread_input, LARGEST_PIPE_BYTES));
+    child->unread_input += size > 0 ? size : 0;
+    if (!*child->unread_input || (size < 0 && errno != EAGAIN))
+        child->input_source = sd_event_source_disable_unref(child->input_source);
+    return 0;
+}
+
+/* Returns the child's end. Ours is for `events`. */
+static int open_pipe(sd_event *loop, sd_event_source **source, uint32_t events, sd_event_io_handler_t handler,
+                     void *userdata) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_code(errno);
-    AUTO(close) int ours = ends[0];
-    AUTO(close) int theirs = ends[1];
+    AUTO(close) int ours = ends[events == EPOLLOUT];
+    AUTO(close) int theirs = ends[events != EPOLLOUT];
     if (fcntl(ours, F_SETFL, O_NONBLOCK) < 0)
         return error_code(errno);
-    int r = sd_event_add_io(loop, &stream->source, ours, EPOLLIN, on_output, stream);
+    int r = sd_event_add_io(loop, source, ours, events, handler, userdata);
     if (r < 0)
         return r;
-    sd_event_source_set_io_fd_own(stream->source, true);
+    sd_event_source_set_io_fd_own(*source, true);
     TAKE_FD(ours);
     return TAKE_FD(theirs);
+}
+
+static int stream_open(Stream *stream, sd_event *loop) {
+    if (!stream->child->may_start_daemons)
+        return open_pipe(loop, &stream->source, EPOLLIN, on_output, stream);
+    int fd = fcntl(*stream->child->log_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return fd < 0 ? error_code(errno) : fd;
 }
 
 static StringList make_environment(const StringMap *extra) {
@@ -134,31 +158,44 @@ static StringList make_environment(const StringMap *extra) {
     return environment;
 }
 
-static int spawn(const ChildCommand *command, const int standard_fds[3], pid_t *ret) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int fd = 0; fd < 3; fd++)
-        posix_spawn_file_actions_adddup2(&actions, standard_fds[fd], fd);
-
-    sigset_t none, all;
+static void become_program(const char *const *argv, char **environment, const int *standard_fds) {
+    setsid();
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
     sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (standard_fds) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* a script must not go on with nobody to see how it ends */
+        for (int fd = 0; fd <= STDERR_FILENO; fd++)
+            dup2(standard_fds[fd], fd);
+    }
+    execvpe(argv[0], (char *const *)argv, environment);
+}
 
+/* Not posix_spawn(), which cannot tie the child's life to ours. Without `standard_fds` it is not tied. */
+static int spawn(const ChildCommand *command, const int *standard_fds, pid_t *ret) {
     AUTO(string_list_clear) StringList environment = make_environment(command->environment);
-    int r = posix_spawnp(ret, command->argv[0], &actions, &attributes, (char *const *)command->argv, environment.items);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return -r;
+    int ends[2], failure = 0;
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return error_code(errno);
+    pid_t pid = fork();
+    if (pid == 0) {
+        become_program(command->argv, environment.items, standard_fds);
+        _exit(write(ends[1], &errno, sizeof errno) > 0);
+    }
+    failure = pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (pid > 0 && TEMP_FAILURE_RETRY(read(ends[0], &failure, sizeof failure)) > 0)
+        waitpid(pid, NULL, 0);
+    close(ends[0]);
+    *ret = failure ? 0 : pid;
+    return -failure;
 }
 
 static int launch(Child *child, sd_event *loop, const ChildCommand *command) {
-    const char *text = command->input ?: "";
-    AUTO(close) int input = file_in_memory("input", text, strlen(text));
+    child->unread_input = child->input;
+    AUTO(close) int input = open_pipe(loop, &child->input_source, EPOLLOUT, on_input_wanted, child);
     if (input < 0)
         return input;
     AUTO(close) int output = stream_open(&child->streams[0], loop);
@@ -181,6 +218,8 @@ int child_start(sd_event *loop, const ChildCommand *command, ChildDone done, voi
                     {.child = child, .collected = &child->result.errors}},
         .max_output_bytes = command->max_output_bytes,
         .log_fd = command->log_fd,
+        .input = xstrdup(command->input ?: ""),
+        .may_start_daemons = command->may_start_daemons,
         .done = done,
         .userdata = userdata,
     };
@@ -188,9 +227,16 @@ int child_start(sd_event *loop, const ChildCommand *command, ChildDone done, voi
     if (r < 0)
         return error_set_errno(error, r, "cannot run %s", command->argv[0]);
     timer_init(&child->deadline, loop, on_deadline, child);
-    timer_start(&child->deadline, command->time_limit);
+    if (command->time_limit > 0)
+        timer_start(&child->deadline, command->time_limit);
     *ret = TAKE(child);
     return 0;
+}
+
+void child_terminate(Child *child) {
+    child->may_start_daemons = false;
+    if (child->pid > 0)
+        kill(-child->pid, SIGTERM);
 }
 
 bool child_is_alive(const Child *child) {
@@ -215,5 +261,13 @@ void child_abandon(Child *child, sd_event *loop) {
         sd_event_add_child(loop, NULL, child->pid, WEXITED, on_orphan_ended, NULL);
     buffer_clear(&child->result.output);
     buffer_clear(&child->result.errors);
+    free(child->input);
     free(child);
+}
+
+int child_detach(sd_event *loop, const char *const *argv, Error *error) {
+    pid_t pid;
+    int r = spawn(&(ChildCommand){argv}, NULL, &pid);
+    r = r ?: sd_event_add_child(loop, NULL, pid, WEXITED, on_orphan_ended, NULL);
+    return r < 0 ? error_set_errno(error, r, "cannot run %s", argv[0]) : 0;
 }

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 
 #define MAX_SMALL_FILE_BYTES (64 * 1024)
@@ -96,45 +97,53 @@ char *file_folder_of(const char *path) {
     return xstrdup(dirname(copy));
 }
 
-static int sync_folder_of(const char *path, Error *error) {
+static int open_folder_of(const char *path) {
     AUTO(free) char *folder = file_folder_of(path);
-    AUTO(close) int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0 || fsync(fd) < 0)
-        return error_set_errno(error, errno, "cannot sync %s", folder);
-    return 0;
+    return open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-static int copy_access_list(const char *path, int fd) {
+static int sync_folder_of(const char *path, Error *error) {
+    AUTO(close) int fd = open_folder_of(path);
+    return fd < 0 || fsync(fd) < 0 ? error_set_errno(error, errno, "cannot sync the folder of %s", path) : 0;
+}
+
+static int copy_access_list(int folder, const char *name, int fd) {
     char list[4096];
-    ssize_t size = lgetxattr(path, ACL_ATTRIBUTE, list, sizeof list);
+    AUTO(close) int earlier = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    ssize_t size = fgetxattr(earlier, ACL_ATTRIBUTE, list, sizeof list);
     return size > 0 ? fsetxattr(fd, ACL_ATTRIBUTE, list, (size_t)size, 0) : 0;
 }
 
-int file_write_durably_as(const char *path, const void *data, size_t size, mode_t mode, uid_t owner, gid_t group,
-                          Error *error) {
-    AUTO(free) char *folder = file_folder_of(path);
-    AUTO(free) char *temporary = xasprintf("%s/" TEMPORARY_PREFIX "XXXXXX", folder);
-    AUTO(close) int fd = mkostemp(temporary, O_CLOEXEC);
+int file_write_durably_at(int folder, const char *name, const void *data, size_t size, mode_t mode, uid_t owner,
+                          gid_t group) {
+    AUTO(free) char *id = random_id();
+    AUTO(free) char *temporary = xasprintf(TEMPORARY_PREFIX "%.6s", id);
+    AUTO(close) int fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
-        return error_set_errno(error, errno, "cannot write %s", path);
+        return error_code(errno);
 
     /* The owner goes first, because changing it clears the set-ID bits. */
     bool keep_owner = owner == (uid_t)-1 && group == (gid_t)-1;
     if (file_write_fd(fd, data, size) < 0 || (!keep_owner && fchown(fd, owner, group) < 0) ||
-        copy_access_list(path, fd) < 0 || fchmod(fd, mode) < 0 || fsync(fd) < 0 || rename(temporary, path) < 0) {
-        int r = error_set_errno(error, errno, "cannot write %s", path);
-        unlink(temporary);
+        copy_access_list(folder, name, fd) < 0 || fchmod(fd, mode) < 0 || fsync(fd) < 0 ||
+        renameat(folder, temporary, folder, name) < 0) {
+        int r = error_code(errno);
+        unlinkat(folder, temporary, 0);
         return r;
     }
-    return sync_folder_of(path, error);
+    return fsync(folder) < 0 ? error_code(errno) : 0;
 }
 
 int file_write_durably(const char *path, const void *data, size_t size, mode_t mode, Error *error) {
-    return file_write_durably_as(path, data, size, mode, (uid_t)-1, (gid_t)-1, error);
+    AUTO(close) int folder = open_folder_of(path);
+    int r = folder < 0 ? error_code(errno)
+                       : file_write_durably_at(folder, strrchr(path, '/') ? strrchr(path, '/') + 1 : path, data, size,
+                                               mode, (uid_t)-1, (gid_t)-1);
+    return r < 0 ? error_set_errno(error, r, "cannot write %s", path) : 0;
 }
 
-void file_remove_unfinished(const char *folder) {
-    AUTO(closedir) DIR *entries = opendir(folder);
+void file_remove_unfinished(int at, const char *folder) {
+    AUTO(closedir) DIR *entries = fdopendir(openat(at, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     for (const struct dirent *entry; entries && (entry = readdir(entries));)
         if (fnmatch(TEMPORARY_PREFIX "??????", entry->d_name, 0) == 0)
             unlinkat(dirfd(entries), entry->d_name, 0);

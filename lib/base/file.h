@@ -44,10 +44,10 @@ MUST_USE int file_in_memory(const char *name, const void *data, size_t size);
 /* After a crash the file holds the old contents or the new, never a part; once this returns, the new. It keeps
  * its access control list. */
 MUST_USE int file_write_durably(const char *path, const void *data, size_t size, mode_t mode, Error *error);
-MUST_USE int file_write_durably_as(const char *path, const void *data, size_t size, mode_t mode, uid_t owner,
-                                   gid_t group, Error *error);
+MUST_USE int file_write_durably_at(int folder, const char *name, const void *data, size_t size, mode_t mode,
+                                   uid_t owner, gid_t group);
 /* Removes the copies that those two leave in a folder if they are killed. Nobody may be writing there. */
-void file_remove_unfinished(const char *folder);
+void file_remove_unfinished(int at, const char *folder);
 /* A file that is absent already is no error. */
 MUST_USE int file_remove_durably(const char *path, Error *error);
 

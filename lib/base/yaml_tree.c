@@ -12,7 +12,7 @@
 
 DEFINE_AUTO_CLEAR(yaml_event_t, yaml_event_delete)
 
-typedef struct Reader {
+typedef struct YamlReader {
     yaml_parser_t parser;
     const char *source;
     const char *text;
@@ -23,9 +23,9 @@ typedef struct Reader {
     size_t nodes;
     size_t scalar_bytes;
     Error *error;
-} Reader;
+} YamlReader;
 
-static void reader_clear(Reader *reader) {
+static void reader_clear(YamlReader *reader) {
     MAP_FOR_EACH(entry, &reader->anchors) {
         yaml_tree_clear(entry->value);
         free(entry->value);
@@ -33,7 +33,7 @@ static void reader_clear(Reader *reader) {
     map_clear(&reader->anchors);
     yaml_parser_delete(&reader->parser);
 }
-DEFINE_AUTO_CLEAR(Reader, reader_clear)
+DEFINE_AUTO_CLEAR(YamlReader, reader_clear)
 
 void yaml_tree_format_error(Error *error, const YamlNode *node, const char *format, ...) {
     va_list arguments;
@@ -44,7 +44,7 @@ void yaml_tree_format_error(Error *error, const YamlNode *node, const char *form
 }
 
 /* What cannot be seen in an editor, and libyaml does not name. A no-break space shows only on the line after it. */
-static const char *invisible_cause(const Reader *reader, size_t line) {
+static const char *invisible_cause(const YamlReader *reader, size_t line) {
     const char *start = reader->text, *end = reader->text + reader->size;
     for (size_t number = 1; number <= line && start < end; number++) {
         const char *stop = memchr(start, '\n', (size_t)(end - start)) ?: end;
@@ -66,14 +66,14 @@ static bool has_tag_directives(const yaml_parser_t *parser) {
 }
 
 static int feed(void *userdata, unsigned char *buffer, size_t room, size_t *ret_size) {
-    Reader *reader = userdata;
+    YamlReader *reader = userdata;
     *ret_size = MIN(room, reader->size - reader->fed);
     memcpy(buffer, reader->text + reader->fed, *ret_size);
     reader->fed += *ret_size;
     return !has_tag_directives(&reader->parser);
 }
 
-static int next_event(Reader *reader, yaml_event_t *event) {
+static int next_event(YamlReader *reader, yaml_event_t *event) {
     const yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(event);
     bool parsed = yaml_parser_parse(&reader->parser, event);
@@ -93,7 +93,7 @@ static int next_event(Reader *reader, yaml_event_t *event) {
     return yaml_tree_error(reader->error, &place, "%s%s", parser->problem ?: "not valid YAML", cause);
 }
 
-static int charge(Reader *reader, const YamlNode *node, unsigned depth) {
+static int charge(YamlReader *reader, const YamlNode *node, unsigned depth) {
     reader->scalar_bytes += node->length + (node->key ? strlen(node->key) : 0);
     if (depth > YAML_MAX_DEPTH)
         return yaml_tree_error(reader->error, node, "nested deeper than the limit of %d", YAML_MAX_DEPTH);
@@ -112,7 +112,7 @@ static void set_text(YamlNode *node, const char *text, size_t length) {
 }
 
 /* Everything but the key and the place, which `to` has already. */
-static int copy_value(Reader *reader, const YamlNode *from, YamlNode *to, unsigned depth) {
+static int copy_value(YamlReader *reader, const YamlNode *from, YamlNode *to, unsigned depth) {
     to->kind = from->kind;
     to->plain = from->plain;
     to->secret = from->secret;
@@ -128,7 +128,7 @@ static int copy_value(Reader *reader, const YamlNode *from, YamlNode *to, unsign
     return r;
 }
 
-static int remember_anchor(Reader *reader, const yaml_char_t *anchor, const YamlNode *node) {
+static int remember_anchor(YamlReader *reader, const yaml_char_t *anchor, const YamlNode *node) {
     if (!anchor)
         return 0;
     YamlNode *copy = NEW(YamlNode);
@@ -139,7 +139,7 @@ static int remember_anchor(Reader *reader, const yaml_char_t *anchor, const Yaml
     return copy_value(reader, node, copy, 0);
 }
 
-static int read_scalar(Reader *reader, const yaml_event_t *event, YamlNode *node) {
+static int read_scalar(YamlReader *reader, const yaml_event_t *event, YamlNode *node) {
     static const char *const nulls[] = {"", "~", "null", "Null", "NULL"};
     const char *text = (const char *)event->data.scalar.value;
     node->kind = YAML_KIND_SCALAR;
@@ -159,7 +159,7 @@ static int read_scalar(Reader *reader, const yaml_event_t *event, YamlNode *node
     return 0;
 }
 
-static int read_key(Reader *reader, const yaml_event_t *event, Map *seen, YamlNode *child) {
+static int read_key(YamlReader *reader, const yaml_event_t *event, Map *seen, YamlNode *child) {
     if (event->type != YAML_SCALAR_EVENT)
         return yaml_tree_error(reader->error, child, "a key must be plain text");
     child->key = xstrdup((const char *)event->data.scalar.value);
@@ -170,9 +170,9 @@ static int read_key(Reader *reader, const yaml_event_t *event, Map *seen, YamlNo
     return 0;
 }
 
-static int read_node(Reader *reader, const yaml_event_t *event, YamlNode *node, unsigned depth);
+static int read_node(YamlReader *reader, const yaml_event_t *event, YamlNode *node, unsigned depth);
 
-static int read_children(Reader *reader, YamlNode *node, unsigned depth) {
+static int read_children(YamlReader *reader, YamlNode *node, unsigned depth) {
     AUTO(yaml_event_delete) yaml_event_t event = {0};
     AUTO(map_clear) Map seen = {0};
     int r = charge(reader, node, depth);
@@ -188,7 +188,7 @@ static int read_children(Reader *reader, YamlNode *node, unsigned depth) {
     return r;
 }
 
-static int read_node(Reader *reader, const yaml_event_t *event, YamlNode *node, unsigned depth) {
+static int read_node(YamlReader *reader, const yaml_event_t *event, YamlNode *node, unsigned depth) {
     const yaml_char_t *anchor;
     int r;
     node->secret = reader->flags & YAML_SECRET;
@@ -216,7 +216,7 @@ int yaml_tree_parse(const char *source, const char *text, size_t size, YamlFlags
     if (size > YAML_MAX_BYTES)
         return error_set(error, EFBIG, "%s: larger than the limit of %d bytes", source, YAML_MAX_BYTES);
 
-    AUTO(reader_clear) Reader reader = {
+    AUTO(reader_clear) YamlReader reader = {
         .source = source, .text = text ?: "", .size = size, .flags = flags, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         return error_set(error, ENOMEM, "cannot set up libyaml");

@@ -3,11 +3,11 @@
 
 #include <glob.h>
 
-#include "agent/bootstrap/job.h"
-#include "agent/bootstrap/record.h"
-#include "agent/bootstrap/runner/journal.h"
+#include "agent/bootstrap/undo_log.h"
 #include "agent/checks/baseline.h"
 #include "agent/enrollment/identity.h"
+#include "agent/work/job.h"
+#include "agent/work/record.h"
 #include "lib/api/ferrule_cluster.h"
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
@@ -33,7 +33,7 @@ static const Reader readers[] = {
     {"state/identity.json", &identity_schema},
     {"state/hardware-baseline.json", &baseline_schema},
     {"state/assignments/*.json", &record_schema},
-    {"state/assignments/*.work/undo.json", &journal_schema},
+    {"state/assignments/*.work/undo.json", &undo_log_schema},
     {"state/assignments/job", &job_schema},
 };
 

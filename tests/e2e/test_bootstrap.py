@@ -50,7 +50,7 @@ def test_a_host_joins_keeps_its_node_name_and_is_reset(assigner, api, control_pl
 
     assert assigner.bootstrap(JOIN) == {"id": assigner.id, "state": "Succeeded", "reason": "Bootstrapped"}
     assert api.get("Node", host.name)["spec"]["providerID"] == f"ferrule://{api.namespace}/{host.name}"
-    assert field(api.get("FerruleReport", host.name), "status.capabilities") == ["bootstrap", "adopt"]
+    assert field(api.get("FerruleReport", host.name), "status.capabilities") == ["bootstrap", "adopt", "reboot"]
 
     host.set_hostname(f"{host.name}.example.test")
     host.reboot()

@@ -124,4 +124,6 @@ def test_an_agent_keeps_reporting_to_an_older_crd(controller, approved_host, api
     probe = dry_run(api, "FerruleReport", "probe", {"status": {"ready": True, "agentVersion": "1"}}, "status")
     with crd_without(api, "ferrulereports", "agentVersion", probe):
         agent = approved_host()
-        assert "agentVersion" not in api.wait_field("FerruleReport", agent.name, "status.bootID", agent.boot_id)["status"]
+        assert (
+            "agentVersion" not in api.wait_field("FerruleReport", agent.name, "status.bootID", agent.boot_id)["status"]
+        )

@@ -27,17 +27,19 @@ def enrolled(new_token, enrolling_host):
     return host
 
 
-def test_a_ten_minute_certificate_is_renewed_without_token_or_restart(api, new_token, enrolling_host, ferrulectl):
+def test_a_certificate_is_renewed_without_token_or_restart(api, control_plane, new_token, enrolling_host, ferrulectl):
     host = enrolling_host(new_token("image", "--auto-approve"), start=False)
     host.configure(enrollment={"certificateSeconds": 600})
-    # The signer dates it five minutes back, so two thirds of its life are over five minutes from now.
-    host.start_agent(env={"FERRULE_CERTIFICATE_CLOCK_AHEAD": "299"})
+    host.start_agent()
     user = host.wait_status("connection.state", "Connected")["identity"]["user"]
     ferrulectl("token", "delete", "image")
-    first = stored_identity(host)["certificate"]
-    dates = x509.load_pem_x509_certificate(first.encode())
-    assert dates.not_valid_after - dates.not_valid_before == timedelta(minutes=15)
+    dates = x509.load_pem_x509_certificate(stored_identity(host)["certificate"].encode())
+    assert dates.not_valid_after - dates.not_valid_before == timedelta(minutes=15)  # the signer dates it 5 minutes back
 
+    host.agent.stop()
+    start = datetime.now(timezone.utc) - timedelta(seconds=116)  # two thirds of its life are over in 4 s
+    first = replace_certificate(host, control_plane, start, start + timedelta(seconds=180))
+    host.restart_agent()
     wait_for(lambda: stored_identity(host)["certificate"] != first, what="a new certificate")
     renewed_at = datetime.now(timezone.utc).strftime("%FT%TZ")
     wait_for(host.status, lambda status: status["connection"]["lastHeartbeat"] > renewed_at)
@@ -60,14 +62,18 @@ def test_a_clock_that_is_far_off_is_reported_and_wedges_nothing(api, new_token, 
     assert (later["connection"]["state"], len(api.list(CSR))) == ("Connected", 1)
 
 
-def expire_certificate(host, plane):
-    """As if the host had slept: the same certificate from the same authority, with yesterday's dates."""
+def replace_certificate(host, plane, start, end):
+    """As if time had passed: the same certificate from the same authority, with other dates."""
     identity = stored_identity(host)
     key = serialization.load_pem_private_key(identity["key"].encode(), None)
+    pair = plane.authority.client(user_of(key), ["ferrule:hosts"], start=start, end=end, key=key)
+    host.write(IDENTITY, json.dumps(identity | {"certificate": pair.certificate}), 0o600)
+    return pair.certificate
+
+
+def expire_certificate(host, plane):
     end = datetime.now(timezone.utc) - timedelta(days=1)
-    expired = plane.authority.client(user_of(key), ["ferrule:hosts"], start=end - timedelta(days=1), end=end, key=key)
-    identity["certificate"] = expired.certificate
-    host.write(IDENTITY, json.dumps(identity), 0o600)
+    replace_certificate(host, plane, end - timedelta(days=1), end)
 
 
 def test_a_host_that_slept_past_expiry_needs_a_live_token_and_no_approval(enrolled, control_plane, new_token):

@@ -16,7 +16,7 @@ def test_the_troubleshooting_page_is_up_to_date():
 
 def test_every_reason_has_a_user():
     paths = [path for folder in ("agent", "cli", "controller", "lib") for path in (SOURCE / folder).rglob("*.c")]
-    used = {name for path in paths for name in re.findall(r"\bREASON[_(](\w+)", path.read_text())}
+    used = {name for path in paths for name in re.findall(r"\bREASON_(\w+)", path.read_text())}
     declared = set(re.findall(r"\bNAME\((\w+)\)", TABLE))
     assert declared and sorted(declared - used) == []
 

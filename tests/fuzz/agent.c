@@ -1,7 +1,7 @@
 /* What people write for the agent. */
-#include "agent/bootstrap/data/data.h"
-#include "agent/config.h"
-#include "agent/node_name.h"
+#include "agent/cloud_config/parse.h"
+#include "agent/config/config.h"
+#include "agent/host/node_name.h"
 #include "tests/fuzz/targets.h"
 
 void fuzz_cloud_config(const char *data, size_t size) {

@@ -24,7 +24,7 @@ def note(word: str) -> str:
 
 def install_release_hooks(host: Host) -> None:
     """Puts the shipped release hooks where a package would."""
-    for hook in (SOURCE / "agent/bootstrap/release.d").iterdir():
+    for hook in (SOURCE / "firmware-hooks/release.d").iterdir():
         host.write(f"/usr/lib/ferrule/hooks/release.d/{hook.name}", hook.read_bytes(), 0o755)
 
 

@@ -31,10 +31,10 @@ simulation_flags = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime,--wrap=RAND_bytes
 
 EXTRA_PROGRAMS += tests/simulation/simulate
 tests_simulation_simulate_SOURCES = tests/simulation/main.c $(simulation_sources)
-tests_simulation_simulate_LDADD = libcli.a libagent.a libcontroller.a libbootstrap.a $(common_libs)
+tests_simulation_simulate_LDADD = libcli.a libagent.a libcontroller.a libhost.a $(common_libs)
 tests_simulation_simulate_LDFLAGS = $(simulation_flags)
 
 unit_tests += tests/simulation/test_simulation
 tests_simulation_test_simulation_SOURCES = tests/simulation/test_simulation.c $(simulation_sources)
-tests_simulation_test_simulation_LDADD = libcli.a libagent.a libcontroller.a libbootstrap.a $(test_libs)
+tests_simulation_test_simulation_LDADD = libcli.a libagent.a libcontroller.a libhost.a $(test_libs)
 tests_simulation_test_simulation_LDFLAGS = $(simulation_flags)

@@ -23,7 +23,7 @@ struct Agent {
     json_t *host;
     bool host_listed;
     Reporter *reporter;
-    AssignmentReport reported; /* of the latest decision */
+    WorkResult reported; /* of the latest decision */
     Timer look, beat, crash;
     KubeCall *fetch_call, *beat_call;
     char *fetched_for, *fetched_data;
@@ -107,7 +107,7 @@ static void look(void *userdata) {
         .runner_alive = server->runner,
         .provisioning = true,
     });
-    assignment_report_clear(&agent->reported);
+    work_result_clear(&agent->reported);
     agent->reported = decision.report;
     reporter_refresh(agent->reporter);
 
@@ -170,7 +170,7 @@ void agent_free(Agent *agent) {
     reporter_free(agent->reporter);
     kube_client_free(agent->client);
     json_decref(agent->host);
-    assignment_report_clear(&agent->reported);
+    work_result_clear(&agent->reported);
     timer_clear(&agent->look);
     timer_clear(&agent->beat);
     timer_clear(&agent->crash);

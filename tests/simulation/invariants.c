@@ -84,8 +84,8 @@ static void check_claim(const char *host, const char *machine) {
 
 static void check_host(const char *name, const json_t *before, const json_t *after) {
     const json_t *assignment = json_at(after, "spec.assignment");
-    const char *id = json_text_at(assignment, "id"), *machine = json_text_at(assignment, "machine");
-    bool is_only_an_order = streq(machine, "unknown"); /* from `ferrulectl release`, for a free host */
+    const char *id = json_text_at(assignment, "id"), *machine = json_text_at(assignment, "machine") ?: "";
+    bool is_only_an_order = !*machine; /* from `ferrulectl release`, for a free host */
     if (before && id && !is_only_an_order && !streq(id, json_text_at(before, "spec.assignment.id")))
         check_claim(name, machine);
     if (json_at(assignment, "release") && !string_list_contains(&truth.released_ids, id)) {

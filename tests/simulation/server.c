@@ -91,13 +91,14 @@ static void end_prepare_hooks(Server *server) {
 
 static void take_bootstrap_job(Server *server) {
     const Records records = server_records(server, server->job_id);
-    if (decide_may_bootstrap(&records, server->job_id, server->boot_id))
+    if (records_allow_run(&records, server->job_id, server->boot_id))
         record_and_go_on(server, RECORD_PREPARING, end_prepare_hooks);
     else
         go_on_to(server, NULL);
 }
 
 static void end_release(Server *server) {
+    string_set(&server->record.outcome.message, "Pods have run here");
     record_and_go_on(server, chance(REBOOTS_NEEDED) ? RECORD_CLEANED : RECORD_VERIFIED, NULL);
 }
 

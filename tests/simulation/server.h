@@ -1,7 +1,7 @@
 /* The model of a server: its disk, the runner that works through a bootstrap or a release, and its kubelet. */
 #pragma once
 
-#include "agent/bootstrap/decide.h"
+#include "agent/orders/decision.h"
 #include "tests/simulation/scheduler.h"
 
 #define MAX_SERVERS 3

@@ -163,7 +163,7 @@ static void check_that_no_live_machine_names(const Server *server, const char *i
 }
 
 /* The patch that ferrulectl would write, or NULL. Asked for a cleanup, the person knows what the server is. */
-static json_t *choose_release(const Server *server, const Host *host, const AssignmentReport *held) {
+static json_t *choose_release(const Server *server, const Host *host, const WorkResult *held) {
     json_t *patch = NULL;
     const Assignment *assignment = host->spec.assignment;
     if (assignment) {
@@ -186,7 +186,7 @@ void users_release(const Server *server) {
         (stored_report && schema_decode(&report_schema, stored_report, &report, NULL) < 0))
         return;
     const Assignment *assignment = host.spec.assignment;
-    const AssignmentReport *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
+    const WorkResult *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
     if (assignment ? assignment->release != NULL : !held)
         return;
     const char *id = assignment ? assignment->id : held->id;
@@ -196,7 +196,7 @@ void users_release(const Server *server) {
 
     trace("a user releases %s", server->name);
     check_that_no_live_machine_names(server, id);
-    invariants_note_order(assignment ? assignment->machine : "unknown");
+    invariants_note_order(assignment ? assignment->machine : "");
     store_set(&host_kind, server->name, "spec.assignment", choose_release(server, &host, report.status.assignment));
 }
 

@@ -25,16 +25,16 @@ unit_tests += \
 	tests/unit/test_resolve \
 	tests/unit/test_yaml
 
-tests_unit_test_agent_LDADD = libagent.a $(test_libs)
-tests_unit_test_bootstrap_data_LDADD = libbootstrap.a $(test_libs)
-tests_unit_test_bootstrap_decide_LDADD = libbootstrap.a $(test_libs)
-tests_unit_test_bootstrap_result_LDADD = libbootstrap.a $(test_libs)
-tests_unit_test_checks_LDADD = libhardware.a $(test_libs) $(LIBS_HOST_LIBS)
+tests_unit_test_agent_LDADD = libagent.a libhost.a $(test_libs)
+tests_unit_test_bootstrap_data_LDADD = libagent.a libhost.a $(test_libs)
+tests_unit_test_bootstrap_decide_LDADD = libagent.a libhost.a $(test_libs)
+tests_unit_test_bootstrap_result_LDADD = libagent.a libhost.a $(test_libs)
+tests_unit_test_checks_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_enrollment_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_explain_LDADD = libcli.a $(test_libs)
 tests_unit_test_heartbeat_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_host_decide_LDADD = libcontroller.a $(test_libs)
-tests_unit_test_inventory_LDADD = libhardware.a $(test_libs) $(LIBS_HOST_LIBS)
+tests_unit_test_inventory_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_machine_contract_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_lifecycle_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_phase_LDADD = libcontroller.a $(test_libs)

@@ -1,13 +1,13 @@
 /* The agent's pure parts: clones, the need for a certificate, and the kubelet's flags. */
 #include "tests/unit/unit.h"
 
-#include "agent/enrollment/machine.h"
 #include "agent/enrollment/need.h"
-#include "agent/node_name.h"
+#include "agent/enrollment/server_marks.h"
+#include "agent/host/node_name.h"
 
-static MachineMarks marks_from(const char *fields) {
-    MachineMarks marks = {0};
-    decode_overlaid(&machine_marks_schema, "{}", fields, &marks);
+static ServerMarks marks_from(const char *fields) {
+    ServerMarks marks = {0};
+    decode_overlaid(&server_marks_schema, "{}", fields, &marks);
     return marks;
 }
 
@@ -31,9 +31,9 @@ TEST(no_single_mark_decides_which_machine_this_is) {
         {"a model with one serial", server, "'serial': 'S1', 'uuid': 'u2', 'macs': ['c']", false, true},
     };
     FOR_EACH_IN_ARRAY(row, rows) {
-        AUTO(machine_marks_clear) MachineMarks stored = marks_from(row->stored), present = marks_from(row->present);
+        AUTO(server_marks_clear) ServerMarks stored = marks_from(row->stored), present = marks_from(row->present);
         AUTO(free) char *difference = NULL;
-        if (machine_marks_match(&stored, &present, &difference) != row->same || !difference == row->differs)
+        if (server_marks_match(&stored, &present, &difference) != row->same || !difference == row->differs)
             fail_msg("%s", row->title);
     }
 }

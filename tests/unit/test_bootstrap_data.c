@@ -1,8 +1,8 @@
 /* Bootstrap data and its variables. What the steps do to a host is in tests/e2e/test_cloud_config.py. */
 #include "tests/unit/unit.h"
 
-#include "agent/bootstrap/data/data.h"
-#include "agent/bootstrap/data/template.h"
+#include "agent/cloud_config/parse.h"
+#include "agent/cloud_config/template.h"
 
 #define CLOUD "#cloud-config\n"
 #define JINJA "## template: jinja\n"

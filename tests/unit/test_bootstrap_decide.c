@@ -1,7 +1,7 @@
 /* The state machine of an assignment on the host. */
 #include "tests/unit/unit.h"
 
-#include "agent/bootstrap/decide.h"
+#include "agent/orders/decision.h"
 
 #define BOOTSTRAP "{'id': 'a', 'bootstrap': {'secretName': 's'}}"
 #define ENDED "{'id': 'a'}"
@@ -9,6 +9,7 @@
 #define RELEASE(cleanup) "{'id': 'a', 'release': {'cleanup': '" cleanup "'}}"
 #define HELD(stage) "{'id': 'a', 'bootID': 'now', 'stage': '" stage "'}"
 #define HELD_BEFORE_REBOOT(stage) "{'id': 'a', 'bootID': 'before', 'stage': '" stage "'}"
+#define CLEANED "{'id': 'a', 'bootID': 'now', 'stage': 'Cleaned', 'outcome': {'message': 'Pods have run'}}"
 #define DAMAGED "{'id': 'a', 'outcome': {'message': 'cut short'}}"
 #define REFUSED "{'id': 'a', 'bootID': 'now', 'stage': 'Failed', 'untouched': true}"
 #define OTHER "{'id': 'b', 'bootID': 'now', 'stage': 'Started'}"
@@ -48,16 +49,16 @@ static Decision decide(const Case *given) {
         .runner_alive = given->flags & RUNNER,
         .provisioning = !(given->flags & DISABLED),
         .reboots_only_on_order = given->flags & NO_REBOOTS,
-        .obstacle = {given->hindered, given->hindered ? "Hindered" : NULL, (char *)"why"},
+        .obstacle = {given->hindered, given->hindered ? REASON_RunnerFailed : REASON_NONE, (char *)"why"},
     });
 }
 
 static void check_cases(const Case *cases, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Decision decision = decide(&cases[i]);
-        AUTO(assignment_report_clear) AssignmentReport report = decision.report;
+        AUTO(work_result_clear) WorkResult report = decision.report;
         AUTO(free) char *said =
-            xasprintf("%s %s %s", report.id ?: "", assignment_state_names[report.state], report.reason ?: "");
+            xasprintf("%s %s %s", report.id ?: "", work_state_names[report.state], report.reason ?: "");
         if (decision.action != cases[i].action || !streq(text_trim(said), cases[i].report))
             fail_msg("case %zu: action %d and \"%s\", not %d and \"%s\"", i, decision.action, said, cases[i].action,
                      cases[i].report);
@@ -68,7 +69,7 @@ static void check_cases(const Case *cases, size_t count) {
 TEST(bootstrap_and_adoption) {
     static const Case cases[] = {
         {BOOTSTRAP, NULL, 0, ACTION_BOOTSTRAP, "a Waiting Starting"},
-        {BOOTSTRAP, NULL, 0, ACTION_BOOTSTRAP, "a Waiting Hindered", ACTION_BOOTSTRAP},
+        {BOOTSTRAP, NULL, 0, ACTION_BOOTSTRAP, "a Waiting RunnerFailed", ACTION_BOOTSTRAP},
         {BOOTSTRAP, NULL, RUNNER, ACTION_NONE, "a Waiting Starting", ACTION_BOOTSTRAP},
         {BOOTSTRAP, NULL, DISABLED, ACTION_NONE, "a Waiting ProvisioningDisabled"},
         {BOOTSTRAP, NULL, UNREADABLE, ACTION_NONE, "a Waiting StateUnreadable"},
@@ -79,7 +80,7 @@ TEST(bootstrap_and_adoption) {
         {BOOTSTRAP, HELD_BEFORE_REBOOT("Preparing"), 0, ACTION_NONE, "a Failed BootstrapInterrupted"},
         {BOOTSTRAP, HELD("WantsReboot"), RUNNER, ACTION_NONE, "a Preparing Rebooting"},
         {BOOTSTRAP, HELD("WantsReboot"), 0, ACTION_REBOOT, "a Preparing Rebooting"},
-        {BOOTSTRAP, HELD("WantsReboot"), 0, ACTION_REBOOT, "a Preparing Hindered", ACTION_REBOOT},
+        {BOOTSTRAP, HELD("WantsReboot"), 0, ACTION_REBOOT, "a Preparing RunnerFailed", ACTION_REBOOT},
         {BOOTSTRAP, HELD_BEFORE_REBOOT("WantsReboot"), 0, ACTION_BOOTSTRAP, "a Preparing Preparing"},
         {BOOTSTRAP, HELD("Started"), RUNNER, ACTION_NONE, "a Running Bootstrapping"},
         {BOOTSTRAP, HELD("Started"), 0, ACTION_NONE, "a Failed BootstrapInterrupted"},
@@ -116,19 +117,20 @@ TEST(release_from_every_stage) {
         {RELEASE("None"), HELD("Succeeded"), DISABLED, ACTION_MARK_RELEASED, "a Releasing CleaningUp"},
         {RELEASE("Shred"), HELD("Succeeded"), 0, ACTION_NONE, "a ReleaseFailed UnknownCleanup"},
         {RELEASE("Reset"), HELD("Releasing"), RUNNER, ACTION_NONE, "a Releasing CleaningUp"},
-        {RELEASE("Reset"), HELD("Releasing"), RUNNER, ACTION_NONE, "a ReleaseFailed Hindered", ACTION_RELEASE},
+        {RELEASE("Reset"), HELD("Releasing"), RUNNER, ACTION_NONE, "a ReleaseFailed RunnerFailed", ACTION_RELEASE},
         {RELEASE("Reset"), HELD_BEFORE_REBOOT("Releasing"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reset"), HELD("ReleaseFailed"), 0, ACTION_RELEASE, "a ReleaseFailed", ACTION_RELEASE},
         {RELEASE("Reset"), HELD("ReleaseFailed"), RUNNER, ACTION_NONE, "a ReleaseFailed"},
         {RELEASE("Reset"), HELD("Verified"), 0, ACTION_MARK_RELEASED, "a Releasing CleaningUp", ACTION_RELEASE},
-        {RELEASE("Reset"), HELD("Cleaned"), 0, ACTION_REBOOT, "a Releasing Rebooting", ACTION_RELEASE},
-        {RELEASE("Reset"), HELD("Cleaned"), NO_REBOOTS, ACTION_NONE, "a ReleaseFailed RebootRequired"},
+        {RELEASE("Reset"), HELD("Cleaned"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
+        {RELEASE("Reset"), CLEANED, 0, ACTION_REBOOT, "a Releasing Rebooting", ACTION_RELEASE},
+        {RELEASE("Reset"), CLEANED, NO_REBOOTS, ACTION_NONE, "a ReleaseFailed RebootRequired"},
         {RELEASE("Reset"), HELD_BEFORE_REBOOT("Cleaned"), NO_REBOOTS, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reset"), HELD("ReleaseWantsReboot"), 0, ACTION_REBOOT, "a Releasing Rebooting"},
         {RELEASE("Reset"), HELD_BEFORE_REBOOT("ReleaseWantsReboot"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reboot"), HELD("Cleaned"), NO_REBOOTS, ACTION_REBOOT, "a Releasing Rebooting"},
         {RELEASE("Reboot"), HELD("Cleaned"), 0, ACTION_REBOOT, "a Releasing Rebooting"},
-        {RELEASE("Reboot"), HELD("Cleaned"), 0, ACTION_REBOOT, "a ReleaseFailed Hindered", ACTION_REBOOT},
+        {RELEASE("Reboot"), HELD("Cleaned"), 0, ACTION_REBOOT, "a ReleaseFailed RunnerFailed", ACTION_REBOOT},
         {RELEASE("Reboot"), HELD_BEFORE_REBOOT("Cleaned"), 0, ACTION_RELEASE, "a Releasing CleaningUp"},
         {RELEASE("Reset"), NULL, UNREADABLE, ACTION_NONE, "a ReleaseFailed StateUnreadable"},
         {RELEASE("Reset"), NULL, RELEASED, ACTION_NONE, "a Released Released"},
@@ -148,7 +150,7 @@ TEST(without_an_assignment) {
 
 static void check_safety(const Case *given) {
     Decision decision = decide(given);
-    AUTO(assignment_report_clear) AssignmentReport report = decision.report;
+    AUTO(work_result_clear) WorkResult report = decision.report;
     bool ordered = given->assignment && strstr(given->assignment, "release");
     bool ours = given->record && !streq(given->record, OTHER);
     if (decision.action == ACTION_BOOTSTRAP) {
@@ -158,7 +160,7 @@ static void check_safety(const Case *given) {
     }
     if (decision.action == ACTION_RELEASE)
         assert_true(ordered && ours && !(given->flags & RUNNER));
-    if (decision.action == ACTION_MARK_RELEASED || decision.stop_bootstrap || report.state == ASSIGNMENT_RELEASED)
+    if (decision.action == ACTION_MARK_RELEASED || decision.stop_bootstrap || report.state == WORK_RELEASED)
         assert_true(ordered);
     if (!given->assignment)
         assert_int_equal(decision.action, ACTION_NONE);

@@ -1,17 +1,17 @@
 /* How a run is judged, and what of its output may leave the host. */
 #include "tests/unit/unit.h"
 
-#include "agent/bootstrap/mask.h"
-#include "agent/bootstrap/runner/verdict.h"
+#include "agent/bootstrap/verdict.h"
+#include "agent/cloud_config/mask.h"
 
 #define KEY_LINE "MIIE/owIBAAKCAQEA0/madeUpForThisTest/madeUpForThisTest/0123456+A"
 
 TEST(success_is_the_sentinel_where_named_and_else_the_exit_status) {
-    const StepFailure early = {(char *)"early", 3}, join = {(char *)"join", 1, .names_sentinel = true},
-                      last = {(char *)"last", 2, .ended_script = true};
+    const CommandFailure early = {(char *)"early", 3}, join = {(char *)"join", 1, .names_sentinel = true},
+                         last = {(char *)"last", 2, .ended_script = true};
     const struct {
         bool names_sentinel, sentinel_exists;
-        StepFailure failures[3];
+        CommandFailure failures[3];
         int abort_code;
         const char *reason;
         const char *step;
@@ -30,7 +30,7 @@ TEST(success_is_the_sentinel_where_named_and_else_the_exit_status) {
         {false, false, {{0}}, -ECANCELED, "BootstrapInterrupted", "aborted"},
     };
     FOR_EACH_IN_ARRAY(each, cases) {
-        RunSummary summary = {{(StepFailure *)each->failures},
+        RunSummary summary = {{(CommandFailure *)each->failures},
                               each->abort_code,
                               (char *)"aborted",
                               (char *)"why",
@@ -38,11 +38,11 @@ TEST(success_is_the_sentinel_where_named_and_else_the_exit_status) {
                               each->sentinel_exists};
         FOR_EACH_IN_ARRAY(failure, each->failures)
             summary.failures.count += failure->step != NULL;
-        Verdict verdict = verdict_reach(&summary, &(StringList){0});
+        BootstrapVerdict verdict = verdict_reach(&summary, &(StringList){0});
         assert_text(verdict.outcome.reason, each->reason);
         assert_text(verdict.outcome.step, each->step);
         assert_int_equal(verdict.succeeded, text_after_prefix(each->reason, "Bootstrapped") != NULL);
-        assignment_report_clear(&verdict.outcome);
+        work_result_clear(&verdict.outcome);
     }
 }
 

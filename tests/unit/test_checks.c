@@ -1,4 +1,5 @@
 #include "agent/checks/checks.h"
+#include "agent/checks/rules.h"
 #include "agent/hooks/findings.h"
 #include "tests/unit/unit.h"
 

@@ -21,12 +21,12 @@ static void on_child_done(const ChildResult *result, void *userdata) {
              buffer_text(&result->errors));
 }
 
-static Outcome run_script(const char *script, Usec time_limit) {
+static Outcome run_with_input(const char *script, const char *input, Usec time_limit) {
     AUTO(sd_event_unref) sd_event *loop = NULL;
     assert_int_equal(loop_new(&loop, NULL), 0);
     AUTO(string_map_clear) StringMap environment = {0};
     string_map_set(&environment, "WORD", "two");
-    const ChildCommand command = {(const char *[]){"sh", "-c", script, NULL}, &environment, "one ", time_limit, 4096};
+    const ChildCommand command = {(const char *[]){"sh", "-c", script, NULL}, &environment, input, time_limit, 4096};
 
     Outcome outcome = {0};
     AUTO(child_free) Child *child = NULL;
@@ -36,12 +36,22 @@ static Outcome run_script(const char *script, Usec time_limit) {
     return outcome;
 }
 
+static Outcome run_script(const char *script, Usec time_limit) {
+    return run_with_input(script, "one ", time_limit);
+}
+
 TEST(a_child_gets_its_input_and_gives_its_output) {
     Outcome outcome = run_script("cat; echo $WORD >&2; exit 7", MINUTES(1));
     assert_int_equal(outcome.end, CHILD_EXITED);
     assert_int_equal(outcome.exit_status, 7);
     assert_string_equal(outcome.output, "one two\n");
     assert_int_equal(run_script("kill -TERM $$", MINUTES(1)).exit_status, 143);
+}
+
+TEST(a_child_reads_input_of_any_size_from_a_plain_pipe) {
+    AUTO(free) char *input = xasprintf("%3000000s", "");
+    assert_string_equal(run_with_input("[ -p /dev/stdin ] && wc -c", input, MINUTES(1)).output, "3000000\n");
+    assert_int_equal(run_with_input("exit 3", input, MINUTES(1)).exit_status, 3);
 }
 
 TEST(a_child_is_held_to_its_limits) {
@@ -118,6 +128,7 @@ TEST(a_queue_merges_keys_and_never_hands_one_out_twice) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_gets_its_input_and_gives_its_output),
+        cmocka_unit_test(a_child_reads_input_of_any_size_from_a_plain_pipe),
         cmocka_unit_test(a_child_is_held_to_its_limits),
         cmocka_unit_test(a_timer_that_always_has_more_to_do_starves_neither_sockets_nor_other_timers),
         cmocka_unit_test(a_queue_merges_keys_and_never_hands_one_out_twice),

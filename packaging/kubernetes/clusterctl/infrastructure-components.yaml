@@ -587,15 +587,15 @@ spec:
                     type: string
                 required:
                 - id
-                - machine
-                - cluster
                 - providerID
                 type: object
                 x-kubernetes-validations:
                 - message: an assignment cannot be changed or replaced; release the
                     host first
-                  rule: 'self.id == oldSelf.id && self.machine == oldSelf.machine
-                    && self.cluster == oldSelf.cluster && self.providerID == oldSelf.providerID
+                  rule: 'self.id == oldSelf.id && self.providerID == oldSelf.providerID
+                    && (has(self.machine) ? has(oldSelf.machine) && self.machine ==
+                    oldSelf.machine : !has(oldSelf.machine)) && (has(self.cluster)
+                    ? has(oldSelf.cluster) && self.cluster == oldSelf.cluster : !has(oldSelf.cluster))
                     && (has(self.user) ? has(oldSelf.user) && self.user == oldSelf.user
                     : !has(oldSelf.user)) && (has(self.version) ? has(oldSelf.version)
                     && self.version == oldSelf.version : !has(oldSelf.version)) &&
@@ -608,6 +608,9 @@ spec:
                     && (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports
                     : !has(oldSelf.ports)) && (has(self.disks) ? has(oldSelf.disks)
                     && self.disks == oldSelf.disks : !has(oldSelf.disks))'
+                - message: only an assignment that is being released can lack machine
+                    or cluster
+                  rule: has(self.release) || (has(self.machine) && has(self.cluster))
                 - message: bootstrap can only be removed
                   rule: '!has(self.bootstrap) || (has(oldSelf.bootstrap) && self.bootstrap
                     == oldSelf.bootstrap)'
@@ -871,6 +874,28 @@ spec:
                     description: The system's vendor.
                     type: string
                 type: object
+              work:
+                description: Work that is ordered apart from an assignment, so also
+                  on a free host. It is in the status, so that the right to edit a
+                  host is not enough to order any. The FerruleReport's status.work
+                  has the result.
+                items:
+                  properties:
+                    id:
+                      description: The host does the work of one ID at most once.
+                      maxLength: 64
+                      pattern: ^[0-9A-Za-z][-0-9A-Za-z]*$
+                      type: string
+                    kind:
+                      description: One of the agent's capabilities; for example reboot.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - id
+                  - kind
+                  type: object
+                maxItems: 1
+                type: array
             type: object
         type: object
     served: true
@@ -2539,6 +2564,47 @@ spec:
                 description: Whether no check fails, leaving aside those that are
                   ignored.
                 type: boolean
+              work:
+                description: How far the host has come with each order in its FerruleHost's
+                  status.work.
+                items:
+                  properties:
+                    adopted:
+                      description: Whether the Node was adopted. It is given only
+                        while the host has no assignment.
+                      type: boolean
+                    exitStatus:
+                      description: The exit status of the step that failed.
+                      format: int64
+                      type: integer
+                    id:
+                      description: The order's ID.
+                      maxLength: 128
+                      type: string
+                    message:
+                      description: The cause, for people. With Succeeded, a warning.
+                      maxLength: 4096
+                      type: string
+                    output:
+                      description: On failure, and only with bootstrap.reportOutput,
+                        the last 2 KiB of output.
+                      maxLength: 4096
+                      type: string
+                    reason:
+                      description: The cause, in CamelCase.
+                      maxLength: 128
+                      type: string
+                    state:
+                      description: Waiting, Running, Succeeded or Failed.
+                      maxLength: 63
+                      type: string
+                    step:
+                      description: The step that runs, or that failed.
+                      maxLength: 1024
+                      type: string
+                  type: object
+                maxItems: 2
+                type: array
             type: object
         type: object
     served: true

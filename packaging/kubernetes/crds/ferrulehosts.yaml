@@ -102,13 +102,14 @@ spec:
                     The machine that holds this host, with every choice resolved. The controller writes it. It can
                     change in two ways only: bootstrap is removed, and release is added.
                   type: object
-                  required: [id, machine, cluster, providerID]
+                  required: [id, providerID]
                   x-kubernetes-validations:
                     # CEL cannot say "all fields but two", so tests/e2e/test_crds.py fails on a field that is not here.
                     # Spelt out, because the API server prices `self.?field` beyond its budget.
                     - rule: >-
-                        self.id == oldSelf.id && self.machine == oldSelf.machine && self.cluster == oldSelf.cluster &&
-                        self.providerID == oldSelf.providerID &&
+                        self.id == oldSelf.id && self.providerID == oldSelf.providerID &&
+                        (has(self.machine) ? has(oldSelf.machine) && self.machine == oldSelf.machine : !has(oldSelf.machine)) &&
+                        (has(self.cluster) ? has(oldSelf.cluster) && self.cluster == oldSelf.cluster : !has(oldSelf.cluster)) &&
                         (has(self.user) ? has(oldSelf.user) && self.user == oldSelf.user : !has(oldSelf.user)) &&
                         (has(self.version) ? has(oldSelf.version) && self.version == oldSelf.version : !has(oldSelf.version)) &&
                         (has(self.group) ? has(oldSelf.group) && self.group == oldSelf.group : !has(oldSelf.group)) &&
@@ -118,6 +119,8 @@ spec:
                         (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports : !has(oldSelf.ports)) &&
                         (has(self.disks) ? has(oldSelf.disks) && self.disks == oldSelf.disks : !has(oldSelf.disks))
                       message: an assignment cannot be changed or replaced; release the host first
+                    - rule: has(self.release) || (has(self.machine) && has(self.cluster))
+                      message: only an assignment that is being released can lack machine or cluster
                     - rule: "!has(self.bootstrap) || (has(oldSelf.bootstrap) && self.bootstrap == oldSelf.bootstrap)"
                       message: bootstrap can only be removed
                     - rule: "!has(oldSelf.release) || (has(self.release) && self.release == oldSelf.release)"
@@ -279,6 +282,22 @@ spec:
                     logSecretName: {description: The Secret that the host sends the end of its log to., type: string}
                     group: {description: The assignment's group., type: string}
                     count: {description: How often in a row that group has failed on this host., type: integer, format: int64}
+                work:
+                  description: >-
+                    Work that is ordered apart from an assignment, so also on a free host. It is in the status, so that
+                    the right to edit a host is not enough to order any. The FerruleReport's status.work has the result.
+                  type: array
+                  maxItems: 1
+                  items:
+                    type: object
+                    required: [id, kind]
+                    properties:
+                      id:
+                        description: The host does the work of one ID at most once.
+                        type: string
+                        maxLength: 64
+                        pattern: ^[0-9A-Za-z][-0-9A-Za-z]*$
+                      kind: {description: One of the agent's capabilities; for example reboot., type: string, maxLength: 63}
                 enrollment:
                   description: A key that waits for approval, and what it says about its hardware.
                   type: object

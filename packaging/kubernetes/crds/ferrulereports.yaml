@@ -197,6 +197,44 @@ spec:
                       description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output, masked.
                       type: string
                       maxLength: 4096
+                work:
+                  description: How far the host has come with each order in its FerruleHost's status.work.
+                  type: array
+                  maxItems: 2
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        description: The order's ID.
+                        type: string
+                        maxLength: 128
+                      state:
+                        description: Waiting, Running, Succeeded or Failed.
+                        type: string
+                        maxLength: 63
+                      reason:
+                        description: The cause, in CamelCase.
+                        type: string
+                        maxLength: 128
+                      message:
+                        description: The cause, for people. With Succeeded, a warning.
+                        type: string
+                        maxLength: 4096
+                      step:
+                        description: The step that runs, or that failed.
+                        type: string
+                        maxLength: 1024
+                      exitStatus:
+                        description: The exit status of the step that failed.
+                        type: integer
+                        format: int64
+                      adopted:
+                        description: Whether the Node was adopted. It is given only while the host has no assignment.
+                        type: boolean
+                      output:
+                        description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output.
+                        type: string
+                        maxLength: 4096
                 inventory:
                   description: What the host is made of. An unknown value is left out.
                   type: object

@@ -1,0 +1,101 @@
+/* Bootstrap: the prepare hooks, and then the data's steps. */
+#include "agent/bootstrap/disks.h"
+#include "agent/bootstrap/files.h"
+#include "agent/bootstrap/ntp.h"
+#include "agent/bootstrap/shell.h"
+#include "agent/bootstrap/undo.h"
+#include "agent/bootstrap/units.h"
+#include "agent/bootstrap/users.h"
+#include "agent/bootstrap/work.h"
+#include "agent/cloud_config/parse.h"
+#include "agent/leftovers/processes.h"
+#include "lib/base/encoding.h"
+#include "lib/base/file.h"
+
+#define LONGEST_TIME_LIMIT_SECONDS (30 * 24 * 3600)
+
+static int run_step(Run *run, UndoLog *undo_log, const BootstrapStep *step, RunSummary *summary, Error *error) {
+    run_log(run, "%s %s", step->name, step->file.path ?: step->user.name ?: "starts");
+    switch (step->kind) {
+    case STEP_FILE:
+        return files_apply_step(run, undo_log, step, error);
+    case STEP_USER:
+        return users_apply(run, undo_log, &step->user, error);
+    case STEP_NTP:
+        return ntp_apply(run, undo_log, &step->ntp, error);
+    default: { /* only these take long enough to be worth a record of their own */
+        int r = run_save(run, RECORD_STARTED, (WorkResult){.step = xstrdup(step->name)}, error);
+        return r ?: shell_run_step(run, step, run->job->settings.report_output, summary, error);
+    }
+    }
+}
+
+static RunSummary run_steps(Run *run, const BootstrapData *data) {
+    RunSummary summary = {.names_sentinel = data->names_sentinel};
+    AUTO(undo_log_clear) UndoLog undo_log = {0};
+    Error error;
+    FOR_EACH(step, &data->steps) {
+        summary.abort_code = run_step(run, &undo_log, step, &summary, &error);
+        if (summary.abort_code < 0) {
+            summary.abort_step = summary.abort_step ?: xstrdup(step->name);
+            summary.abort_message = xstrdup(error.message);
+            break;
+        }
+    }
+    if (undo_seal(run, &undo_log, &error) < 0) /* the release then goes by ages */
+        run_log(run, "%s", error.message);
+    summary.sentinel_exists = access(BOOTSTRAP_SENTINEL, F_OK) == 0;
+    return summary;
+}
+
+static int64_t time_limit_seconds(const BootstrapOrder *order) {
+    if (!order || order->timeout_seconds <= 0)
+        return DEFAULT_BOOTSTRAP_SECONDS;
+    return order->timeout_seconds < LONGEST_TIME_LIMIT_SECONDS ? order->timeout_seconds : LONGEST_TIME_LIMIT_SECONDS;
+}
+
+static int run_data(Run *run, const BootstrapData *data, Error *error) {
+    if (file_remove_durably(BOOTSTRAP_SENTINEL, error) < 0)
+        return run_save_error(run, REASON_BootstrapFailed, NULL, error);
+    int r = run_save(run, RECORD_STARTED, (WorkResult){0}, error);
+    if (r < 0)
+        return r;
+
+    run_set_time_limit(run, time_limit_seconds(run->job->variables.assignment.bootstrap));
+    AUTO(snapshot_clear) Snapshot snapshot = {0};
+    if (snapshot_take(run, &snapshot, error) < 0)
+        return run_save_error(run, REASON_BootstrapFailed, NULL, error);
+    units_start_installed_services(run);
+    AUTO(run_summary_clear) RunSummary summary = run_steps(run, data);
+    if (snapshot_finish(run, &snapshot, error) < 0) /* the release tries again */
+        run_log(run, "%s", error->message);
+
+    BootstrapVerdict verdict = verdict_reach(&summary, &run->warnings);
+    if (!verdict.succeeded)
+        return run_save_failure(run, verdict.outcome, verdict.log_size, error);
+    const char *warning = verdict.outcome.message;
+    run_log(run, "succeeded%s%s", warning ? ", but " : "", warning ?: "");
+    return run_save(run, RECORD_SUCCEEDED, verdict.outcome, error);
+}
+
+int bootstrap_run(Run *run, Error *error) {
+    setenv(ASSIGNMENT_VARIABLE, run->record->id, true);
+    AUTO(buffer_clear) Buffer bytes = {0};
+    AUTO(bootstrap_data_clear) BootstrapData data = {0};
+    if (base64_decode(run->job->data ?: "", &bytes, error) < 0 ||
+        bootstrap_data_parse("data", bytes.data, bytes.size, &run->job->variables, &data, error) < 0)
+        return run_save_error(run, REASON_InvalidBootstrapData, NULL, error);
+    FOR_EACH(note, &data.notes)
+        run_log(run, "note: %s", *note);
+
+    const Assignment *assignment = &run->job->variables.assignment;
+    bool untouched = run->record->reboots.count == 0;
+    if (disks_verify(run, assignment, untouched, error) < 0) {
+        run->record->untouched = untouched;
+        return run_save_error(run, REASON_DiskChanged, NULL, error);
+    }
+    int r = run_hooks(run, HOOK_PREPARE, REASON_PrepareHookFailed, error);
+    if (r > 0 && disks_verify(run, assignment, false, error) < 0)
+        return run_save_error(run, REASON_DiskChanged, NULL, error);
+    return r <= 0 ? r : run_data(run, &data, error);
+}

@@ -1,0 +1,11 @@
+/* Runs the steps that are programs: a list of commands, or a script. */
+#pragma once
+
+#include "agent/bootstrap/verdict.h"
+#include "agent/cloud_config/data.h"
+#include "agent/work/run.h"
+
+/* Commands that fail are added to the summary, and are no error. If the step is cut short, the summary's `abort_step`
+ * names the command. With `quote_commands`, names go on with the start of the command, masked. */
+MUST_USE int shell_run_step(const Run *run, const BootstrapStep *step, bool quote_commands, RunSummary *summary,
+                            Error *error);

@@ -1,0 +1,173 @@
+/* The key write_files. */
+#include <limits.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "agent/cloud_config/keys.h"
+#include "lib/base/encoding.h"
+#include "lib/base/text.h"
+#include "lib/base/yaml_schema.h"
+
+#define DEFAULT_MODE 0644
+
+typedef struct FileEntry {
+    char *path;
+    char *owner;
+    char *permissions;
+    char *encoding;
+    bool append;
+    bool defer;
+} FileEntry;
+DECLARE_SCHEMA(file_entry, FileEntry)
+
+/* clang-format off */
+DEFINE_SCHEMA(file_entry_schema, FileEntry,
+    FIELD(FileEntry, path, "path"),
+    FIELD(FileEntry, owner, "owner"),
+    FIELD(FileEntry, permissions, "permissions"),
+    FIELD(FileEntry, encoding, "encoding"),
+    FIELD(FileEntry, append, "append"),
+    FIELD(FileEntry, defer, "defer"));
+
+static const struct Encoding {
+    const char *name;
+    bool base64;
+    bool gzip;
+} encodings[] = {
+    {"", false, false},
+    {"text/plain", false, false},
+    {"b64", true, false},
+    {"base64", true, false},
+    {"gz", false, true},
+    {"gzip", false, true},
+    {"gz+b64", true, true},
+    {"gz+base64", true, true},
+    {"gzip+b64", true, true},
+    {"gzip+base64", true, true},
+};
+/* clang-format on */
+
+static int decode(const struct Encoding *encoding, const YamlNode *content, size_t room, Buffer *out, Error *error) {
+    AUTO(buffer_clear) Buffer bytes = {0};
+    int r = 0;
+    if (encoding->base64)
+        r = base64_decode(content->text, &bytes, error);
+    else
+        buffer_append(&bytes, content->text, content->length);
+    if (r >= 0 && encoding->gzip)
+        return gzip_decompress(bytes.data, bytes.size, room, out, error);
+    *out = TAKE(bytes);
+    return out->size > room ? -EFBIG : r;
+}
+
+static int read_content(const YamlNode *entry, char *encoding_name, size_t room, Buffer *out, Error *error) {
+    const char *name = encoding_name ? text_trim(encoding_name) : "";
+    const struct Encoding *encoding = NULL;
+    FOR_EACH_IN_ARRAY(each, encodings)
+        if (strcasecmp(each->name, name) == 0)
+            encoding = each;
+    if (!encoding)
+        return yaml_tree_error(error, yaml_tree_get(entry, "encoding"),
+                               "unknown encoding: use base64, gzip or gzip+base64");
+
+    const YamlNode *content = yaml_tree_get(entry, "content");
+    if (!content || content->kind == YAML_KIND_NULL)
+        return 0;
+    if (content->kind != YAML_KIND_SCALAR)
+        return yaml_tree_error(error, content, "content must be text: start it with \"|\"");
+    Error cause;
+    int r = decode(encoding, content, room, out, &cause);
+    if (r == -EFBIG)
+        return yaml_tree_error(error, content, "the files hold more than the limit of %d bytes",
+                               BOOTSTRAP_MAX_FILE_BYTES);
+    return r < 0 ? yaml_tree_error(error, content, "content is %s", cause.message) : 0;
+}
+
+/* Text is octal. A number without quotes is what YAML 1.1 makes of it: 0644 and 420 are the same mode. */
+static int read_mode(const YamlNode *node, int64_t *ret, StringList *notes, Error *error) {
+    *ret = DEFAULT_MODE;
+    if (!node || node->kind == YAML_KIND_NULL)
+        return 0;
+    const char *octal = text_after_prefix(node->text, "0o");
+    int base = node->plain && !octal ? 0 : 8;
+    if (!text_parse_int(octal ?: node->text, base, ret) || *ret < 0 || *ret > ALLPERMS)
+        return yaml_tree_error(error, node, "permissions must be an octal mode, such as '0644'");
+    if (base == 0 && node->text[0] != '0' && *ret > 0777)
+        string_list_take(notes, xasprintf("line %zu: without quotes, %s is decimal and means mode %04o", node->line,
+                                          node->text, (unsigned)*ret));
+    return 0;
+}
+
+static char *owner_part(const char *text, size_t length) {
+    AUTO(free) char *copy = xstrndup(text, length);
+    const char *name = text_trim(copy);
+    return !*name || streq(name, "-1") || strcasecmp(name, "none") == 0 ? NULL : xstrdup(name);
+}
+
+/* Absolute, and without "." and "..", by its text alone. */
+static char *normal_path(const char *path) {
+    AUTO(string_list_clear) StringList parts = string_list_split(path, "/");
+    Buffer normal = {0};
+    FOR_EACH(part, &parts) {
+        if (streq(*part, "..") && normal.size > 0) {
+            normal.size = (size_t)(strrchr(normal.data, '/') - normal.data);
+            normal.data[normal.size] = '\0';
+        } else if (!streq(*part, "..") && !streq(*part, ".")) {
+            buffer_printf(&normal, "/%s", *part);
+        }
+    }
+    return buffer_take(&normal);
+}
+
+/* Every key but the content, which can be binary. */
+static int load_entry(const YamlNode *node, FileEntry *entry, Error *error) {
+    if (node->kind != YAML_KIND_MAPPING)
+        return yaml_tree_error(error, node, "each entry of write_files must be a mapping");
+    YamlNode rest = {.kind = YAML_KIND_MAPPING, .source = node->source, .line = node->line};
+    FOR_EACH(child, &node->children)
+        if (!streq(child->key, "content"))
+            *LIST_APPEND(&rest.children) = *child;
+    int r = yaml_schema_load(&file_entry_schema, &rest, UNKNOWN_KEYS_REFUSED, entry, error);
+    free(rest.children.items);
+    return r;
+}
+
+static int read_entry(const YamlNode *node, size_t index, bool deferred, BootstrapData *data, Error *error) {
+    AUTO(file_entry_clear) FileEntry entry = {0};
+    int r = load_entry(node, &entry, error);
+    if (r < 0 || entry.defer != deferred)
+        return r;
+    if (entry.path && strlen(entry.path) >= PATH_MAX)
+        return yaml_tree_error(error, node, "the path is longer than the limit of %d bytes", PATH_MAX - 1);
+
+    size_t room = BOOTSTRAP_MAX_FILE_BYTES;
+    FOR_EACH(earlier, &data->steps)
+        room -= earlier->contents.size;
+    BootstrapStep *step = bootstrap_data_add_step(data, STEP_FILE, xasprintf("write_files[%zu]", index));
+    const char *owner = entry.owner ?: "root:root", *colon = strchrnul(owner, ':');
+    step->file = (FileStep){
+        .path = normal_path(entry.path ?: ""),
+        .user = owner_part(owner, (size_t)(colon - owner)),
+        .group = *colon ? owner_part(colon + 1, strlen(colon + 1)) : NULL,
+        .append = entry.append,
+    };
+    if (text_is_empty(step->file.path))
+        return yaml_tree_error(error, node, "%s needs the path of a file", step->name);
+    return read_mode(yaml_tree_get(node, "permissions"), &step->file.mode, &data->notes, error)
+               ?: read_content(node, entry.encoding, room, &step->contents, error);
+}
+
+static int read_entries(const YamlNode *list, bool deferred, BootstrapData *data, Error *error) {
+    int r = bootstrap_data_check_list(list, error);
+    for (size_t i = 0; r >= 0 && i < list->children.count; i++)
+        r = read_entry(&list->children.items[i], i, deferred, data, error);
+    return r;
+}
+
+int cloud_config_read_files(YamlNode *list, BootstrapData *data, Error *error) {
+    return read_entries(list, false, data, error);
+}
+
+int cloud_config_read_deferred_files(YamlNode *list, BootstrapData *data, Error *error) {
+    return read_entries(list, true, data, error);
+}

@@ -1,0 +1,10 @@
+libagent_a_SOURCES += \
+	agent/cluster/failure.h \
+	agent/cluster/kubeconfig.c \
+	agent/cluster/kubeconfig.h \
+	agent/cluster/reporter.c \
+	agent/cluster/reporter.h \
+	agent/cluster/session.c \
+	agent/cluster/session.h \
+	agent/cluster/uplink.c \
+	agent/cluster/uplink.h

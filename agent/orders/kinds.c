@@ -1,0 +1,30 @@
+#include "agent/orders/kinds.h"
+
+#include "agent/bootstrap/work.h"
+#include "lib/api/report.h"
+#include "lib/base/text.h"
+
+static int reboot_run(Run *run, Error *error) {
+    return run->record->reboots.count == 0 ? run_ask_for_reboot(run, WORK_REBOOT, error) : run_save_success(run, error);
+}
+
+static const WorkKind kinds[] = {
+    {WORK_BOOTSTRAP, ASSIGNMENTS_FOLDER, bootstrap_run},
+    {WORK_RELEASE, ASSIGNMENTS_FOLDER, release_run, .undoes = true, release_stage_after_failure},
+    {WORK_REBOOT, OPERATIONS_FOLDER, reboot_run},
+};
+
+const WorkKind *work_kind_find(const char *name) {
+    FOR_EACH_IN_ARRAY(kind, kinds)
+        if (streq(kind->name, name))
+            return kind;
+    return NULL;
+}
+
+void work_kinds_add_capabilities(StringList *capabilities) {
+    string_list_add(capabilities, CAPABILITY_BOOTSTRAP);
+    string_list_add(capabilities, CAPABILITY_ADOPT);
+    FOR_EACH_IN_ARRAY(kind, kinds)
+        if (!streq(kind->folder, ASSIGNMENTS_FOLDER))
+            string_list_add(capabilities, kind->name);
+}

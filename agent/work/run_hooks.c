@@ -1,0 +1,64 @@
+#include "agent/work/run.h"
+#include "lib/base/text.h"
+
+static int reboot_for_hook(const Run *run, const char *step, Reason if_failed, Error *error) {
+    size_t earlier = 0;
+    FOR_EACH(asker, &run->record->reboots)
+        earlier += streq(*asker, step);
+    if (earlier < HOOK_MAX_REBOOTS)
+        return run_ask_for_reboot(run, step, error);
+    error_format(error, 0, "the hook still asks for a reboot after %d of them", HOOK_MAX_REBOOTS);
+    return run_save_error(run, if_failed, step, error);
+}
+
+static void on_hook_done(const HookResult *result, void *userdata) {
+    *(const HookResult **)userdata = result;
+}
+
+/* Returns 1 to go on. A hook is never cut short by a request to stop: it may be flashing firmware. */
+static int run_hook(const Run *run, HookStage stage, const char *path, Reason if_failed, Error *error) {
+    AUTO(free) char *step = xasprintf("%s.d/%s", hook_stage_names[stage], basename(path));
+    int r = stage == HOOK_PREPARE ? run_save(run, RECORD_PREPARING, (WorkResult){.step = xstrdup(step)}, error) : 0;
+    if (r < 0)
+        return r;
+
+    const Job *job = run->job;
+    HookRequest request = {path,
+                           stage,
+                           &job->hook_settings,
+                           job->variables.host_name,
+                           job->inventory,
+                           job->variables.assignment.id ? &job->variables.assignment : NULL,
+                           .log_fd = &run->log_fd};
+    run_log(run, "running %s", path);
+    const HookResult *result = NULL;
+    AUTO(hook_run_free) UNUSED HookRun *hook = hook_run(&run->executor, &request, on_hook_done, &result);
+    while (!result)
+        if ((r = sd_event_run(run->executor.loop, UINT64_MAX)) < 0)
+            return error_set_errno(error, r, "cannot wait for %s", path);
+
+    if (result->outcome == HOOK_WANTS_REBOOT)
+        return reboot_for_hook(run, step, if_failed, error);
+    if (result->outcome != HOOK_FAILED)
+        return 1;
+    WorkResult outcome = {
+        .reason = xstrdup(reason_name(if_failed)),
+        .message = xstrdup(result->message),
+        .step = TAKE(step),
+        .exit_status = result->exit_status,
+    };
+    return run_save_failure(run, outcome, 0, error);
+}
+
+/* After a reboot all of them run again, since the reboot may have undone what an earlier one did. */
+int run_hooks(const Run *run, HookStage stage, Reason if_failed, Error *error) {
+    AUTO(string_list_clear) StringList paths = {0};
+    if (hooks_find(run->job->hooks_dir, stage, &paths, error) < 0)
+        return run_save_error(run, if_failed, NULL, error);
+    FOR_EACH(path, &paths) {
+        int r = run_stop_requested() ? 0 : run_hook(run, stage, *path, if_failed, error);
+        if (r <= 0)
+            return r;
+    }
+    return !run_stop_requested();
+}

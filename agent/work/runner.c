@@ -1,0 +1,66 @@
+#include "agent/work/runner.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "lib/base/file.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+
+static void set_environment(const Job *job) {
+    umask(022);
+    setenv("HOME", "/root", false);
+    FOR_EACH(variable, &job->settings.environment)
+        setenv(variable->key, variable->value, true);
+}
+
+static int do_job(const char *folder, const Job *job, const WorkKind *kind, Error *error) {
+    const char *id = job_id(job);
+    AUTO(records_clear) Records records = records_load(folder, id);
+    if (!kind || !(kind->undoes ? records.held.id != NULL : records_allow_run(&records, id, job->boot_id)))
+        return error_set(error, EALREADY, "the records do not allow a %s of %s", job->kind, id);
+
+    AUTO(sd_event_unref) sd_event *loop = NULL;
+    int r = chdir("/") < 0 ? error_set_errno(error, errno, "/") : loop_new(&loop, error);
+    if (r < 0)
+        return r;
+    set_environment(job);
+    string_set(&records.held.id, id);
+    AUTO(free) char *work_folder = record_work_folder(folder, id);
+    Run run = {kind, job, &records.held, folder, work_folder, {loop}};
+    run_open_log(&run);
+    run_log(&run, "%s of %s", kind->name, id);
+    r = kind->run(&run, error);
+    close(run.log_fd);
+    free(run.log_path);
+    string_list_clear(&run.warnings);
+    return r;
+}
+
+static void block_stop_signal(void) {
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    sigprocmask(SIG_SETMASK, &stop, NULL);
+}
+
+int runner_main(const char *folder, const WorkKind *(*find_kind)(const char *name)) {
+    block_stop_signal();
+    closefrom(STDERR_FILENO + 1); /* without systemd, the agent's connections come along */
+    Error error;
+    AUTO(job_clear) Job job = {0};
+    AUTO(close) int lock = job_lock(folder, &error);
+    int r = lock < 0 ? lock : job_take(folder, &job, &error);
+    if (lock >= 0 && r == -ENOENT)
+        return EXIT_SUCCESS;
+    r = r ?: do_job(folder, &job, find_kind(job.kind), &error);
+    if (r < 0)
+        log_error("%s", error.message);
+
+    /* A killed program that is stuck in the kernel keeps us, and so the lock: no second copy is started beside it. */
+    alarm(0);
+    while (wait(NULL) > 0)
+        continue;
+    return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,43 @@
+/* Work on a host. Each piece has an ID under which it runs at most once, a kind, and a result. */
+#pragma once
+
+#include "lib/base/schema.h"
+
+/* An assignment orders these two, under its own ID. */
+#define WORK_BOOTSTRAP "bootstrap"
+#define WORK_RELEASE "release"
+/* A host's status.work orders the rest. An agent that can do one has a capability of that name. */
+#define WORK_REBOOT "reboot"
+
+typedef struct WorkOrder {
+    char *id;
+    char *kind;
+} WorkOrder;
+DECLARE_SCHEMA(work_order, WorkOrder)
+typedef LIST_OF(WorkOrder) WorkOrderList;
+
+typedef enum WorkState {
+    WORK_UNSET,
+    WORK_WAITING, /* nothing has been touched; the message says what for */
+    WORK_PREPARING,
+    WORK_RUNNING,
+    WORK_SUCCEEDED, /* also for an adopted Node */
+    WORK_FAILED,
+    WORK_RELEASING,
+    WORK_RELEASE_FAILED,
+    WORK_RELEASED,
+} WorkState;
+extern const char *const work_state_names[];
+
+/* What the agent says about the work of one ID. */
+typedef struct WorkResult {
+    char *id;
+    WorkState state;
+    char *reason;  /* CamelCase; it becomes a condition's */
+    char *message; /* with WORK_SUCCEEDED, a warning; with WORK_RELEASED, what was left */
+    char *step;
+    OptionalInt exit_status;
+    char *output;
+    OptionalBool adopted; /* only while the host has no such assignment to tell */
+} WorkResult;
+DECLARE_SCHEMA(work_result, WorkResult)
