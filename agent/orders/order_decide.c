@@ -36,6 +36,8 @@ static Decision decide(const Situation *situation) {
         return decide_begun(situation);
     if (!situation->provisioning)
         return say_disabled(WORK_FAILED);
+    if (order->hold)
+        return say(WORK_WAITING, REASON_Held, "the %s can start", order->kind);
     return attempt(situation, ACTION_RUN_ORDER, WORK_WAITING,
                    say(WORK_WAITING, REASON_Starting, "the %s is starting", order->kind));
 }

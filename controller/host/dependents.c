@@ -65,6 +65,10 @@ static json_t *role_rules(const HostView *view, const HostRights *rights) {
     const ObjectMeta *log = view->dependents.log;
     if (rights->writes_log && log)
         json_array_append_new(rules, rule("", "secrets", log->name, json_pack("[s]", "patch")));
+    FOR_EACH(order, &view->host->work)
+        if (order->secret_name)
+            json_array_append_new(
+                rules, rule("", "secrets", order->secret_name, json_pack("[s]", order->logs ? "patch" : "get")));
     return rules;
 }
 

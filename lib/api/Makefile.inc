@@ -30,6 +30,8 @@ libferrule_a_SOURCES += \
 	lib/api/names.h \
 	lib/api/node.c \
 	lib/api/node.h \
+	lib/api/operation.c \
+	lib/api/operation.h \
 	lib/api/pod.c \
 	lib/api/pod.h \
 	lib/api/rbac.c \

@@ -72,11 +72,16 @@ DEFINE_SCHEMA(host_enrollment_schema, HostEnrollment,
     FIELD(HostEnrollment, macs, "macs"),
     FIELD(HostEnrollment, without_token, "withoutToken"));
 
+DEFINE_SCHEMA(host_drain_schema, HostDrain,
+    FIELD_ALWAYS(HostDrain, done, "done"),
+    FIELD(HostDrain, message, "message"));
+
 DEFINE_SCHEMA(host_schema, Host,
     FIELD_META(Host),
     FIELD_STRUCT(Host, spec, "spec", host_spec_schema),
     FIELD_STRUCT(Host, status, "status", host_status_schema),
     FIELD_POINTER(Host, enrollment, "status.enrollment", host_enrollment_schema),
+    FIELD_POINTER(Host, drain, "status.drain", host_drain_schema),
     FIELD_LIST(Host, work, "status.work", work_order_schema));
 /* clang-format on */
 

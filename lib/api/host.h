@@ -77,7 +77,7 @@ typedef struct HostSummary {
     char *agent_version;
 } HostSummary;
 
-/* All of `status` but the enrollment, which another reconciler writes. */
+/* All of `status` but what other reconcilers write. */
 typedef struct HostStatus {
     char *assignment_id; /* of the assignment that all this is about; NULL for a free host */
     HostPhase phase;
@@ -104,11 +104,19 @@ typedef struct HostEnrollment {
 } HostEnrollment;
 DECLARE_SCHEMA(host_enrollment, HostEnrollment)
 
+/* How the drain of a host in maintenance fares. */
+typedef struct HostDrain {
+    bool done;
+    char *message;
+} HostDrain;
+DECLARE_SCHEMA(host_drain, HostDrain)
+
 typedef struct Host {
     ObjectMeta meta;
     HostSpec spec;
     HostStatus status;
     HostEnrollment *enrollment;
+    HostDrain *drain;
     WorkOrderList work; /* in `status`, so that the right to edit a host is not enough to order any */
 } Host;
 DECLARE_SCHEMA(host, Host)

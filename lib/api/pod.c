@@ -6,10 +6,15 @@
 static DEFINE_SCHEMA(pod_volume_schema, PodVolume,
     FIELD(PodVolume, claim_name, "persistentVolumeClaim.claimName"));
 
+static DEFINE_SCHEMA(pod_container_schema, PodContainer,
+    FIELD(PodContainer, id, "containerID"),
+    FIELD(PodContainer, ready, "ready"));
+
 static DEFINE_SCHEMA(pod_schema, Pod,
     FIELD_META(Pod),
     FIELD_LIST(Pod, volumes, "spec.volumes", pod_volume_schema),
-    FIELD(Pod, phase, "status.phase"));
+    FIELD(Pod, phase, "status.phase"),
+    FIELD_LIST(Pod, containers, "status.containerStatuses", pod_container_schema));
 
 static DEFINE_SCHEMA(persistent_volume_schema, PersistentVolume,
     FIELD_META(PersistentVolume),
@@ -43,4 +48,8 @@ const KubeKind volume_attachment_kind = {
 
 bool pod_has_ended(const Pod *pod) {
     return streq(pod->phase, "Succeeded") || streq(pod->phase, "Failed");
+}
+
+bool pod_is_static(const Pod *pod) {
+    return meta_annotation(&pod->meta, "kubernetes.io/config.mirror");
 }

@@ -7,14 +7,22 @@ typedef struct PodVolume {
     char *claim_name; /* NULL if it is not a PersistentVolumeClaim */
 } PodVolume;
 
+typedef struct PodContainer {
+    char *id;
+    bool ready;
+} PodContainer;
+
 typedef struct Pod {
     ObjectMeta meta;
     LIST_OF(PodVolume) volumes;
     char *phase;
+    LIST_OF(PodContainer) containers;
 } Pod;
 extern const KubeKind pod_kind;
 
 bool pod_has_ended(const Pod *pod);
+/* Whether it mirrors a static Pod. */
+bool pod_is_static(const Pod *pod);
 
 typedef struct PersistentVolume {
     ObjectMeta meta;

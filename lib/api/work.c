@@ -5,9 +5,24 @@ const char *const work_state_names[] = {
 };
 
 /* clang-format off */
+DEFINE_SCHEMA(hook_order_schema, HookOrder,
+    FIELD(HookOrder, name, "name"),
+    FIELD(HookOrder, parameters, "parameters"));
+
+DEFINE_SCHEMA(logs_order_schema, LogsOrder,
+    FIELD(LogsOrder, units, "units"),
+    FIELD(LogsOrder, since_seconds, "sinceSeconds"),
+    FIELD(LogsOrder, kernel, "kernel"),
+    FIELD(LogsOrder, bootstrap, "bootstrap"));
+
 DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD(WorkOrder, id, "id"),
-    FIELD(WorkOrder, kind, "kind"));
+    FIELD(WorkOrder, kind, "kind"),
+    FIELD(WorkOrder, hold, "hold"),
+    FIELD(WorkOrder, timeout_seconds, "timeoutSeconds"),
+    FIELD_POINTER(WorkOrder, hook, "hook", hook_order_schema),
+    FIELD_POINTER(WorkOrder, logs, "logs", logs_order_schema),
+    FIELD(WorkOrder, secret_name, "secretName"));
 
 DEFINE_SCHEMA(work_result_schema, WorkResult,
     FIELD(WorkResult, id, "id"),

@@ -8,10 +8,33 @@
 #define WORK_RELEASE "release"
 /* A host's status.work orders the rest. An agent that can do one has a capability of that name. */
 #define WORK_REBOOT "reboot"
+#define WORK_HOOK "hook"
+#define WORK_RESET "reset"
+#define WORK_LOGS "logs"
+#define WORK_REDIRECT "redirect"
+
+typedef struct HookOrder {
+    char *name;
+    StringMap parameters;
+} HookOrder;
+extern const Schema hook_order_schema;
+
+typedef struct LogsOrder {
+    StringList units;
+    int64_t since_seconds;
+    bool kernel;
+    bool bootstrap;
+} LogsOrder;
+extern const Schema logs_order_schema;
 
 typedef struct WorkOrder {
     char *id;
     char *kind;
+    bool hold; /* the agent only says whether it could start; work that has begun carries on */
+    int64_t timeout_seconds;
+    HookOrder *hook;
+    LogsOrder *logs;
+    char *secret_name; /* that the host writes its logs to, or reads its next kubeconfig from */
 } WorkOrder;
 DECLARE_SCHEMA(work_order, WorkOrder)
 typedef LIST_OF(WorkOrder) WorkOrderList;

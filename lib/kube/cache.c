@@ -234,6 +234,10 @@ void kube_cache_restart(KubeCache *cache) {
     set_state(cache, false, cache->state.problem_status, cache->state.problem);
 }
 
+bool kube_cache_has_caught_up(const KubeCache *cache, const ObjectMeta *object) {
+    return kube_watch_position(cache->watch) >= kube_version_number(object->resource_version);
+}
+
 const void *kube_cache_get(const KubeCache *cache, const char *namespace, const char *name) {
     AUTO(free) char *key = name ? kube_key(cache->kind->namespaced ? namespace : NULL, name) : NULL;
     return key ? map_get(&cache->objects, key) : NULL;

@@ -26,6 +26,9 @@ const KubeKind *kube_cache_kind(const KubeCache *cache);
 /* Lists again now, whatever the backoff. */
 void kube_cache_restart(KubeCache *cache);
 
+/* Whether the watch has shown every change up to that object's version, which a reply can be ahead of. */
+bool kube_cache_has_caught_up(const KubeCache *cache, const ObjectMeta *object);
+
 const void *kube_cache_get(const KubeCache *cache, const char *namespace, const char *name);
 
 const Map *kube_cache_objects(const KubeCache *cache);

@@ -6,6 +6,7 @@
 #include "lib/api/host.h"
 #include "lib/api/inventory.h"
 #include "lib/api/machine.h"
+#include "lib/api/operation.h"
 #include "lib/base/file.h"
 #include "lib/base/yaml_tree.h"
 #include "tests/unit/unit.h"
@@ -27,6 +28,7 @@ static const Kind kinds[] = {
     {"FerruleHost", OURS, &host_schema},
     {"FerruleMachine", OURS, &ferrule_machine_schema},
     {"FerruleMachineTemplate", OURS, &ferrule_machine_template_schema},
+    {"FerruleOperation", OURS, &operation_schema},
     {"FerruleReport", OURS, &report_schema, "status.inventory", &inventory_schema},
     {"Cluster", "standalone/crds/clusters.yaml", &cluster_schema},
     {"Machine", "standalone/crds/machines.yaml", &machine_schema},
@@ -63,6 +65,7 @@ static const struct {
     {"FerruleHost", "metadata.name", 253 - (sizeof HOST_DEPENDENT_PREFIX - 1)},
     {"FerruleHost", "spec.assignment.disks.serial", INVENTORY_MAX_TEXT_BYTES},
     {"FerruleHost", "spec.assignment.disks.wwn", INVENTORY_MAX_PATH_BYTES},
+    {"FerruleOperation", "status.hosts", OPERATION_MAX_LISTED_HOSTS},
     {"FerruleReport", "status.addresses", INVENTORY_MAX_ADDRESSES},
     {"FerruleReport", "status.checks", MAX_CHECKS},
     {"FerruleReport", "status.checks.message", CHECK_MAX_MESSAGE_BYTES},

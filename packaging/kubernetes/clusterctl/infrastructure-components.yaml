@@ -371,6 +371,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation
+      name: Operation
+      priority: 1
+      type: string
     - jsonPath: .status.summary.disks
       name: Disks
       priority: 1
@@ -713,6 +717,16 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              drain:
+                description: Only in maintenance, and with the annotation `P/drain`.
+                properties:
+                  done:
+                    description: Whether the Node is cordoned and empty.
+                    type: boolean
+                  message:
+                    description: What is still awaited.
+                    type: string
+                type: object
               enrollment:
                 description: A key that waits for approval, and what it says about
                   its hardware.
@@ -875,12 +889,33 @@ spec:
                     type: string
                 type: object
               work:
-                description: Work that is ordered apart from an assignment, so also
-                  on a free host. It is in the status, so that the right to edit a
-                  host is not enough to order any. The FerruleReport's status.work
-                  has the result.
+                description: What FerruleOperations have ordered of the host. It is
+                  in the status, so that the right to edit a host is not enough to
+                  order any. The FerruleReport's status.work has the results.
                 items:
                   properties:
+                    hold:
+                      description: The agent only says whether it could start.
+                      type: boolean
+                    hook:
+                      description: Runs `operation.d/NAME` on the host.
+                      properties:
+                        name:
+                          description: The hook's file name.
+                          maxLength: 63
+                          pattern: ^[0-9A-Za-z][-_.0-9A-Za-z]*$
+                          type: string
+                        parameters:
+                          additionalProperties:
+                            maxLength: 4096
+                            type: string
+                          description: What the hook reads on its standard input.
+                            They never pass through a shell.
+                          maxProperties: 32
+                          type: object
+                      required:
+                      - name
+                      type: object
                     id:
                       description: The host does the work of one ID at most once.
                       maxLength: 64
@@ -890,11 +925,45 @@ spec:
                       description: One of the agent's capabilities; for example reboot.
                       maxLength: 63
                       type: string
+                    logs:
+                      description: Reads the end of the host's journal, at most 512
+                        KiB, into a Secret that goes after 5 minutes.
+                      properties:
+                        bootstrap:
+                          description: The log of the latest bootstrap or release
+                            instead.
+                          type: boolean
+                        kernel:
+                          description: Only the kernel's messages.
+                          type: boolean
+                        sinceSeconds:
+                          description: Only entries that are no older.
+                          format: int64
+                          maximum: 315360000
+                          minimum: 1
+                          type: integer
+                        units:
+                          description: Only these systemd units' entries.
+                          items:
+                            maxLength: 255
+                            pattern: ^[0-9A-Za-z][-_.:@0-9A-Za-z]*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                      type: object
+                    secretName:
+                      description: The Secret that the host writes its logs to, or
+                        reads a kubeconfig from.
+                      type: string
+                    timeoutSeconds:
+                      description: The time limit on the host.
+                      format: int64
+                      type: integer
                   required:
                   - id
                   - kind
                   type: object
-                maxItems: 1
+                maxItems: 2
                 type: array
             type: object
         type: object
@@ -1694,6 +1763,370 @@ spec:
                     maxLength: 64
                     type: string
                 type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+    clusterctl.cluster.x-k8s.io/move: ""
+  name: ferruleoperations.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    - ferrule
+    kind: FerruleOperation
+    listKind: FerruleOperationList
+    plural: ferruleoperations
+    shortNames:
+    - fo
+    singular: ferruleoperation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.kind
+      name: Kind
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.total
+      name: Total
+      type: integer
+    - jsonPath: .status.succeeded
+      name: Succeeded
+      type: integer
+    - jsonPath: .status.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: One kind of work, done at most once on each of some hosts of
+          this namespace.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What to do, and where. Only `suspend` can change.
+            properties:
+              drain:
+                description: Whether a host's Node is cordoned and drained first.
+                  The default is true for `reboot`, `hook` and `reset`.
+                type: boolean
+              hook:
+                description: Runs `operation.d/NAME` on the host.
+                properties:
+                  name:
+                    description: The hook's file name.
+                    maxLength: 63
+                    pattern: ^[0-9A-Za-z][-_.0-9A-Za-z]*$
+                    type: string
+                  parameters:
+                    additionalProperties:
+                      maxLength: 4096
+                      type: string
+                    description: What the hook reads on its standard input. They never
+                      pass through a shell.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a parameter's name must be letters, digits, hyphens
+                        and underscores, and start with a letter
+                      rule: self.all(name, name.matches('^[A-Za-z][-_0-9A-Za-z]{0,62}$'))
+                required:
+                - name
+                type: object
+              hostNames:
+                description: The FerruleHosts, in the order in which they are taken.
+                  All must exist.
+                items:
+                  maxLength: 240
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+                maxItems: 5000
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+              hostSelector:
+                description: The approved hosts that have these labels when the operation
+                  is first seen. `{}` is all.
+                properties:
+                  matchExpressions:
+                    description: Further tests, all of which must hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: The test.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: For In and NotIn.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values; Exists and DoesNotExist
+                          take none
+                        rule: (self.operator == 'In' || self.operator == 'NotIn')
+                          == (has(self.values) && size(self.values) > 0)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    description: Labels with exactly these values.
+                    maxProperties: 32
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              logs:
+                description: Reads the end of the host's journal, at most 512 KiB,
+                  into a Secret that goes after 5 minutes.
+                properties:
+                  bootstrap:
+                    description: The log of the latest bootstrap or release instead.
+                    type: boolean
+                  kernel:
+                    description: Only the kernel's messages.
+                    type: boolean
+                  sinceSeconds:
+                    description: Only entries that are no older.
+                    format: int64
+                    maximum: 315360000
+                    minimum: 1
+                    type: integer
+                  units:
+                    description: Only these systemd units' entries.
+                    items:
+                      maxLength: 255
+                      pattern: ^[0-9A-Za-z][-_.:@0-9A-Za-z]*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: give at most one of units, kernel and bootstrap
+                  rule: '[has(self.units), has(self.kernel) && self.kernel, has(self.bootstrap)
+                    && self.bootstrap].filter(set, set).size() <= 1'
+              maxFailures:
+                default: 0
+                description: Once more hosts than this have failed, no further one
+                  is started. The default is 0.
+                format: int64
+                minimum: 0
+                type: integer
+              maxUnavailable:
+                default: 1
+                description: How many hosts are worked on at once. The default is
+                  1.
+                format: int64
+                minimum: 1
+                type: integer
+              reboot:
+                description: Reboots the host.
+                type: object
+              redirect:
+                description: Gives the agent its next kubeconfig. It switches once
+                  that one works.
+                properties:
+                  secretName:
+                    description: A Secret of the type `infrastructure.cluster.x-k8s.io/ferrule-redirect`,
+                      with the key `kubeconfig`.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - secretName
+                type: object
+              reset:
+                description: Cleans a free host up as after a machine, with the `release`
+                  hooks.
+                type: object
+              suspend:
+                description: Starts no further host, and lets running work end.
+                type: boolean
+              timeoutSeconds:
+                default: 3600
+                description: For each host, from the start of its drain until it is
+                  back. The default is 3600.
+                format: int64
+                maximum: 604800
+                minimum: 1
+                type: integer
+            type: object
+            x-kubernetes-validations:
+            - message: give exactly one of hostNames and hostSelector
+              rule: has(self.hostNames) != has(self.hostSelector)
+            - message: give exactly one of reboot, hook, reset, logs and redirect
+              rule: '[has(self.reboot), has(self.hook), has(self.reset), has(self.logs),
+                has(self.redirect)].filter(set, set).size() == 1'
+            - message: logs and redirect drain no Node
+              rule: '!(has(self.drain) && self.drain && (has(self.logs) || has(self.redirect)))'
+            - message: only suspend can change; make another operation
+              rule: 'has(self.reboot) == has(oldSelf.reboot) && has(self.reset) ==
+                has(oldSelf.reset) && (has(self.hostNames) ? has(oldSelf.hostNames)
+                && self.hostNames == oldSelf.hostNames : !has(oldSelf.hostNames))
+                && (has(self.hostSelector) ? has(oldSelf.hostSelector) && self.hostSelector
+                == oldSelf.hostSelector : !has(oldSelf.hostSelector)) && (has(self.hook)
+                ? has(oldSelf.hook) && self.hook == oldSelf.hook : !has(oldSelf.hook))
+                && (has(self.logs) ? has(oldSelf.logs) && self.logs == oldSelf.logs
+                : !has(oldSelf.logs)) && (has(self.redirect) ? has(oldSelf.redirect)
+                && self.redirect == oldSelf.redirect : !has(oldSelf.redirect)) &&
+                (has(self.drain) ? has(oldSelf.drain) && self.drain == oldSelf.drain
+                : !has(oldSelf.drain)) && self.maxUnavailable == oldSelf.maxUnavailable
+                && self.maxFailures == oldSelf.maxFailures && self.timeoutSeconds
+                == oldSelf.timeoutSeconds'
+          status:
+            description: How far the operation has come.
+            properties:
+              conditions:
+                description: '`Succeeded`: Unknown while the operation runs, with
+                  what it waits for.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, and what to do about it.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that it was made from.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in CamelCase.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      maxLength: 316
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failed:
+                description: How many have failed.
+                format: int64
+                type: integer
+              hosts:
+                description: Up to 64 of the hosts. Those that run come first, then
+                  those that have failed or must wait.
+                items:
+                  properties:
+                    message:
+                      description: The same for people.
+                      type: string
+                    name:
+                      description: The FerruleHost.
+                      type: string
+                    phase:
+                      description: Where the host stands.
+                      enum:
+                      - Pending
+                      - Running
+                      - Suspended
+                      - Succeeded
+                      - Failed
+                      type: string
+                    reason:
+                      description: What it waits for, or why it has failed.
+                      type: string
+                    secretName:
+                      description: For `logs`, the Secret that has them under the
+                        key `logs`.
+                      type: string
+                  type: object
+                maxItems: 64
+                type: array
+              kind:
+                description: The kind of work, such as `reboot`.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              phase:
+                description: It is Failed if any host has failed, once nothing runs
+                  or will start.
+                enum:
+                - Pending
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                type: string
+              succeeded:
+                description: How many of them are done.
+                format: int64
+                type: integer
+              total:
+                description: How many hosts it is for.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -2756,6 +3189,42 @@ rules:
   - create
   - patch
   - delete
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferruleoperations
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferruleoperations/status
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  - persistentvolumes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods/eviction
+  verbs:
+  - create
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - volumeattachments
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:

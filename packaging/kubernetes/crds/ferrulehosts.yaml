@@ -30,6 +30,7 @@ spec:
         - {name: Cores, type: integer, jsonPath: .status.summary.cores}
         - {name: Memory, type: string, jsonPath: .status.summary.memory}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Operation, type: string, priority: 1, jsonPath: '.metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation'}
         - {name: Disks, type: integer, priority: 1, jsonPath: .status.summary.disks}
         - {name: GPUs, type: integer, priority: 1, jsonPath: .status.summary.gpus}
         - {name: Address, type: string, priority: 1, jsonPath: .status.summary.address}
@@ -282,12 +283,18 @@ spec:
                     logSecretName: {description: The Secret that the host sends the end of its log to., type: string}
                     group: {description: The assignment's group., type: string}
                     count: {description: How often in a row that group has failed on this host., type: integer, format: int64}
+                drain:
+                  description: Only in maintenance, and with the annotation `P/drain`.
+                  type: object
+                  properties:
+                    done: {description: Whether the Node is cordoned and empty., type: boolean}
+                    message: {description: What is still awaited., type: string}
                 work:
                   description: >-
-                    Work that is ordered apart from an assignment, so also on a free host. It is in the status, so that
-                    the right to edit a host is not enough to order any. The FerruleReport's status.work has the result.
+                    What FerruleOperations have ordered of the host. It is in the status, so that the right to edit a
+                    host is not enough to order any. The FerruleReport's status.work has the results.
                   type: array
-                  maxItems: 1
+                  maxItems: 2
                   items:
                     type: object
                     required: [id, kind]
@@ -298,6 +305,32 @@ spec:
                         maxLength: 64
                         pattern: ^[0-9A-Za-z][-0-9A-Za-z]*$
                       kind: {description: One of the agent's capabilities; for example reboot., type: string, maxLength: 63}
+                      hold: {description: The agent only says whether it could start., type: boolean}
+                      timeoutSeconds: {description: The time limit on the host., type: integer, format: int64}
+                      secretName: {description: "The Secret that the host writes its logs to, or reads a kubeconfig from.", type: string}
+                      hook:
+                        description: Runs `operation.d/NAME` on the host.
+                        type: object
+                        required: [name]
+                        properties:
+                          name: {description: The hook's file name., type: string, maxLength: 63, pattern: '^[0-9A-Za-z][-_.0-9A-Za-z]*$'}
+                          parameters:
+                            description: What the hook reads on its standard input. They never pass through a shell.
+                            type: object
+                            maxProperties: 32
+                            additionalProperties: {type: string, maxLength: 4096}
+                      logs:
+                        description: Reads the end of the host's journal, at most 512 KiB, into a Secret that goes after 5 minutes.
+                        type: object
+                        properties:
+                          units:
+                            description: Only these systemd units' entries.
+                            type: array
+                            maxItems: 16
+                            items: {type: string, maxLength: 255, pattern: '^[0-9A-Za-z][-_.:@0-9A-Za-z]*$'}
+                          sinceSeconds: {description: Only entries that are no older., type: integer, format: int64, minimum: 1, maximum: 315360000}
+                          kernel: {description: Only the kernel's messages., type: boolean}
+                          bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
                 enrollment:
                   description: A key that waits for approval, and what it says about its hardware.
                   type: object

@@ -4,4 +4,5 @@ resources:
   - ferruleclusters.yaml
   - ferrulehosts.yaml
   - ferrulemachines.yaml
+  - ferruleoperations.yaml
   - ferrulereports.yaml
