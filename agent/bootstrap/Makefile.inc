@@ -17,6 +17,8 @@ libagent_a_SOURCES += \
 	agent/bootstrap/shell.h \
 	agent/bootstrap/snapshot.c \
 	agent/bootstrap/snapshot.h \
+	agent/bootstrap/snapshot_steps.c \
+	agent/bootstrap/snapshot_steps.h \
 	agent/bootstrap/undo.c \
 	agent/bootstrap/undo.h \
 	agent/bootstrap/undo_log.c \

@@ -3,6 +3,7 @@
 #include "agent/bootstrap/files.h"
 #include "agent/bootstrap/ntp.h"
 #include "agent/bootstrap/shell.h"
+#include "agent/bootstrap/snapshot_steps.h"
 #include "agent/bootstrap/undo.h"
 #include "agent/bootstrap/units.h"
 #include "agent/bootstrap/users.h"

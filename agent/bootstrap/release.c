@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "agent/bootstrap/cluster_files.h"
+#include "agent/bootstrap/snapshot_steps.h"
 #include "agent/bootstrap/undo.h"
 #include "agent/bootstrap/units.h"
 #include "agent/bootstrap/work.h"

@@ -1,12 +1,5 @@
 #include "agent/bootstrap/snapshot.h"
 
-#include <fcntl.h>
-
-#include "agent/bootstrap/cluster_files.h"
-#include "agent/bootstrap/files.h"
-#include "agent/bootstrap/units.h"
-#include "agent/host/distributions.h"
-#include "agent/leftovers/network.h"
 #include "lib/base/stored.h"
 #include "lib/base/text.h"
 
@@ -31,57 +24,14 @@ static char *snapshot_path(const Run *run) {
     return xasprintf("%s/snapshot.json", run->folder);
 }
 
-static int save(const Run *run, const Snapshot *snapshot, Error *error) {
+int snapshot_save(const Run *run, const Snapshot *snapshot, Error *error) {
     AUTO(free) char *path = snapshot_path(run);
     return stored_write(path, SNAPSHOT_VERSION, &snapshot_schema, snapshot, error);
 }
 
-int snapshot_take(const Run *run, Snapshot *ret, Error *error) {
-    *ret = (Snapshot){.start_time = timestamp_now().seconds, .network = network_digests()};
-    int r = cluster_files_note(ret, ANY_TIME, error) ?: units_note_start(ret, error);
-    return r ?: save(run, ret, error);
-}
-
-int snapshot_finish(const Run *run, Snapshot *snapshot, Error *error) {
-    snapshot->end_time = timestamp_now().seconds;
-    return units_note_end(run, snapshot, error) ?: save(run, snapshot, error);
-}
-
-/* 0 if that is not known. */
-static Usec time_born(const char *path) {
-    struct statx status;
-    return path && statx(AT_FDCWD, path, 0, STATX_BTIME, &status) == 0 ? files_time_born(&status) : 0;
-}
-
-/* The work folder is made just before the data runs. */
-static int reconstruct(const Run *run, Snapshot *ret, Error *error) {
-    Usec start = time_born(run->folder);
-    *ret = (Snapshot){.adopted = !start};
-    FOR_EACH(distribution, &distributions)
-        start = start ?: time_born(distribution->made_by_joining);
-    ret->end_time = start ? (int64_t)(start / SECONDS(1)) : timestamp_now().seconds;
-    ret->start_time = ret->adopted && start ? 0 : ret->end_time;
-    return cluster_files_note(ret, start ?: ANY_TIME, error);
-}
-
-int snapshot_recall(const Run *run, int64_t time_limit_seconds, Snapshot *ret, Error *error) {
+int snapshot_load(const Run *run, Snapshot *ret, Error *error) {
     AUTO(free) char *path = snapshot_path(run);
-    int r = stored_read(path, SNAPSHOT_VERSION, &snapshot_schema, ret, error);
-    if (r >= 0 && ret->end_time > 0)
-        return 0;
-    if (r < 0 && r != -ENOENT)
-        run_log(run, "%s; going by the files' ages", error->message);
-    if (r < 0) {
-        r = reconstruct(run, ret, error);
-    } else {
-        int64_t now = timestamp_now().seconds, limit = ret->start_time + time_limit_seconds;
-        ret->end_time = now < limit ? now : limit;
-        r = units_note_end(run, ret, error);
-    }
-    /* A full disk does not stop a release, which may well make room. */
-    if (r >= 0 && save(run, ret, error) < 0)
-        run_log(run, "%s", error->message);
-    return r;
+    return stored_read(path, SNAPSHOT_VERSION, &snapshot_schema, ret, error);
 }
 
 static int compare_paths(const void *path, const void *item) {

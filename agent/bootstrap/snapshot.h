@@ -20,12 +20,6 @@ typedef struct Snapshot {
 } Snapshot;
 DECLARE_SCHEMA(snapshot, Snapshot)
 
-/* Before the data runs, and after it. */
-MUST_USE int snapshot_take(const Run *run, Snapshot *ret, Error *error);
-MUST_USE int snapshot_finish(const Run *run, Snapshot *snapshot, Error *error);
-
-/* For a release. Where bootstrap has left none, it is worked out from the files' ages, before any hook changes them.
- * `time_limit_seconds` bounds what counts as the work of data that never ended. */
-MUST_USE int snapshot_recall(const Run *run, int64_t time_limit_seconds, Snapshot *ret, Error *error);
-
+MUST_USE int snapshot_save(const Run *run, const Snapshot *snapshot, Error *error);
+MUST_USE int snapshot_load(const Run *run, Snapshot *ret, Error *error);
 bool snapshot_has_file(const Snapshot *snapshot, const char *path);

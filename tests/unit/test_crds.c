@@ -44,6 +44,13 @@ static const char *const deliberate_differences[] = {
     /* The table is shared with another kind, which has the field. */
     "FerruleCluster.status.failureDomains.attributes: not in the CRD",
     "FerruleMachineTemplate.spec.template.spec.providerID: not in the CRD",
+    "FerruleReport.status.work.state: the CRD lacks Preparing",
+    "FerruleReport.status.work.state: the CRD lacks Releasing",
+    "FerruleReport.status.work.state: the CRD lacks ReleaseFailed",
+    "FerruleReport.status.work.state: the CRD lacks Released",
+    /* These have no fields, so the table only notes that they are there. */
+    "FerruleOperation.spec.reboot: the types differ",
+    "FerruleOperation.spec.reset: the types differ",
     /* It is read only to refuse a Cluster with a ClusterClass, under upstream's CRD. */
     "Cluster.spec.topology.classRef.name: not in the CRD",
     /* These are compared with an inventory's text, or written for Cluster API. */
