@@ -25,6 +25,12 @@ DEFINE_SCHEMA(node_identity_schema, NodeIdentity,
     FIELD(NodeIdentity, source, "source"),
     FIELD_ALWAYS(NodeIdentity, joined, "joined"));
 
+DEFINE_SCHEMA(redirect_status_schema, RedirectStatus,
+    FIELD(RedirectStatus, server, "server"),
+    FIELD(RedirectStatus, namespace, "namespace"),
+    FIELD(RedirectStatus, reason, "reason"),
+    FIELD(RedirectStatus, message, "message"));
+
 DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD_ALWAYS(ReportStatus, ready, "ready"),
     FIELD_LIST(ReportStatus, checks, "checks", check_schema),
@@ -36,7 +42,8 @@ DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD(ReportStatus, capabilities, "capabilities"),
     FIELD(ReportStatus, hardware_hash, "hardwareHash"),
     FIELD_POINTER(ReportStatus, assignment, "assignment", work_result_schema),
-    FIELD_LIST(ReportStatus, work, "work", work_result_schema));
+    FIELD_LIST(ReportStatus, work, "work", work_result_schema),
+    FIELD_POINTER(ReportStatus, redirect, "redirect", redirect_status_schema));
 
 static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
     FIELD(DigestDisk, name, "name"),

@@ -44,6 +44,15 @@ typedef struct NodeIdentity {
 } NodeIdentity;
 DECLARE_SCHEMA(node_identity, NodeIdentity)
 
+/* Where the agent is to go next, and why it has not switched yet. */
+typedef struct RedirectStatus {
+    char *server;
+    char *namespace;
+    char *reason;
+    char *message;
+} RedirectStatus;
+DECLARE_SCHEMA(redirect_status, RedirectStatus)
+
 /* All of `status` but the inventory. */
 typedef struct ReportStatus {
     bool ready;
@@ -57,6 +66,7 @@ typedef struct ReportStatus {
     char *hardware_hash; /* what spec.acceptedHardware would have to be */
     WorkResult *assignment;
     LIST_OF(WorkResult) work; /* for the orders in the host's status.work */
+    RedirectStatus *redirect; /* only while one is pending */
 } ReportStatus;
 DECLARE_SCHEMA(report_status, ReportStatus)
 

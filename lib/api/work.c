@@ -13,7 +13,8 @@ DEFINE_SCHEMA(logs_order_schema, LogsOrder,
     FIELD(LogsOrder, units, "units"),
     FIELD(LogsOrder, since_seconds, "sinceSeconds"),
     FIELD(LogsOrder, kernel, "kernel"),
-    FIELD(LogsOrder, bootstrap, "bootstrap"));
+    FIELD(LogsOrder, bootstrap, "bootstrap"),
+    FIELD(LogsOrder, operation, "operation"));
 
 DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD(WorkOrder, id, "id"),

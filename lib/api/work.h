@@ -24,6 +24,7 @@ typedef struct LogsOrder {
     int64_t since_seconds;
     bool kernel;
     bool bootstrap;
+    bool operation;
 } LogsOrder;
 extern const Schema logs_order_schema;
 

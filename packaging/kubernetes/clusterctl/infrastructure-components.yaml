@@ -936,6 +936,9 @@ spec:
                         kernel:
                           description: Only the kernel's messages.
                           type: boolean
+                        operation:
+                          description: The log of the latest hook or reset instead.
+                          type: boolean
                         sinceSeconds:
                           description: Only entries that are no older.
                           format: int64
@@ -1933,6 +1936,9 @@ spec:
                   kernel:
                     description: Only the kernel's messages.
                     type: boolean
+                  operation:
+                    description: The log of the latest hook or reset instead.
+                    type: boolean
                   sinceSeconds:
                     description: Only entries that are no older.
                     format: int64
@@ -1949,9 +1955,10 @@ spec:
                     type: array
                 type: object
                 x-kubernetes-validations:
-                - message: give at most one of units, kernel and bootstrap
+                - message: give at most one of units, kernel, bootstrap and operation
                   rule: '[has(self.units), has(self.kernel) && self.kernel, has(self.bootstrap)
-                    && self.bootstrap].filter(set, set).size() <= 1'
+                    && self.bootstrap, has(self.operation) && self.operation].filter(set,
+                    set).size() <= 1'
               maxFailures:
                 default: 0
                 description: Once more hosts than this have failed, no further one
@@ -2997,6 +3004,27 @@ spec:
                 description: Whether no check fails, leaving aside those that are
                   ignored.
                 type: boolean
+              redirect:
+                description: Where a redirect sends the agent. It is here until the
+                  agent has switched.
+                properties:
+                  message:
+                    description: The same for people.
+                    maxLength: 2048
+                    type: string
+                  namespace:
+                    description: The next namespace.
+                    maxLength: 63
+                    type: string
+                  reason:
+                    description: What the agent waits for there.
+                    maxLength: 63
+                    type: string
+                  server:
+                    description: The next API server.
+                    maxLength: 512
+                    type: string
+                type: object
               work:
                 description: How far the host has come with each order in its FerruleHost's
                   status.work.

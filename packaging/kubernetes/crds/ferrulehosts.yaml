@@ -331,6 +331,7 @@ spec:
                           sinceSeconds: {description: Only entries that are no older., type: integer, format: int64, minimum: 1, maximum: 315360000}
                           kernel: {description: Only the kernel's messages., type: boolean}
                           bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
+                          operation: {description: The log of the latest hook or reset instead., type: boolean}
                 enrollment:
                   description: A key that waits for approval, and what it says about its hardware.
                   type: object

@@ -121,8 +121,8 @@ spec:
                   description: Reads the end of the host's journal, at most 512 KiB, into a Secret that goes after 5 minutes.
                   type: object
                   x-kubernetes-validations:
-                    - rule: "[has(self.units), has(self.kernel) && self.kernel, has(self.bootstrap) && self.bootstrap].filter(set, set).size() <= 1"
-                      message: give at most one of units, kernel and bootstrap
+                    - rule: "[has(self.units), has(self.kernel) && self.kernel, has(self.bootstrap) && self.bootstrap, has(self.operation) && self.operation].filter(set, set).size() <= 1"
+                      message: give at most one of units, kernel, bootstrap and operation
                   properties:
                     units:
                       description: Only these systemd units' entries.
@@ -132,6 +132,7 @@ spec:
                     sinceSeconds: {description: Only entries that are no older., type: integer, format: int64, minimum: 1, maximum: 315360000}
                     kernel: {description: Only the kernel's messages., type: boolean}
                     bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
+                    operation: {description: The log of the latest hook or reset instead., type: boolean}
                 redirect:
                   description: Gives the agent its next kubeconfig. It switches once that one works.
                   type: object

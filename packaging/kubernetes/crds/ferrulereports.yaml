@@ -197,6 +197,14 @@ spec:
                       description: On failure, and only with bootstrap.reportOutput, the last 2 KiB of output, masked.
                       type: string
                       maxLength: 4096
+                redirect:
+                  description: Where a redirect sends the agent. It is here until the agent has switched.
+                  type: object
+                  properties:
+                    server: {description: The next API server., type: string, maxLength: 512}
+                    namespace: {description: The next namespace., type: string, maxLength: 63}
+                    reason: {description: What the agent waits for there., type: string, maxLength: 63}
+                    message: {description: The same for people., type: string, maxLength: 2048}
                 work:
                   description: How far the host has come with each order in its FerruleHost's status.work.
                   type: array
