@@ -34,11 +34,15 @@ libferrule_a_SOURCES += \
 	lib/api/operation.h \
 	lib/api/pod.c \
 	lib/api/pod.h \
+	lib/api/profile.c \
+	lib/api/profile.h \
 	lib/api/rbac.c \
 	lib/api/rbac.h \
 	lib/api/reason.c \
 	lib/api/reason.h \
 	lib/api/reasons.def \
+	lib/api/remediation.c \
+	lib/api/remediation.h \
 	lib/api/report.c \
 	lib/api/report.h \
 	lib/api/work.c \

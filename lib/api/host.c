@@ -51,6 +51,10 @@ static DEFINE_SCHEMA(host_summary_schema, HostSummary,
     FIELD(HostSummary, address, "address"),
     FIELD(HostSummary, agent_version, "agentVersion"));
 
+DEFINE_SCHEMA(profile_order_schema, ProfileOrder,
+    FIELD(ProfileOrder, name, "name"),
+    FIELD(ProfileOrder, version, "version"));
+
 DEFINE_SCHEMA(host_status_schema, HostStatus,
     FIELD(HostStatus, assignment_id, "assignmentID"),
     FIELD_ENUM(HostStatus, phase, "phase", host_phase_names),
@@ -60,6 +64,7 @@ DEFINE_SCHEMA(host_status_schema, HostStatus,
     FIELD(HostStatus, last_updated, "lastUpdated"),
     FIELD_POINTER(HostStatus, last_failure, "lastFailure", host_failure_schema),
     FIELD_STRUCT(HostStatus, summary, "summary", host_summary_schema),
+    FIELD_LIST(HostStatus, profiles, "profiles", profile_order_schema),
     FIELD_LIST(HostStatus, conditions, "conditions", condition_schema),
     FIELD(HostStatus, observed_generation, "observedGeneration"));
 

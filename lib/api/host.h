@@ -12,6 +12,7 @@
 #define HOST_CONDITION_CHECKS_PASSED "ChecksPassed"
 #define HOST_CONDITION_HARDWARE_HEALTHY "HardwareHealthy"
 #define HOST_CONDITION_NODE_LINKED "NodeLinked"
+#define HOST_CONDITION_PROFILES_APPLIED "ProfilesApplied" /* only on a host that has, or should have, any */
 /* These only while it is assigned. */
 #define HOST_CONDITION_BOOTSTRAPPED "Bootstrapped"
 #define HOST_CONDITION_VERSION_MATCHES "KubeletVersionMatches"
@@ -77,6 +78,14 @@ typedef struct HostSummary {
     char *agent_version;
 } HostSummary;
 
+/* A FerruleHostProfile that the host is to have. */
+typedef struct ProfileOrder {
+    char *name;
+    char *version;
+} ProfileOrder;
+DECLARE_SCHEMA(profile_order, ProfileOrder)
+typedef LIST_OF(ProfileOrder) ProfileOrderList;
+
 /* All of `status` but what other reconcilers write. */
 typedef struct HostStatus {
     char *assignment_id; /* of the assignment that all this is about; NULL for a free host */
@@ -87,6 +96,7 @@ typedef struct HostStatus {
     Timestamp last_updated;
     HostFailure *last_failure;
     HostSummary summary;
+    ProfileOrderList profiles; /* in name order */
     ConditionList conditions;
     int64_t observed_generation;
 } HostStatus;

@@ -31,6 +31,12 @@ DEFINE_SCHEMA(redirect_status_schema, RedirectStatus,
     FIELD(RedirectStatus, reason, "reason"),
     FIELD(RedirectStatus, message, "message"));
 
+DEFINE_SCHEMA(profile_result_schema, ProfileResult,
+    FIELD(ProfileResult, name, "name"),
+    FIELD(ProfileResult, version, "version"),
+    FIELD(ProfileResult, refused_version, "refusedVersion"),
+    FIELD(ProfileResult, message, "message"));
+
 DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD_ALWAYS(ReportStatus, ready, "ready"),
     FIELD_LIST(ReportStatus, checks, "checks", check_schema),
@@ -42,6 +48,7 @@ DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD(ReportStatus, capabilities, "capabilities"),
     FIELD(ReportStatus, hardware_hash, "hardwareHash"),
     FIELD_POINTER(ReportStatus, assignment, "assignment", work_result_schema),
+    FIELD_LIST(ReportStatus, profiles, "profiles", profile_result_schema),
     FIELD_LIST(ReportStatus, work, "work", work_result_schema),
     FIELD_POINTER(ReportStatus, redirect, "redirect", redirect_status_schema));
 

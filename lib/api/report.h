@@ -7,6 +7,7 @@
 /* What an agent can be asked to do. */
 #define CAPABILITY_BOOTSTRAP "bootstrap"
 #define CAPABILITY_ADOPT "adopt"
+#define CAPABILITY_PROFILES "profiles"
 
 typedef enum CheckResult {
     CHECK_UNKNOWN,
@@ -53,6 +54,16 @@ typedef struct RedirectStatus {
 } RedirectStatus;
 DECLARE_SCHEMA(redirect_status, RedirectStatus)
 
+/* How a FerruleHostProfile stands on the host. */
+typedef struct ProfileResult {
+    char *name;
+    char *version; /* the one in force, if any */
+    char *refused_version;
+    char *message; /* why that was refused; without one, what the ordered version waits for */
+} ProfileResult;
+DECLARE_SCHEMA(profile_result, ProfileResult)
+typedef LIST_OF(ProfileResult) ProfileResultList;
+
 /* All of `status` but the inventory. */
 typedef struct ReportStatus {
     bool ready;
@@ -67,6 +78,7 @@ typedef struct ReportStatus {
     WorkResult *assignment;
     LIST_OF(WorkResult) work; /* for the orders in the host's status.work */
     RedirectStatus *redirect; /* only while one is pending */
+    ProfileResultList profiles;
 } ReportStatus;
 DECLARE_SCHEMA(report_status, ReportStatus)
 

@@ -30,6 +30,7 @@ int stored_read(const char *path, int version, const Schema *schema, void *objec
 typedef struct Write {
     char *path;
     char *text;
+    mode_t mode;
     int result;
     Error error;
     Usec duration;
@@ -43,8 +44,9 @@ static void do_write(void *userdata) {
     Write *write = userdata;
     Usec start = clock_monotonic();
     AUTO(free) char *folder = file_folder_of(write->path);
-    write->result = file_make_folders(folder, 0700, &write->error)
-                        ?: file_write_durably(write->path, write->text, strlen(write->text), 0600, &write->error);
+    write->result =
+        file_make_folders(folder, 0700, &write->error)
+            ?: file_write_durably(write->path, write->text, strlen(write->text), write->mode, &write->error);
     write->duration = clock_monotonic() - start;
     free(TAKE(write->path));
     free(TAKE(write->text));
@@ -54,12 +56,12 @@ void stored_stop_waiting_for_disk(void) {
     writes_are_errands = true;
 }
 
-int stored_write_text(const char *path, const char *text, Error *error) {
+static int write_text(const char *path, const char *text, mode_t mode, Error *error) {
     if (errand_has_ended(&unfinished)) {
         /* A disk that is only slow gets the time that it needs, at the next try. */
         Usec patience = MIN(ERRAND_PATIENCE + 2 * latest.duration, LONGEST_PATIENCE);
         AUTO(free) char *what = xasprintf("writing %s", path);
-        latest = (Write){xstrdup(path), xstrdup(text)};
+        latest = (Write){xstrdup(path), xstrdup(text), mode};
         if (writes_are_errands)
             unfinished = errand_run(what, do_write, &latest, patience);
         else
@@ -68,6 +70,14 @@ int stored_write_text(const char *path, const char *text, Error *error) {
     if (unfinished)
         return error_set(error, ETIMEDOUT, "cannot write %s: its disk does not answer", path);
     return latest.result < 0 ? error_set(error, latest.result, "%s", latest.error.message) : 0;
+}
+
+int stored_write_text(const char *path, const char *text, Error *error) {
+    return write_text(path, text, 0600, error);
+}
+
+int stored_write_script(const char *path, const char *text, Error *error) {
+    return write_text(path, text, 0700, error);
 }
 
 int stored_write(const char *path, int version, const Schema *schema, const void *object, Error *error) {

@@ -7,6 +7,8 @@
 #include "lib/api/inventory.h"
 #include "lib/api/machine.h"
 #include "lib/api/operation.h"
+#include "lib/api/profile.h"
+#include "lib/api/remediation.h"
 #include "lib/base/file.h"
 #include "lib/base/yaml_tree.h"
 #include "tests/unit/unit.h"
@@ -26,9 +28,12 @@ static const Kind kinds[] = {
     {"FerruleCluster", OURS, &ferrule_cluster_schema},
     {"FerruleClusterTemplate", OURS, &bare_object_schema, "spec.template.spec", &ferrule_cluster_spec_schema},
     {"FerruleHost", OURS, &host_schema},
+    {"FerruleHostProfile", OURS, &profile_schema},
     {"FerruleMachine", OURS, &ferrule_machine_schema},
     {"FerruleMachineTemplate", OURS, &ferrule_machine_template_schema},
     {"FerruleOperation", OURS, &operation_schema},
+    {"FerruleRemediation", OURS, &remediation_schema},
+    {"FerruleRemediationTemplate", OURS, &bare_object_schema, "spec.template.spec", &remediation_spec_schema},
     {"FerruleReport", OURS, &report_schema, "status.inventory", &inventory_schema},
     {"Cluster", "standalone/crds/clusters.yaml", &cluster_schema},
     {"Machine", "standalone/crds/machines.yaml", &machine_schema},
@@ -51,6 +56,9 @@ static const char *const deliberate_differences[] = {
     /* These have no fields, so the table only notes that they are there. */
     "FerruleOperation.spec.reboot: the types differ",
     "FerruleOperation.spec.reset: the types differ",
+    /* The agent judges these, as it does its own files. */
+    "FerruleHostProfile.spec.settings: the types differ",
+    "FerruleHostProfile.spec.hooks.stage: an enum that the table has as text",
     /* It is read only to refuse a Cluster with a ClusterClass, under upstream's CRD. */
     "Cluster.spec.topology.classRef.name: not in the CRD",
     /* These are compared with an inventory's text, or written for Cluster API. */
@@ -72,6 +80,10 @@ static const struct {
     {"FerruleHost", "metadata.name", 253 - (sizeof HOST_DEPENDENT_PREFIX - 1)},
     {"FerruleHost", "spec.assignment.disks.serial", INVENTORY_MAX_TEXT_BYTES},
     {"FerruleHost", "spec.assignment.disks.wwn", INVENTORY_MAX_PATH_BYTES},
+    {"FerruleHost", "status.profiles", PROFILES_MAX_ON_A_HOST},
+    {"FerruleHostProfile", "spec.hooks", PROFILE_MAX_HOOKS},
+    {"FerruleHostProfile", "spec.hooks.name", PROFILE_MAX_HOOK_NAME_BYTES},
+    {"FerruleHostProfile", "spec.hooks.script", PROFILE_MAX_SCRIPT_BYTES},
     {"FerruleOperation", "status.hosts", OPERATION_MAX_LISTED_HOSTS},
     {"FerruleReport", "status.addresses", INVENTORY_MAX_ADDRESSES},
     {"FerruleReport", "status.checks", MAX_CHECKS},
@@ -88,6 +100,8 @@ static const struct {
     {"FerruleReport", "status.inventory.nics", INVENTORY_MAX_NICS},
     {"FerruleReport", "status.inventory.numa", INVENTORY_MAX_NUMA_NODES},
     {"FerruleReport", "status.inventory.pci", INVENTORY_MAX_PCI_FUNCTIONS},
+    {"FerruleReport", "status.profiles", 2 * (size_t)PROFILES_MAX_ON_A_HOST}, /* those that come, and those that go */
+    {"FerruleReport", "status.profiles.message", PROFILE_MAX_MESSAGE_BYTES},
 };
 
 static LIST_OF(YamlNode) crds;

@@ -328,6 +328,236 @@ metadata:
     app.kubernetes.io/part-of: ferrule
     cluster.x-k8s.io/provider: infrastructure-ferrule
     clusterctl.cluster.x-k8s.io/move: ""
+  name: ferrulehostprofiles.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    - ferrule
+    kind: FerruleHostProfile
+    listKind: FerruleHostProfileList
+    plural: ferrulehostprofiles
+    shortNames:
+    - fhp
+    singular: ferrulehostprofile
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.selected
+      name: Selected
+      type: integer
+    - jsonPath: .status.applied
+      name: Applied
+      type: integer
+    - jsonPath: .status.refused
+      name: Refused
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Applied")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.version
+      name: Version
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Applied")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Settings and hooks for some hosts of this namespace. It is no
+          place for secrets.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What the hosts get, and which hosts.
+            properties:
+              hooks:
+                description: Hooks, as if they were files. They run as root.
+                items:
+                  properties:
+                    name:
+                      description: Its file name, which gives its place among the
+                        stage's hooks.
+                      maxLength: 63
+                      pattern: ^[0-9A-Za-z][-_.0-9A-Za-z]*$
+                      type: string
+                    script:
+                      description: At most 64 KiB that start with `#!`. An empty one
+                        masks the shipped hook of that name.
+                      maxLength: 65536
+                      pattern: ^[^\x00]*$
+                      type: string
+                    stage:
+                      description: When it runs.
+                      enum:
+                      - inspect
+                      - prepare
+                      - release
+                      - operation
+                      type: string
+                  required:
+                  - stage
+                  - name
+                  - script
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - stage
+                - name
+                x-kubernetes-list-type: map
+              hostSelector:
+                description: The approved hosts that have these labels, for as long
+                  as they do. `{}` is all.
+                properties:
+                  matchExpressions:
+                    description: Further tests, all of which must hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: The test.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: For In and NotIn.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values; Exists and DoesNotExist
+                          take none
+                        rule: (self.operator == 'In' || self.operator == 'NotIn')
+                          == (has(self.values) && size(self.values) > 0)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    description: Labels with exactly these values.
+                    maxProperties: 32
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              settings:
+                description: As in agent.yaml, without `name`, `nodeName` and `provisioning`.
+                  At most 64 KiB as JSON.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - hostSelector
+            type: object
+          status:
+            description: How the present version stands on the hosts.
+            properties:
+              applied:
+                description: How many of them have this version.
+                format: int64
+                type: integer
+              conditions:
+                description: '`Applied`: True once every selected host has it; else
+                  it names a host that does not, and why.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, and what to do about it.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that it was made from.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in CamelCase.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      maxLength: 316
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              refused:
+                description: How many have refused it.
+                format: int64
+                type: integer
+              selected:
+                description: How many hosts it selects.
+                format: int64
+                type: integer
+              version:
+                description: A hash of `settings` and `hooks`.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+    clusterctl.cluster.x-k8s.io/move: ""
   name: ferrulehosts.infrastructure.cluster.x-k8s.io
 spec:
   group: infrastructure.cluster.x-k8s.io
@@ -674,7 +904,7 @@ spec:
               conditions:
                 description: Ready, Approved, Connected, ChecksPassed, HardwareHealthy
                   and NodeLinked; while the host is assigned, also Bootstrapped, MachinePresent,
-                  KubeletVersionMatches and Released.
+                  KubeletVersionMatches and Released; with profiles, ProfilesApplied.
                 items:
                   properties:
                     lastTransitionTime:
@@ -839,6 +1069,25 @@ spec:
                   host is picked for bootstrap.
                 maxLength: 64
                 type: string
+              profiles:
+                description: The FerruleHostProfiles that select the host, in name
+                  order. It may read these and no others.
+                items:
+                  properties:
+                    name:
+                      description: The profile.
+                      maxLength: 253
+                      type: string
+                    version:
+                      description: A hash of its settings and hooks.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - name
+                  - version
+                  type: object
+                maxItems: 32
+                type: array
               providerID:
                 description: The linked Node's spec.providerID.
                 type: string
@@ -2149,6 +2398,236 @@ metadata:
   labels:
     app.kubernetes.io/part-of: ferrule
     cluster.x-k8s.io/provider: infrastructure-ferrule
+    cluster.x-k8s.io/v1beta2: v1alpha1
+  name: ferruleremediations.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    - ferrule
+    kind: FerruleRemediation
+    listKind: FerruleRemediationList
+    plural: ferruleremediations
+    shortNames:
+    - frem
+    singular: ferruleremediation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.hostName
+      name: Host
+      type: string
+    - jsonPath: .status.tries
+      name: Tries
+      type: integer
+    - jsonPath: .spec.retryLimit
+      name: Limit
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Reboots the host of an unhealthy Machine and, if that does not
+          help, has the Machine replaced. A MachineHealthCheck makes it, and deletes
+          it once the Machine is healthy.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: How long to try before the Machine is replaced.
+            properties:
+              retryLimit:
+                default: 1
+                description: How many reboots are tried in all, from 1 to 10. The
+                  default is 1.
+                format: int64
+                maximum: 10
+                minimum: 1
+                type: integer
+              timeoutSeconds:
+                default: 900
+                description: How long each reboot has to make the Machine healthy.
+                  The default is 900.
+                format: int64
+                maximum: 604800
+                minimum: 1
+                type: integer
+            type: object
+          status:
+            description: How far it has come.
+            properties:
+              conditions:
+                description: '`Succeeded`: Unknown, with what it waits for, or False
+                  once the Machine is to be replaced.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, and what to do about it.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that it was made from.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in CamelCase.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      maxLength: 316
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              hostName:
+                description: The Machine's FerruleHost.
+                type: string
+              lastUpdated:
+                description: When the condition's reason last changed.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              operationName:
+                description: The FerruleOperation of the latest.
+                type: string
+              tries:
+                description: How many reboots have been ordered.
+                format: int64
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+    cluster.x-k8s.io/v1beta2: v1alpha1
+    clusterctl.cluster.x-k8s.io/move: ""
+  name: ferruleremediationtemplates.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    - ferrule
+    kind: FerruleRemediationTemplate
+    listKind: FerruleRemediationTemplateList
+    plural: ferruleremediationtemplates
+    shortNames:
+    - fremt
+    singular: ferruleremediationtemplate
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.template.spec.retryLimit
+      name: Limit
+      type: integer
+    - jsonPath: .spec.template.spec.timeoutSeconds
+      name: Timeout
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: What a MachineHealthCheck copies FerruleRemediations from.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The template.
+            properties:
+              template:
+                description: What each FerruleRemediation gets.
+                properties:
+                  spec:
+                    default: {}
+                    description: How long to try before the Machine is replaced.
+                    properties:
+                      retryLimit:
+                        default: 1
+                        description: How many reboots are tried in all, from 1 to
+                          10. The default is 1.
+                        format: int64
+                        maximum: 10
+                        minimum: 1
+                        type: integer
+                      timeoutSeconds:
+                        default: 900
+                        description: How long each reboot has to make the Machine
+                          healthy. The default is 900.
+                        format: int64
+                        maximum: 604800
+                        minimum: 1
+                        type: integer
+                    type: object
+                type: object
+            required:
+            - template
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
   name: ferrulereports.infrastructure.cluster.x-k8s.io
 spec:
   group: infrastructure.cluster.x-k8s.io
@@ -3000,6 +3479,31 @@ spec:
                     maxLength: 128
                     type: string
                 type: object
+              profiles:
+                description: The FerruleHostProfiles that the host has, or is to have.
+                items:
+                  properties:
+                    message:
+                      description: Why, or what the ordered version waits for.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: The profile.
+                      maxLength: 253
+                      type: string
+                    refusedVersion:
+                      description: A version that was refused.
+                      maxLength: 64
+                      type: string
+                    version:
+                      description: The version that is in force.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
               ready:
                 description: Whether no check fails, leaving aside those that are
                   ignored.
@@ -3253,6 +3757,43 @@ rules:
   verbs:
   - list
   - watch
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferrulehostprofiles
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferruleremediations
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+  - delete
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferrulehostprofiles/status
+  - ferruleremediations/status
+  verbs:
+  - patch
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - ferruleoperations
+  verbs:
+  - create
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machines/status
+  verbs:
+  - patch
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:

@@ -332,6 +332,16 @@ spec:
                           kernel: {description: Only the kernel's messages., type: boolean}
                           bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
                           operation: {description: The log of the latest hook or reset instead., type: boolean}
+                profiles:
+                  description: The FerruleHostProfiles that select the host, in name order. It may read these and no others.
+                  type: array
+                  maxItems: 32
+                  items:
+                    type: object
+                    required: [name, version]
+                    properties:
+                      name: {description: The profile., type: string, maxLength: 253}
+                      version: {description: A hash of its settings and hooks., type: string, maxLength: 64}
                 enrollment:
                   description: A key that waits for approval, and what it says about its hardware.
                   type: object
@@ -375,7 +385,8 @@ spec:
                 conditions:
                   description: >-
                     Ready, Approved, Connected, ChecksPassed, HardwareHealthy and NodeLinked; while the host is
-                    assigned, also Bootstrapped, MachinePresent, KubeletVersionMatches and Released.
+                    assigned, also Bootstrapped, MachinePresent, KubeletVersionMatches and Released; with profiles,
+                    ProfilesApplied.
                   type: array
                   maxItems: 32
                   x-kubernetes-list-type: map

@@ -157,6 +157,18 @@ spec:
                   items:
                     type: string
                     maxLength: 63
+                profiles:
+                  description: The FerruleHostProfiles that the host has, or is to have.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {description: The profile., type: string, maxLength: 253}
+                      version: {description: The version that is in force., type: string, maxLength: 64}
+                      refusedVersion: {description: A version that was refused., type: string, maxLength: 64}
+                      message: {description: "Why, or what the ordered version waits for.", type: string, maxLength: 1024}
                 hardwareHash:
                   description: The value of the host's spec.acceptedHardware that would make the present hardware
                     the baseline.

@@ -80,6 +80,23 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [volumeattachments]
     verbs: [list, watch]
+  # Profiles; `get` is what a host is granted on those that select it.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [ferrulehostprofiles]
+    verbs: [get, list, watch]
+  # Remediation orders reboots, and has a Machine replaced by a condition on it.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [ferruleremediations]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [ferrulehostprofiles/status, ferruleremediations/status]
+    verbs: [patch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [ferruleoperations]
+    verbs: [create]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines/status]
+    verbs: [patch]
   # To check an assignment against its machine, and to notice when Cluster API is installed.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [ferrulemachines]
