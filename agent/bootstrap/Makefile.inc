@@ -2,6 +2,8 @@ libagent_a_SOURCES += \
 	agent/bootstrap/appended.c \
 	agent/bootstrap/appended.h \
 	agent/bootstrap/bootstrap.c \
+	agent/bootstrap/cleanup.c \
+	agent/bootstrap/cleanup.h \
 	agent/bootstrap/cluster_files.c \
 	agent/bootstrap/cluster_files.h \
 	agent/bootstrap/disks.c \
@@ -13,6 +15,7 @@ libagent_a_SOURCES += \
 	agent/bootstrap/ntp.c \
 	agent/bootstrap/ntp.h \
 	agent/bootstrap/release.c \
+	agent/bootstrap/reset.c \
 	agent/bootstrap/shell.c \
 	agent/bootstrap/shell.h \
 	agent/bootstrap/snapshot.c \

@@ -25,9 +25,8 @@ static Usec time_born(const char *path) {
     return path && statx(AT_FDCWD, path, 0, STATX_BTIME, &status) == 0 ? files_time_born(&status) : 0;
 }
 
-/* The work folder is made just before the data runs. */
-static int reconstruct(const Run *run, Snapshot *ret, Error *error) {
-    Usec start = time_born(run->folder);
+/* `start` is when the data began to run, or 0 if none did. */
+static int reconstruct(Usec start, Snapshot *ret, Error *error) {
     *ret = (Snapshot){.adopted = !start};
     FOR_EACH(distribution, &distributions)
         start = start ?: time_born(distribution->made_by_joining);
@@ -43,7 +42,7 @@ int snapshot_recall(const Run *run, int64_t time_limit_seconds, Snapshot *ret, E
     if (r < 0 && r != -ENOENT)
         run_log(run, "%s; going by the files' ages", error->message);
     if (r < 0) {
-        r = reconstruct(run, ret, error);
+        r = reconstruct(time_born(run->folder), ret, error); /* it is made just before the data runs */
     } else {
         int64_t now = timestamp_now().seconds, limit = ret->start_time + time_limit_seconds;
         ret->end_time = now < limit ? now : limit;
@@ -53,4 +52,22 @@ int snapshot_recall(const Run *run, int64_t time_limit_seconds, Snapshot *ret, E
     if (r >= 0 && snapshot_save(run, ret, error) < 0)
         run_log(run, "%s", error->message);
     return r;
+}
+
+static bool has_been_member(void) {
+    AUTO(string_list_clear) StringList paths = DISTRIBUTIONS_LIST(membership);
+    FOR_EACH(path, &paths)
+        if (access(*path, F_OK) == 0)
+            return true;
+    return false;
+}
+
+int snapshot_infer(const Run *run, Snapshot *ret, Error *error) {
+    int r = snapshot_load(run, ret, error); /* from before a reboot */
+    if (r != -ENOENT)
+        return r;
+    r = reconstruct(0, ret, error);
+    /* With no sign of a cluster, every file is the site's, and is protected from the distributions' own resets. */
+    ret->adopted = ret->start_time == 0 || has_been_member();
+    return r ?: snapshot_save(run, ret, error);
 }

@@ -1,4 +1,4 @@
-/* The two kinds of work that an assignment orders. docs/bootstrap.md lists their steps. */
+/* The two kinds of work that an assignment orders, and the reset. docs/bootstrap.md lists their steps. */
 #pragma once
 
 #include "agent/work/run.h"
@@ -8,3 +8,7 @@
 MUST_USE int bootstrap_run(Run *run, Error *error);
 MUST_USE int release_run(Run *run, Error *error);
 RecordStage release_stage_after_failure(const Run *run, const char *step);
+
+Reason reset_refuse(const Job *job, const char *records_folder, Error *error);
+MUST_USE int reset_run(Run *run, Error *error);
+RecordStage reset_stage_after_failure(const Run *run, const char *step);

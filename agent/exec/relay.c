@@ -84,6 +84,12 @@ int relay_take_result(const char *name, ChildResult *ret, Error *error) {
     return r;
 }
 
+void relay_remove_files(const char *name) {
+    AUTO(free) char *command = path_of(name, "command"), *result = path_of(name, "result");
+    unlink(command);
+    unlink(result);
+}
+
 static void note_result(const ChildResult *child, void *result) {
     *(RelayedResult *)result = (RelayedResult){
         .end = child->end,

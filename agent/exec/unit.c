@@ -95,6 +95,7 @@ void unit_run_free(UnitRun *run) {
     if (!run)
         return;
     stop(run);
+    relay_remove_files(run->name);
     free(run->name);
     free(run->job);
     free(run);

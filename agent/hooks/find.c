@@ -7,7 +7,7 @@
 
 #define SITE_HOOKS "/etc/ferrule/hooks"
 
-const char *const hook_stage_names[] = {"inspect", "prepare", "release", NULL};
+const char *const hook_stage_names[] = {"inspect", "prepare", "release", "operation", NULL};
 
 /* What editors and package managers leave beside a file. */
 static bool is_a_leftover(const char *name) {

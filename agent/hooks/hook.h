@@ -12,6 +12,7 @@ typedef enum HookStage {
     HOOK_INSPECT,
     HOOK_PREPARE,
     HOOK_RELEASE,
+    HOOK_OPERATION, /* one hook runs, which an order names */
 } HookStage;
 extern const char *const hook_stage_names[];
 
@@ -28,6 +29,9 @@ DECLARE_SCHEMA(hook_settings, HookSettings)
  * folders. Whether a file is safe to run is judged when it is run. */
 MUST_USE int hooks_find(const char *hooks_dir, HookStage stage, StringList *out, Error *error);
 
+/* Fails, saying why, for a file that would not be run. */
+MUST_USE int hook_check(const char *path, Error *error);
+
 typedef struct HookRequest {
     const char *path;
     HookStage stage;
@@ -35,14 +39,15 @@ typedef struct HookRequest {
     const char *host_name; /* may be NULL, as may the rest */
     const json_t *inventory;
     const Assignment *assignment;
-    const int *log_fd; /* takes the output of a child, which is then never killed for printing */
+    const int *log_fd;      /* takes the output of a child, which is then never killed for printing */
+    const WorkOrder *order; /* with the parameters, and a time limit that can only shorten the stage's */
 } HookRequest;
 
 typedef enum HookOutcome {
     HOOK_FAILED, /* also refused, timed out, flooded, or printed nonsense */
     HOOK_SUCCEEDED,
     HOOK_DOES_NOT_APPLY,
-    HOOK_WANTS_REBOOT, /* only at HOOK_PREPARE */
+    HOOK_WANTS_REBOOT, /* only at HOOK_PREPARE and HOOK_OPERATION */
 } HookOutcome;
 
 /* What a hook printed, cleaned and bounded. */

@@ -7,6 +7,7 @@
 
 #define EXIT_WANTS_REBOOT 75
 #define EXIT_DOES_NOT_APPLY 77
+#define DEFAULT_OPERATION_SECONDS 3600
 #define MAX_KEPT_ERROR_BYTES 2048
 
 /* clang-format off */
@@ -45,7 +46,7 @@ static void judge_exit(HookRun *run, const ChildResult *child) {
     result->exit_status = (OptionalInt){true, child->exit_status};
     if (child->exit_status == EXIT_DOES_NOT_APPLY)
         result->outcome = HOOK_DOES_NOT_APPLY;
-    else if (child->exit_status == EXIT_WANTS_REBOOT && run->stage == HOOK_PREPARE)
+    else if (child->exit_status == EXIT_WANTS_REBOOT && (run->stage == HOOK_PREPARE || run->stage == HOOK_OPERATION))
         result->outcome = HOOK_WANTS_REBOOT;
     else if (child->exit_status != 0)
         fail(run, "exited with status %d", child->exit_status);
@@ -87,6 +88,10 @@ static char *make_input(const HookRequest *request) {
     json_object_set_new(input, "inventory", json_incref((json_t *)request->inventory) ?: json_object());
     if (request->assignment)
         json_object_set_new(input, "assignment", schema_encode(&assignment_schema, request->assignment));
+    if (request->stage == HOOK_OPERATION) {
+        json_auto_t *order = schema_encode(&hook_order_schema, request->order->hook);
+        json_object_set_new(input, "parameters", json_incref(json_at(order, "parameters")) ?: json_object());
+    }
     return json_to_text(input);
 }
 
@@ -116,10 +121,12 @@ static int check_first_line(const char *path, Error *error) {
     return 0;
 }
 
+int hook_check(const char *path, Error *error) {
+    return trust_check_program(path, error) ?: check_first_line(path, error);
+}
+
 static int start(HookRun *run, const Executor *executor, const HookRequest *request, Error *error) {
-    int r = trust_check_program(request->path, error);
-    if (r >= 0)
-        r = check_first_line(request->path, error);
+    int r = hook_check(request->path, error);
     if (r < 0)
         return r;
 
@@ -139,15 +146,21 @@ static int start(HookRun *run, const Executor *executor, const HookRequest *requ
     return 0;
 }
 
-HookRun *hook_run(const Executor *executor, const HookRequest *request, HookDone done, void *userdata) {
+static int64_t find_time_limit(const HookRequest *request) {
     const HookSettings *settings = request->settings;
+    int64_t ordered = request->order ? request->order->timeout_seconds : 0;
     const int64_t limits[] = {
         [HOOK_INSPECT] = settings->inspect_timeout_seconds,
         [HOOK_PREPARE] = settings->prepare_timeout_seconds,
         [HOOK_RELEASE] = settings->release_timeout_seconds,
+        [HOOK_OPERATION] = ordered > 0 ? ordered : DEFAULT_OPERATION_SECONDS,
     };
+    return ordered > 0 && ordered < limits[request->stage] ? ordered : limits[request->stage];
+}
+
+HookRun *hook_run(const Executor *executor, const HookRequest *request, HookDone done, void *userdata) {
     HookRun *run = NEW(HookRun);
-    *run = (HookRun){xstrdup(basename(request->path)), request->stage, limits[request->stage], .done = done,
+    *run = (HookRun){xstrdup(basename(request->path)), request->stage, find_time_limit(request), .done = done,
                      .userdata = userdata};
     timer_init(&run->refusal, executor->loop, report, run);
     Error error;

@@ -27,6 +27,8 @@ typedef struct Situation {
     const Assignment *assignment; /* may be NULL */
     const WorkOrder *order;       /* for decide_order() */
     bool knows_kind;              /* of that order */
+    Reason refusal;               /* why it cannot be done on this host, as the next says; or REASON_NONE */
+    const char *refusal_message;
     const Records *records;
     const char *boot_id;
     bool runner_alive;      /* or about to start */

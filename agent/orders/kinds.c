@@ -1,6 +1,7 @@
 #include "agent/orders/kinds.h"
 
 #include "agent/bootstrap/work.h"
+#include "agent/orders/hook_work.h"
 #include "lib/api/report.h"
 #include "lib/base/text.h"
 
@@ -12,6 +13,10 @@ static const WorkKind kinds[] = {
     {WORK_BOOTSTRAP, ASSIGNMENTS_FOLDER, bootstrap_run},
     {WORK_RELEASE, ASSIGNMENTS_FOLDER, release_run, .undoes = true, release_stage_after_failure},
     {WORK_REBOOT, OPERATIONS_FOLDER, reboot_run},
+    {WORK_HOOK, OPERATIONS_FOLDER, hook_work_run, .refuse = hook_work_refuse},
+    {WORK_RESET, OPERATIONS_FOLDER, reset_run, .stage_after_failure = reset_stage_after_failure,
+     .refuse = reset_refuse},
+    {WORK_LOGS},
 };
 
 const WorkKind *work_kind_find(const char *name) {

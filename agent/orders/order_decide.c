@@ -36,6 +36,8 @@ static Decision decide(const Situation *situation) {
         return decide_begun(situation);
     if (!situation->provisioning)
         return say_disabled(WORK_FAILED);
+    if (situation->refusal)
+        return say(WORK_FAILED, situation->refusal, "%s", situation->refusal_message);
     if (order->hold)
         return say(WORK_WAITING, REASON_Held, "the %s can start", order->kind);
     return attempt(situation, ACTION_RUN_ORDER, WORK_WAITING,

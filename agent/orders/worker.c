@@ -4,6 +4,7 @@
 #include "agent/orders/kinds.h"
 #include "agent/orders/lane.h"
 #include "agent/orders/log_sender.h"
+#include "agent/orders/logs_lane.h"
 #include "lib/api/core.h"
 #include "lib/base/text.h"
 
@@ -12,13 +13,14 @@ struct Worker {
     Timer look_timer;
     Lane assignments;
     Lane operations;
+    LogsLane *logs;
     LogSender *log_sender;
 
     KubeClient *client;
     char *host_name; /* NULL while there is no FerruleHost */
     char *namespace;
     Assignment *assignment;
-    WorkOrder *order;
+    WorkOrder *order; /* the one that is not for logs */
 
     KubeCall *secret_call;
     bool holds_assignment;
@@ -104,9 +106,14 @@ static void start_release(Worker *worker, Lane *lane) {
     lane_start_runner(lane, &job);
 }
 
-static void start_order(Worker *worker, Lane *lane) {
-    AUTO(job_clear) Job job = make_job(worker, worker->order->kind);
+static Job make_job_of_order(const Worker *worker) {
+    Job job = make_job(worker, worker->order->kind);
     schema_copy(&work_order_schema, worker->order, &job.order);
+    return job;
+}
+
+static void start_order(Worker *worker, Lane *lane) {
+    AUTO(job_clear) Job job = make_job_of_order(worker);
     lane_start_runner(lane, &job);
 }
 
@@ -144,6 +151,14 @@ static bool is_at_work(Lane *lane) {
     return launcher_has_runner(lane->launcher) || lane->attempt.is_rebooting;
 }
 
+static Reason find_refusal(const Worker *worker, const WorkKind *kind, char **ret_message) {
+    AUTO(job_clear) Job job = make_job_of_order(worker);
+    Error error;
+    Reason reason = kind->refuse(&job, worker->operations.folder, &error);
+    *ret_message = reason ? text_clean_line(error.message, OUTCOME_MAX_MESSAGE_BYTES) : NULL;
+    return reason;
+}
+
 static bool look_at_order(Worker *worker) {
     Lane *lane = &worker->operations;
     const WorkOrder *order = worker->order;
@@ -151,13 +166,22 @@ static bool look_at_order(Worker *worker) {
     bool runner_alive = launcher_has_runner(lane->launcher);
     AUTO(records_clear)
     Records records = order && record_id_is_valid(order->id) ? records_load(lane->folder, order->id) : (Records){0};
+    /* The runner of an order that was withdrawn carries on. */
+    bool runner_is_anothers = runner_alive && !records.held.id && !lane->attempt.awaits_runner;
+    bool is_unbegun = kind && record_id_is_valid(order->id) && !records.held.id && !lane->attempt.awaits_runner;
+    AUTO(free) char *refusal_message = NULL;
+    Reason refusal = is_unbegun && kind->refuse ? find_refusal(worker, kind, &refusal_message) : REASON_NONE;
     return decide_and_act(worker, lane, decide_order,
                           (Situation){
                               .order = order,
                               .knows_kind = kind && streq(kind->folder, OPERATIONS_FOLDER),
+                              .refusal = refusal,
+                              .refusal_message = refusal_message,
                               .records = &records,
-                              .runner_alive = runner_alive,
-                              .other_work = is_at_work(&worker->assignments) ? "the bootstrap or release" : NULL,
+                              .runner_alive = runner_alive && !runner_is_anothers,
+                              .other_work = is_at_work(&worker->assignments) ? "the bootstrap or release"
+                                            : runner_is_anothers             ? "an earlier operation"
+                                                                             : NULL,
                           });
 }
 
@@ -190,7 +214,7 @@ static bool is_under_way(const WorkResult *report) {
 static void on_look(void *userdata) {
     Worker *worker = userdata;
     bool order_has_news = look_at_order(worker), assignment_has_news = look_at_assignment(worker);
-    if (order_has_news || assignment_has_news)
+    if (logs_lane_take_news(worker->logs) || order_has_news || assignment_has_news)
         worker->options.changed((order_has_news && !is_under_way(&worker->operations.report)) ||
                                     (assignment_has_news && !is_under_way(&worker->assignments.report)),
                                 worker->options.userdata);
@@ -204,6 +228,7 @@ Worker *worker_new(const WorkerOptions *options) {
     AUTO(free) char *state_dir = realpath(options->state_dir, NULL) ?: xstrdup(options->state_dir);
     lane_init(&worker->assignments, options->executor, state_dir, ASSIGNMENTS_FOLDER, &worker->look_timer);
     lane_init(&worker->operations, options->executor, state_dir, OPERATIONS_FOLDER, &worker->look_timer);
+    worker->logs = logs_lane_new(options->executor, state_dir, &worker->look_timer);
     worker->log_sender = log_sender_new(options->executor->loop, worker->assignments.folder);
     look_at_assignment(worker);
     return worker;
@@ -213,6 +238,7 @@ void worker_free(Worker *worker) {
     if (!worker)
         return;
     kube_cancel(&worker->secret_call);
+    logs_lane_free(worker->logs);
     log_sender_free(worker->log_sender);
     lane_clear(&worker->assignments);
     lane_clear(&worker->operations);
@@ -228,6 +254,15 @@ static bool are_same(const Schema *schema, const void *a, const void *b) {
     return a && b ? schema_equal(schema, a, b) : a == b;
 }
 
+static const WorkOrder *find_order(const Host *host, bool for_logs) {
+    if (!host)
+        return NULL;
+    FOR_EACH(order, &host->work)
+        if (streq(order->kind, WORK_LOGS) == for_logs)
+            return order;
+    return NULL;
+}
+
 void worker_set_host(Worker *worker, const Host *host, KubeClient *client) {
     const Assignment *assignment = host ? host->spec.assignment : NULL;
     Attempt *attempt = &worker->assignments.attempt;
@@ -240,7 +275,7 @@ void worker_set_host(Worker *worker, const Host *host, KubeClient *client) {
         attempt->failures = 0;
         attempt->not_before = 0;
     }
-    const WorkOrder *order = host && host->work.count > 0 ? host->work.items : NULL;
+    const WorkOrder *order = find_order(host, false);
     if (!are_same(&work_order_schema, order, worker->order)) {
         lane_forget_attempt(&worker->operations);
         schema_free(&work_order_schema, worker->order);
@@ -252,6 +287,8 @@ void worker_set_host(Worker *worker, const Host *host, KubeClient *client) {
     log_sender_set_host(worker->log_sender, host, client);
     string_set(&worker->host_name, host ? host->meta.name : NULL);
     string_set(&worker->namespace, host ? host->meta.namespace : NULL);
+    logs_lane_set_order(worker->logs, find_order(host, true), worker->options.settings->provisioning, client,
+                        worker->namespace);
     timer_start(&worker->look_timer, 0);
 }
 
@@ -268,6 +305,8 @@ void worker_describe(const Worker *worker, ReportStatus *report) {
         report->assignment = schema_duplicate(&work_result_schema, &worker->assignments.report);
     if (worker->operations.report.id)
         schema_copy(&work_result_schema, &worker->operations.report, LIST_APPEND(&report->work));
+    if (logs_lane_report(worker->logs)->id)
+        schema_copy(&work_result_schema, logs_lane_report(worker->logs), LIST_APPEND(&report->work));
     if (worker->options.settings->provisioning)
         work_kinds_add_capabilities(&report->capabilities);
 }

@@ -10,12 +10,15 @@ typedef struct Run Run;
 /* A row of the table of kinds. */
 typedef struct WorkKind {
     const char *name;
-    const char *folder; /* of its records */
-    /* Fails only if the record cannot be written. Otherwise the record says what has become of the work. */
+    const char *folder; /* of its records, if it has any */
+    /* NULL for what the agent does by itself. Fails only if the record cannot be written. Otherwise the record says
+     * what has become of the work. */
     int (*run)(Run *run, Error *error);
     /* It takes back the work that its ID's record is of, and is tried until it succeeds. Any other kind runs once. */
     bool undoes;
     RecordStage (*stage_after_failure)(const Run *run, const char *step); /* NULL for RECORD_FAILED */
+    /* Why the job cannot be done, if it cannot. It changes nothing, and the agent asks before it starts a runner. */
+    Reason (*refuse)(const Job *job, const char *records_folder, Error *error);
 } WorkKind;
 
 struct Run {
@@ -77,3 +80,7 @@ bool run_program_succeeds(const Run *run, const char *const *argv, const char *i
 
 /* Returns 1 if all the stage's hooks are through. Otherwise the record says what has become of the work. */
 MUST_USE int run_hooks(const Run *run, HookStage stage, Reason if_failed, Error *error);
+/* Runs one. Returns its HookOutcome; a failure is then in the record. */
+MUST_USE int run_hook(const Run *run, HookStage stage, const char *path, Reason if_failed, Error *error);
+/* What a record calls a hook; allocated. */
+char *run_hook_step(HookStage stage, const char *path);

@@ -17,10 +17,13 @@ int run_save(const Run *run, RecordStage stage, WorkResult outcome, Error *error
 }
 
 int run_save_failure(const Run *run, WorkResult outcome, off_t log_size, Error *error) {
-    if (run->job->settings.report_output)
+    /* An operation's output is read only by an order for logs. */
+    bool is_of_assignment = !run->job->order.id;
+    if (is_of_assignment && run->job->settings.report_output)
         outcome.output = run_log_tail(run, log_size);
     run_log(run, "failed%s%s: %s", outcome.step ? " at " : "", outcome.step ?: "", outcome.message);
-    run_save_log_tail(run, log_size);
+    if (is_of_assignment)
+        run_save_log_tail(run, log_size);
     RecordStage stage =
         run->kind->stage_after_failure ? run->kind->stage_after_failure(run, outcome.step) : RECORD_FAILED;
     return run_save(run, stage, outcome, error);

@@ -18,7 +18,8 @@ static void set_environment(const Job *job) {
 static int do_job(const char *folder, const Job *job, const WorkKind *kind, Error *error) {
     const char *id = job_id(job);
     AUTO(records_clear) Records records = records_load(folder, id);
-    if (!kind || !(kind->undoes ? records.held.id != NULL : records_allow_run(&records, id, job->boot_id)))
+    if (!kind || !kind->run ||
+        !(kind->undoes ? records.held.id != NULL : records_allow_run(&records, id, job->boot_id)))
         return error_set(error, EALREADY, "the records do not allow a %s of %s", job->kind, id);
 
     AUTO(sd_event_unref) sd_event *loop = NULL;
@@ -31,7 +32,9 @@ static int do_job(const char *folder, const Job *job, const WorkKind *kind, Erro
     Run run = {kind, job, &records.held, folder, work_folder, {loop}};
     run_open_log(&run);
     run_log(&run, "%s of %s", kind->name, id);
-    r = kind->run(&run, error);
+    /* The host may have changed since the agent asked. */
+    Reason refusal = kind->refuse ? kind->refuse(job, folder, error) : REASON_NONE;
+    r = refusal ? run_save_error(&run, refusal, NULL, error) : kind->run(&run, error);
     close(run.log_fd);
     free(run.log_path);
     string_list_clear(&run.warnings);

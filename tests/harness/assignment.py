@@ -46,7 +46,7 @@ class Assigner:
         subjects = [{"kind": "User", "name": f"host:{self.host.name}"}]
         self.api.new("RoleBinding", self._name, roleRef={"kind": "Role", "name": self._name}, subjects=subjects)
 
-    def allow_secret(self, allowed: bool) -> None:
+    def allow_secret(self, allowed: bool, verb: str = "get") -> None:
         def rule(group: str, resources: list[str], name: str, *verbs: str) -> Object:
             return {"apiGroups": [group], "resources": resources, "resourceNames": [name], "verbs": verbs}
 
@@ -55,7 +55,7 @@ class Assigner:
             rule(GROUP, ["ferrulereports"], self.host.name, "get", "list", "watch"),
             rule(GROUP, ["ferrulereports/status"], self.host.name, "get", "patch", "update"),
             rule("coordination.k8s.io", ["leases"], self._name, "get", "patch", "update"),
-            *([rule("", ["secrets"], SECRET, "get")] if allowed else []),
+            *([rule("", ["secrets"], SECRET, verb)] if allowed else []),
         ]
         self.api.apply({"kind": "Role", "metadata": {"name": self._name}, "rules": rules})
 
