@@ -11,8 +11,6 @@ libcli_a_SOURCES = \
 	cli/check.c \
 	cli/checks_view.c \
 	cli/checks_view.h \
-	cli/command.c \
-	cli/command.h \
 	cli/commands.h \
 	cli/explain.c \
 	cli/enroll.c \
@@ -27,8 +25,6 @@ libcli_a_SOURCES = \
 	cli/hosts.c \
 	cli/hosts_view.c \
 	cli/hosts_view.h \
-	cli/output.c \
-	cli/output.h \
 	cli/release.c \
 	cli/release_order.c \
 	cli/release_order.h \
@@ -40,6 +36,7 @@ libcli_a_SOURCES = \
 	cli/wait_object.c \
 	cli/wait_object.h
 
+include cli/common/Makefile.inc
 include cli/completion/Makefile.inc
 include cli/explain/Makefile.inc
 

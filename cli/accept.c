@@ -2,8 +2,8 @@
 
 #include "agent/checks/baseline.h"
 #include "cli/commands.h"
+#include "cli/common/output.h"
 #include "cli/local.h"
-#include "cli/output.h"
 #include "lib/api/host.h"
 #include "lib/base/text.h"
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/api/host.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"

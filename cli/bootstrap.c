@@ -4,7 +4,7 @@
 #include "agent/cloud_config/mask.h"
 #include "agent/cloud_config/parse.h"
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 

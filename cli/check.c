@@ -5,8 +5,8 @@
 #include "agent/host/node_name.h"
 #include "cli/checks_view.h"
 #include "cli/commands.h"
+#include "cli/common/output.h"
 #include "cli/local.h"
-#include "cli/output.h"
 
 static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
     AUTO(local_clear) Local local = {0};

@@ -1,6 +1,6 @@
 #include "cli/checks_view.h"
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 
 void checks_view_print(const CheckList *checks) {
     AUTO(table_clear) Table table = {0};

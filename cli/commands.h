@@ -1,7 +1,7 @@
 /* The commands, in the order of --help. The row X(name) stands for `const Command name_command`. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 /* clang-format off */
 #define FOR_EACH_COMMAND(X) \
@@ -31,7 +31,3 @@
 
 #define DECLARE_COMMAND(name) extern const Command name##_command;
 FOR_EACH_COMMAND(DECLARE_COMMAND)
-
-/* These end with NULL and {0}. */
-extern const Command *const all_commands[];
-extern const Flag global_flags[];

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "cli/status.h"
 #include "lib/api/reason.h"
 #include "lib/base/file.h"

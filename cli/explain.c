@@ -1,8 +1,8 @@
 #include "cli/commands.h"
+#include "cli/common/output.h"
 #include "cli/explain/checkpoints.h"
 #include "cli/explain/explainer.h"
 #include "cli/explain/view.h"
-#include "cli/output.h"
 #include "lib/base/text.h"
 
 static int run(Cli *cli, Error *error) {

@@ -11,9 +11,9 @@
 #define MAX_TYPING_MISTAKES 2
 
 #define ADDRESS_OF_COMMAND(name) &name##_command,
-const Command *const all_commands[] = {FOR_EACH_COMMAND(ADDRESS_OF_COMMAND) NULL};
+static const Command *const all_commands[] = {FOR_EACH_COMMAND(ADDRESS_OF_COMMAND) NULL};
 
-const Flag global_flags[] = {
+static const Flag global_flags[] = {
     {"json", 0, NULL, "print JSON, for programs"},
     {"socket", 0, "PATH", "the agent's status socket (default: " PATH_STATUS_SOCKET ")"},
     {"kubeconfig", 0, "FILE", "the management cluster (default: $KUBECONFIG, then ~/.kube/config)"},
@@ -156,7 +156,7 @@ int ferrulectl_main(int argc, char **argv) {
     bool kubectl_asks = streq(program_invocation_short_name, "kubectl_complete-ferrule");
     if (kubectl_asks || (argc > 1 && streq(argv[1], "__complete"))) {
         int skipped = kubectl_asks ? 1 : 2;
-        complete_words(&cli, argv + skipped, (size_t)(argc - skipped));
+        complete_words(&cli, all_commands, global_flags, argv + skipped, (size_t)(argc - skipped));
         return EXIT_SUCCESS;
     }
     AUTO(string_list_clear) StringList names = possible_names(argc, argv);

@@ -1,7 +1,7 @@
 /* FerruleHosts, for people and for programs. */
 #pragma once
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/api/host.h"
 
 typedef LIST_OF(const Host *) HostList;

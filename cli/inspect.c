@@ -3,9 +3,9 @@
 
 #include "agent/inventory/scan.h"
 #include "cli/commands.h"
+#include "cli/common/output.h"
 #include "cli/inventory_view.h"
 #include "cli/local.h"
-#include "cli/output.h"
 
 static int get_inventory(Cli *cli, Inventory *ret, Error *error) {
     json_auto_t *document = NULL;

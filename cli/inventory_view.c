@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/config/config.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "lib/base/paths.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/api/host.h"
 #include "lib/api/log_secret.h"
 #include "lib/base/text.h"

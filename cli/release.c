@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "cli/release_order.h"
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"

@@ -1,7 +1,7 @@
 #include "agent/host/state.h"
 #include "agent/work/record.h"
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/base/file.h"
 #include "lib/base/paths.h"
 

@@ -1,7 +1,7 @@
 #include "cli/status.h"
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/base/text.h"
 
 int status_ask(const Cli *cli, AgentStatus *ret, Error *error) {

@@ -1,7 +1,7 @@
 /* Asking the agent on this host how it is, for the commands that need to know. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "lib/api/agent_status.h"
 
 /* Fails as cli_ask_agent() does. `ret` needs clearing whatever the result. */

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/api/core.h"
 #include "lib/api/enrollment_token.h"
 #include "lib/api/rbac.h"

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "cli/status.h"
 #include "cli/wait_object.h"
 #include "lib/api/host.h"

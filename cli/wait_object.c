@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "cli/common/output.h"
 #include "cli/explain/checkpoints.h"
 #include "cli/explain/explainer.h"
 #include "cli/explain/view.h"
-#include "cli/output.h"
 #include "lib/base/text.h"
 
 /* A controller that dies changes no object. */

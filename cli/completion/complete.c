@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "cli/commands.h"
 #include "lib/api/core.h"
 #include "lib/api/host.h"
 #include "lib/api/machine.h"
@@ -13,6 +12,8 @@
 /* What has been typed before the present word. */
 typedef struct TypedLine {
     Cli *cli;
+    const Command *const *commands;
+    const Flag *global_flags;
     StringList words; /* those that are no flags, nor their values */
     const Command *command;
     const Flag *open_flag; /* the present word is its value */
@@ -50,7 +51,7 @@ static void offer_names(const TypedLine *typed, const char *before, const KubeKi
 static void offer_commands(const TypedLine *typed) {
     AUTO(string_list_clear) StringList offered = {0};
     AUTO(free) char *group = typed->words.count > 0 ? xasprintf("%s ", typed->words.items[0]) : xstrdup("");
-    for (const Command *const *command = all_commands; *command; command++) {
+    for (const Command *const *command = typed->commands; *command; command++) {
         const char *rest = text_after_prefix((*command)->name, group);
         AUTO(free) char *word = rest ? xstrndup(rest, strcspn(rest, " ")) : NULL;
         if (word && !string_list_contains(&offered, word)) {
@@ -106,7 +107,7 @@ static bool offer_arguments(const TypedLine *typed) {
 /* "--name", "--name=VALUE" or "-n" */
 static const Flag *find_flag(const TypedLine *typed, const char *word) {
     AUTO(free) char *name = xstrndup(word, strcspn(word, "="));
-    return flags_find(global_flags, name) ?: flags_find(typed->command ? typed->command->flags : NULL, name);
+    return flags_find(typed->global_flags, name) ?: flags_find(typed->command ? typed->command->flags : NULL, name);
 }
 
 static void take_word(TypedLine *typed, const char *word) {
@@ -122,14 +123,14 @@ static void take_word(TypedLine *typed, const char *word) {
     } else {
         string_list_add(&typed->words, word);
         AUTO(free) char *name = string_list_join(&typed->words, " ");
-        for (const Command *const *command = all_commands; *command; command++)
+        for (const Command *const *command = typed->commands; *command; command++)
             if (streq((*command)->name, name))
                 typed->command = *command;
     }
 }
 
-void complete_words(Cli *cli, char **words, size_t count) {
-    TypedLine typed = {cli, .prefix = count > 0 ? words[count - 1] : ""};
+void complete_words(Cli *cli, const Command *const *commands, const Flag *global_flags, char **words, size_t count) {
+    TypedLine typed = {cli, commands, global_flags, .prefix = count > 0 ? words[count - 1] : ""};
     for (size_t i = 0; i + 1 < count; i++)
         take_word(&typed, words[i]);
     const char *equals = typed.prefix[0] == '-' ? strchr(typed.prefix, '=') : NULL;

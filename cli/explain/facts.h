@@ -1,6 +1,7 @@
 /* The objects that one explanation is made from, as they were read at one moment. */
 #pragma once
 
+#include "cli/common/subject.h"
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/api/log_secret.h"
@@ -8,23 +9,6 @@
 #include "lib/kube/lease.h"
 
 #define CONTROLLER_NAMESPACE "ferrule-system" /* as it is shipped */
-
-typedef enum SubjectType {
-    SUBJECT_HOST,
-    SUBJECT_MACHINE,
-    SUBJECT_CLUSTER,
-} SubjectType;
-extern const char *const subject_type_names[];
-
-/* What the user asks about. It borrows its strings. */
-typedef struct Subject {
-    SubjectType type;
-    const char *namespace;
-    const char *name;
-} Subject;
-
-/* Takes "TYPE/NAME", "TYPE NAME", or a host's bare name. A type may be spelt in any way that kubectl knows. */
-MUST_USE int subject_parse(const char *const *arguments, size_t count, Subject *ret, Error *error);
 
 typedef struct Facts {
     Timestamp now; /* by the API server's clock */

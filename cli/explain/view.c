@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 

@@ -1,7 +1,7 @@
 /* An explanation, for people. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/explain/explanation.h"
 
 /* One finding, with its mark, message and values. */

@@ -1,8 +1,8 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include <curl/curl.h>
 
-#include "cli/explain/facts.h"
+#include "cli/common/subject.h"
 #include "lib/base/buffer.h"
 #include "lib/base/paths.h"
 #include "lib/base/text.h"

@@ -1,4 +1,4 @@
-/* What a command of ferrulectl is, and what it is given. To add one: a file here, and a row in commands.h. */
+/* What a command of ferrulectl is, and what it is given. To add one: a file in cli/, and a row in cli/commands.h. */
 #pragma once
 
 #include "lib/base/flags.h"

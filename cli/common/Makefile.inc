@@ -1,0 +1,7 @@
+libcli_a_SOURCES += \
+	cli/common/command.c \
+	cli/common/command.h \
+	cli/common/output.c \
+	cli/common/output.h \
+	cli/common/subject.c \
+	cli/common/subject.h
