@@ -25,10 +25,16 @@ libcli_a_SOURCES = \
 	cli/hosts.c \
 	cli/hosts_view.c \
 	cli/hosts_view.h \
+	cli/maintenance.c \
+	cli/operations.c \
+	cli/reboot.c \
+	cli/redirect.c \
 	cli/release.c \
 	cli/release_order.c \
 	cli/release_order.h \
+	cli/reset.c \
 	cli/reset_identity.c \
+	cli/run.c \
 	cli/status.c \
 	cli/status.h \
 	cli/token.c \
@@ -39,6 +45,7 @@ libcli_a_SOURCES = \
 include cli/common/Makefile.inc
 include cli/completion/Makefile.inc
 include cli/explain/Makefile.inc
+include cli/operations/Makefile.inc
 
 # Under these names, kubectl finds it as `kubectl ferrule`, and asks it for completions.
 install-exec-hook:

@@ -1,5 +1,4 @@
 #include <curl/curl.h>
-#include <stdio.h>
 
 #include "cli/commands.h"
 #include "cli/common/output.h"
@@ -149,19 +148,6 @@ static void warn_of_what_is_left(const Adoption *adoption) {
                     "which ends the Node's pods");
 }
 
-/* Enough YAML for these objects: nested mappings, with scalars as JSON spells them. */
-static void print_yaml(json_t *mapping, int indent) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(mapping, key, value) {
-        bool nests = json_object_size(value) > 0;
-        AUTO(free) char *scalar = nests ? NULL : json_to_text(value);
-        print_line(COLOUR_NONE, "%*s%s:%s%s", indent, "", key, nests ? "" : " ", scalar ?: "");
-        if (nests)
-            print_yaml(value, indent + 2);
-    }
-}
-
 static int run(Cli *cli, Error *error) {
     json_auto_t *objects = json_array();
     Adoption adoption = {
@@ -187,10 +173,8 @@ static int run(Cli *cli, Error *error) {
         json_auto_t *list = json_pack("{s:s, s:s, s:O}", "apiVersion", "v1", "kind", "List", "items", objects);
         print_json(list);
     }
-    for (size_t i = 0; !cli->json && i < json_array_size(objects); i++) {
-        puts("---");
-        print_yaml(json_array_get(objects, i), 0);
-    }
+    for (size_t i = 0; !cli->json && i < json_array_size(objects); i++)
+        print_yaml(json_array_get(objects, i));
     warn_of_what_is_left(&adoption);
     return 0;
 }

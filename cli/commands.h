@@ -21,9 +21,17 @@
     X(accept) \
     X(hosts) \
     X(explain) \
-    X(logs) \
     X(adopt) \
     X(release) \
+    /* Work on hosts */ \
+    X(logs) \
+    X(reboot) \
+    X(run) \
+    X(reset) \
+    X(redirect) \
+    X(maintenance_start) \
+    X(maintenance_end) \
+    X(operations) \
     /* Others */ \
     X(completion) \
     /* The end */

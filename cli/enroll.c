@@ -42,16 +42,11 @@ static int follow_agent(const Cli *cli, const KubeConfig *config, int64_t timeou
 
 static int run(Cli *cli, Error *error) {
     const char *source = cli->line.arguments.items[0];
-    bool is_piped = streq(source, "-");
     int64_t timeout = DEFAULT_TIMEOUT_SECONDS;
     AUTO(buffer_clear) Buffer text = {0};
     AUTO(kube_config_clear) KubeConfig config = {0};
-    int r = cli_duration_flag(cli, "timeout", &timeout, error);
-    if (r >= 0 && is_piped && (r = file_read_fd(STDIN_FILENO, YAML_MAX_BYTES, &text)) < 0)
-        return error_set_errno(error, r, "standard input");
-    if (r >= 0 && !is_piped)
-        r = file_read(source, YAML_MAX_BYTES, &text, error);
-    r = r ?: kube_config_parse(is_piped ? "standard input" : source, buffer_text(&text), text.size, &config, error);
+    int r = cli_duration_flag(cli, "timeout", &timeout, error) ?: cli_read_input(source, YAML_MAX_BYTES, &text, error);
+    r = r ?: kube_config_parse(cli_input_name(source), buffer_text(&text), text.size, &config, error);
     if (r < 0)
         return r;
 

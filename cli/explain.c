@@ -33,9 +33,9 @@ static int run(Cli *cli, Error *error) {
 
 const Command explain_command = {
     .name = "explain",
-    .usage = "host/NAME | machine/NAME | cluster/NAME",
+    .usage = "host/NAME | machine/NAME | cluster/NAME | operation/NAME",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Say why a host, machine or cluster is stuck, and what fixes it",
+    .summary = "Say why a host, machine, cluster or operation is stuck, and what fixes it",
     .details =
         "It walks the chain from the Cluster to the Machine's nodeRef, and stops at the first link that does not\n"
         "hold. The exit status is 0 if all of them do.",

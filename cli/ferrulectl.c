@@ -1,5 +1,6 @@
 #include "cli/ferrulectl.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 #include "cli/commands.h"
@@ -26,13 +27,17 @@ static const Flag global_flags[] = {
 
 static void print_help(const Cli *cli) {
     static const char *const headings[] = {
-        [COMMAND_ON_HOST] = "On a host", [COMMAND_FOR_FLEET] = "For a fleet", [COMMAND_OTHER] = "Other"};
+        [COMMAND_ON_HOST] = "On a host",
+        [COMMAND_FOR_FLEET] = "For a fleet",
+        [COMMAND_FOR_WORK] = "Work on a fleet's hosts",
+        [COMMAND_OTHER] = "Other",
+    };
     printf("Usage: %s COMMAND [OPTION...]\n", cli->program);
     for (size_t section = 0; section < ARRAY_SIZE(headings); section++) {
         printf("\n%s:\n", headings[section]);
         for (const Command *const *command = all_commands; *command; command++)
             if ((*command)->section == section)
-                printf("  %-16s %s\n", (*command)->name, (*command)->summary);
+                printf("  %-18s %s\n", (*command)->name, (*command)->summary);
     }
     printf("\nOptions:\n");
     flags_print_help(global_flags);
@@ -124,7 +129,7 @@ static int run_without_command(Cli *cli, int argc, char **argv, const StringList
     return help ? 0 : EXIT_USAGE;
 }
 
-static int run_command(Cli *cli, int argc, char **argv, const Command *command, Error *error) {
+static int run_with_command(Cli *cli, int argc, char **argv, const Command *command, Error *error) {
     if (command_line_parse(&cli->line, argc, argv, command->flags, global_flags, error) < 0)
         return -USAGE_ERRNO;
     if (command_line_has(&cli->line, "help")) {
@@ -163,7 +168,7 @@ int ferrulectl_main(int argc, char **argv) {
     const Command *command = find_command(&names);
 
     Error error = {0};
-    int r = command ? run_command(&cli, argc, argv, command, &error)
+    int r = command ? run_with_command(&cli, argc, argv, command, &error)
                     : run_without_command(&cli, argc, argv, &names, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && r >= 0)
         r = error_set_errno(&error, errno, "cannot write the output");
@@ -174,5 +179,8 @@ int ferrulectl_main(int argc, char **argv) {
     }
     if (r < 0)
         log_error("%s", error.message);
+    /* A shell ends its script or loop only if the program has died of the signal. */
+    if (cli.interrupted_by)
+        raise(cli.interrupted_by);
     return r < 0 ? EXIT_FAILURE : r;
 }

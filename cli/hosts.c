@@ -22,6 +22,7 @@ typedef struct Listing {
 
 static void listing_clear(Listing *listing) {
     kube_cache_free(listing->cache);
+    kube_cache_free(listing->columns.reports);
     table_clear(&listing->table);
     free(listing->problem);
 }
@@ -83,6 +84,21 @@ static void on_change(const void *before, const void *after, void *userdata) {
     table_flush(&listing->table);
 }
 
+static void on_report_change(const void *before, const void *after, void *userdata) {
+    Listing *listing = userdata;
+    const Report *report = after;
+    if (!listing->following || !report || streq(hosts_view_redirect(before), hosts_view_redirect(report)))
+        return;
+    const Host *host = kube_cache_get(listing->cache, report->meta.namespace, report->meta.name);
+    if (host && is_table(listing))
+        print_event(listing, "MODIFIED", host);
+    table_flush(&listing->table);
+}
+
+static bool is_loading(const KubeCache *cache) {
+    return cache && !kube_cache_state(cache)->synced && !kube_cache_state(cache)->problem;
+}
+
 static int run_loop_once(Cli *cli, Error *error) {
     int r = sd_event_run(cli->loop, UINT64_MAX);
     return r < 0 ? error_set_errno(error, r, "the event loop failed") : 0;
@@ -91,9 +107,15 @@ static int run_loop_once(Cli *cli, Error *error) {
 static int list_hosts(Cli *cli, Listing *listing, Error *error) {
     listing->cache = kube_cache_new(cli->client, &listing->scope);
     kube_cache_subscribe(listing->cache, on_change, listing);
+    /* Reports are large, so the usual table does without them. */
+    if (listing->columns.wide) {
+        const KubeScope reports = {&report_kind, listing->scope.namespace, listing->scope.name};
+        listing->columns.reports = kube_cache_new(cli->client, &reports);
+        kube_cache_subscribe(listing->columns.reports, on_report_change, listing);
+    }
     const KubeCacheState *state = kube_cache_state(listing->cache);
     int r = 0;
-    while (r >= 0 && !state->synced && !state->problem)
+    while (r >= 0 && (is_loading(listing->cache) || is_loading(listing->columns.reports)))
         r = run_loop_once(cli, error);
     if (r < 0)
         return r;
@@ -116,7 +138,7 @@ static int list_hosts(Cli *cli, Listing *listing, Error *error) {
     return r;
 }
 
-static int print_report(const json_t *report, Error *error) {
+static int print_report(const json_t *report, const ReportStatus *status, Error *error) {
     const json_t *found = json_at(report, "status.inventory");
     putchar('\n');
     if (!found) {
@@ -124,14 +146,12 @@ static int print_report(const json_t *report, Error *error) {
         return 0;
     }
     AUTO(inventory_clear) Inventory inventory = {0};
-    AUTO(report_status_clear) ReportStatus status = {0};
     int r = schema_decode(&inventory_schema, found, &inventory, error);
-    r = r ?: schema_decode(&report_status_schema, json_at(report, "status"), &status, error);
     if (r < 0)
         return error_wrap(error, r, "the host's FerruleReport");
     inventory_view_print(&inventory);
     putchar('\n');
-    checks_view_print(&status.checks);
+    checks_view_print(&status->checks);
     return 0;
 }
 
@@ -154,8 +174,11 @@ static int show_host(Cli *cli, const Listing *listing, Error *error) {
         print_json(document);
         return 0;
     }
-    hosts_view_print_status(&host);
-    return print_report(report, error);
+    AUTO(report_status_clear) ReportStatus status = {0};
+    const json_t *reported = json_at(report, "status");
+    r = reported ? schema_decode(&report_status_schema, reported, &status, error) : 0;
+    hosts_view_print_status(&host, status.redirect);
+    return r < 0 ? error_wrap(error, r, "the host's FerruleReport") : print_report(report, &status, error);
 }
 
 static int read_options(const Cli *cli, Listing *listing, Error *error) {

@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
+#include "lib/api/operation.h"
 #include "lib/base/text.h"
-
-#define NOTHING "-"
 
 static int compare_hosts(const void *a, const void *b) {
     const ObjectMeta *left = &(*(const Host *const *)a)->meta, *right = &(*(const Host *const *)b)->meta;
@@ -23,22 +21,14 @@ static Colour colour_of_phase(HostPhase phase) {
     return phase == HOST_PHASE_AVAILABLE || phase == HOST_PHASE_PROVISIONED ? COLOUR_GREEN : COLOUR_YELLOW;
 }
 
-static char *format_age(Timestamp since) {
-    return since.seconds ? clock_format_duration(MAX(timestamp_now().seconds - since.seconds, 0)) : xstrdup(NOTHING);
-}
-
-static void add_text(Table *table, const char *text) {
-    table_add_cell(table, COLOUR_NONE, "%s", text_is_empty(text) ? NOTHING : text);
-}
-
 static void add_count(Table *table, const Host *host, int64_t count) {
     AUTO(free) char *text = host->status.summary.cores > 0 ? xasprintf("%" PRId64, count) : NULL;
-    add_text(table, text);
+    table_add_text(table, text);
 }
 
 void hosts_view_add_heading(Table *table, HostColumns columns) {
-    static const char usual[] = "NAME PHASE PROBLEM NODE MACHINE PRODUCT CORES MEMORY GPUS AGE";
-    static const char wide[] = "CLUSTER ARCH DISKS NICS ADDRESS SERIAL KEY AGENT";
+    static const char usual[] = "NAME PHASE PROBLEM ACTIVITY NODE MACHINE PRODUCT CORES MEMORY GPUS AGE";
+    static const char wide[] = "CLUSTER ARCH DISKS NICS ADDRESS SERIAL KEY AGENT REDIRECT";
     AUTO(free) char *all = xasprintf("%s %s %s", columns.namespace ? "NAMESPACE" : "", usual, columns.wide ? wide : "");
     AUTO(string_list_clear) StringList names = string_list_split(all, " ");
     table_add_cells(table, COLOUR_BOLD, (const char *const *)names.items, names.count);
@@ -48,9 +38,24 @@ void hosts_view_add_heading(Table *table, HostColumns columns) {
 static const char *find_problem(const Host *host) {
     const Condition *ready = conditions_find(&host->status.conditions, HOST_CONDITION_READY);
     const Condition *linked = conditions_find(&host->status.conditions, HOST_CONDITION_NODE_LINKED);
+    const Condition *profiles = conditions_find(&host->status.conditions, HOST_CONDITION_PROFILES_APPLIED);
     if (ready && ready->status != CONDITION_TRUE)
         return ready->reason;
-    return linked && host->status.phase == HOST_PHASE_IN_USE ? linked->reason : NULL;
+    if (linked && host->status.phase == HOST_PHASE_IN_USE)
+        return linked->reason;
+    return profiles && profiles->status != CONDITION_TRUE ? profiles->reason : NULL;
+}
+
+static const char *name_drain(const HostDrain *drain) {
+    return drain->done ? "Drained" : "Draining";
+}
+
+static const char *find_activity(const Host *host) {
+    return meta_annotation(&host->meta, ANNOTATION_OPERATION) ?: host->drain ? name_drain(host->drain) : NULL;
+}
+
+const char *hosts_view_redirect(const Report *report) {
+    return report && report->status.redirect ? report->status.redirect->reason : NULL;
 }
 
 void hosts_view_add_row(Table *table, HostColumns columns, const Host *host, bool deleted) {
@@ -61,27 +66,29 @@ void hosts_view_add_row(Table *table, HostColumns columns, const Host *host, boo
 
     table_start_row(table);
     if (columns.namespace)
-        add_text(table, host->meta.namespace);
-    add_text(table, host->meta.name);
+        table_add_text(table, host->meta.namespace);
+    table_add_text(table, host->meta.name);
     table_add_cell(table, deleted ? COLOUR_DIM : colour_of_phase(host->status.phase), "%s", phase[0] ? phase : NOTHING);
-    add_text(table, find_problem(host));
-    add_text(table, host->status.node_name);
-    add_text(table, assignment ? assignment->machine : NULL);
-    add_text(table, summary->product);
+    table_add_text(table, find_problem(host));
+    table_add_text(table, find_activity(host));
+    table_add_text(table, host->status.node_name);
+    table_add_text(table, assignment ? assignment->machine : NULL);
+    table_add_text(table, summary->product);
     add_count(table, host, summary->cores);
-    add_text(table, summary->memory);
+    table_add_text(table, summary->memory);
     add_count(table, host, summary->gpus);
-    add_text(table, age);
+    table_add_text(table, age);
     if (!columns.wide)
         return;
-    add_text(table, assignment ? assignment->cluster : NULL);
-    add_text(table, summary->architecture);
+    table_add_text(table, assignment ? assignment->cluster : NULL);
+    table_add_text(table, summary->architecture);
     add_count(table, host, summary->disks);
     add_count(table, host, summary->nics);
-    add_text(table, summary->address);
-    add_text(table, summary->serial);
-    add_text(table, host->enrollment ? host->enrollment->fingerprint : NULL);
-    add_text(table, summary->agent_version);
+    table_add_text(table, summary->address);
+    table_add_text(table, summary->serial);
+    table_add_text(table, host->enrollment ? host->enrollment->fingerprint : NULL);
+    table_add_text(table, summary->agent_version);
+    table_add_text(table, hosts_view_redirect(kube_cache_get(columns.reports, host->meta.namespace, host->meta.name)));
 }
 
 bool hosts_view_look_alike(HostColumns columns, const Host *a, const Host *b) {
@@ -117,10 +124,6 @@ static Totals count_totals(const HostList *hosts) {
         add_up(&totals.gpus, status->summary.gpus);
     }
     return totals;
-}
-
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 void hosts_view_print_totals(const HostList *hosts) {
@@ -160,13 +163,13 @@ static void print_conditions(const ConditionList *conditions) {
         table_add_row(&table, condition->type);
         table_add_cell(&table, condition->status == CONDITION_TRUE ? COLOUR_GREEN : COLOUR_YELLOW, "%s",
                        condition_status_names[condition->status]);
-        add_text(&table, condition->reason);
-        add_text(&table, condition->message);
+        table_add_text(&table, condition->reason);
+        table_add_text(&table, condition->message);
     }
     table_print(&table);
 }
 
-void hosts_view_print_status(const Host *host) {
+void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
     const HostStatus *status = &host->status;
     const Assignment *assignment = host->spec.assignment;
     AUTO(free) char *age = format_age(status->last_updated);
@@ -181,6 +184,15 @@ void hosts_view_print_status(const Host *host) {
     if (assignment && assignment->machine) {
         table_add_row(&table, "Machine");
         table_add_cell(&table, COLOUR_NONE, "%s, of the cluster %s", assignment->machine, assignment->cluster);
+    }
+    if (meta_annotation(&host->meta, ANNOTATION_OPERATION))
+        table_add_row(&table, "Operation", meta_annotation(&host->meta, ANNOTATION_OPERATION));
+    if (host->drain)
+        table_add_row(&table, name_drain(host->drain), host->drain->message);
+    if (redirect) {
+        table_add_row(&table, "Redirect");
+        table_add_cell(&table, COLOUR_YELLOW, "to the namespace %s at %s: %s", redirect->namespace ?: NOTHING,
+                       redirect->server ?: NOTHING, redirect->message ?: redirect->reason ?: "");
     }
     if (host->enrollment)
         table_add_row(&table, "Waiting key", host->enrollment->fingerprint);

@@ -100,11 +100,11 @@ static int run(Cli *cli, Error *error) {
 
 const Command wait_command = {
     .name = "wait",
-    .usage = "[host/NAME | machine/NAME]",
-    .summary = "Wait until this host, or a fleet's host or machine, is ready, and say what it waits for",
+    .usage = "[host/NAME | machine/NAME | operation/NAME]",
+    .summary = "Wait for this host, or a fleet's host, machine or operation, and say what it waits for",
     .details =
         "A named host can also be waited for until it is available. A machine is waited for until it is running,\n"
-        "or with --for=ready until its Node is ready too.",
+        "or with --for=ready until its Node is ready too. An operation is followed until it has ended.",
     .flags =
         (const Flag[]){
             {"for", 0, "STATE", "ready (the default), connected or provisioned"},

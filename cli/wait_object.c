@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "cli/common/interrupts.h"
 #include "cli/common/output.h"
 #include "cli/explain/checkpoints.h"
 #include "cli/explain/explainer.h"
 #include "cli/explain/view.h"
+#include "cli/operations/follow.h"
 #include "lib/base/text.h"
 
 /* A controller that dies changes no object. */
@@ -63,7 +65,7 @@ static int find_goal(SubjectType type, const char *wanted, const ObjectGoal **re
         string_list_add(&names, goal->name);
     }
     if (names.count == 0)
-        return usage_error(error, "only a host or a machine can be waited for");
+        return usage_error(error, "only a host, a machine or an operation can be waited for");
     AUTO(free) char *choices = string_list_join(&names, ", ");
     return usage_error(error, "for a %s, --for must be one of %s, not \"%s\"", subject_type_names[type], choices,
                        wanted);
@@ -151,11 +153,22 @@ static int follow(Waiter *waiter, Usec deadline, Error *error) {
     }
 }
 
+static int wait_for_operation(Cli *cli, const char *name, Usec deadline, Error *error) {
+    const char *wanted = command_line_value(&cli->line, "for");
+    if (wanted && strcasecmp(wanted, "succeeded") != 0)
+        return usage_error(error, "for an operation, --for must be succeeded, not \"%s\"", wanted);
+    AUTO(interrupts_clear) Interrupts interrupts = {0};
+    int r = cli_connect(cli, error) ?: interrupts_catch(&interrupts, cli, error);
+    return r ?: operation_follow(cli, name, false, deadline, error);
+}
+
 int wait_for_object(Cli *cli, Usec deadline, Error *error) {
     AUTO(waiter_clear) Waiter waiter = {cli, .explainer.watching = true};
     Explainer *explainer = &waiter.explainer;
     if (subject_parse(cli->line.arguments.items, cli->line.arguments.count, &explainer->subject, error) < 0)
         return -USAGE_ERRNO;
+    if (explainer->subject.type == SUBJECT_OPERATION)
+        return wait_for_operation(cli, explainer->subject.name, deadline, error);
     int r = find_goal(explainer->subject.type, command_line_value(&cli->line, "for"), &waiter.goal, error);
     r = r ?: cli_connect(cli, error);
     if (r < 0)

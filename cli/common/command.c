@@ -1,9 +1,11 @@
 #include "cli/common/command.h"
 
 #include <curl/curl.h>
+#include <inttypes.h>
+#include <unistd.h>
 
 #include "cli/common/subject.h"
-#include "lib/base/buffer.h"
+#include "lib/base/file.h"
 #include "lib/base/paths.h"
 #include "lib/base/text.h"
 
@@ -19,6 +21,13 @@ int cli_duration_flag(const Cli *cli, const char *name, int64_t *ret_seconds, Er
     return 0;
 }
 
+int cli_number_flag(const Cli *cli, const char *name, int64_t least, int64_t *ret, Error *error) {
+    const char *text = command_line_value(&cli->line, name);
+    if (text && (!text_parse_int(text, 10, ret) || *ret < least))
+        return usage_error(error, "--%s: \"%s\" is not a whole number of at least %" PRId64, name, text, least);
+    return 0;
+}
+
 int cli_host_arguments(Cli *cli, Error *error) {
     FOR_EACH(argument, &cli->line.arguments) {
         Subject subject;
@@ -29,6 +38,41 @@ int cli_host_arguments(Cli *cli, Error *error) {
         *argument = subject.name;
     }
     return 0;
+}
+
+int cli_read_input(const char *path, size_t max_bytes, Buffer *ret, Error *error) {
+    if (!streq(path, "-"))
+        return file_read(path, max_bytes, ret, error);
+    int r = file_read_fd(STDIN_FILENO, max_bytes, ret);
+    return r < 0 ? error_set_errno(error, r, "%s", cli_input_name(path)) : 0;
+}
+
+const char *cli_input_name(const char *path) {
+    return streq(path, "-") ? "standard input" : path;
+}
+
+static void append_shell_word(Buffer *command, const char *word) {
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_./:@";
+    const char *quote = word[0] && !word[strspn(word, plain)] ? "" : "'";
+    buffer_append_text(command, quote);
+    for (const char *c = word; *c; c++)
+        *c == '\'' ? buffer_append_text(command, "'\\''") : buffer_append(command, c, 1);
+    buffer_append_text(command, quote);
+}
+
+char *cli_adapt_command(const Cli *cli, const char *command) {
+    static const char *const carried_over[] = {"kubeconfig", "context"};
+    const char *rest = text_after_prefix(command, "ferrulectl");
+    Buffer adapted = {0};
+    buffer_printf(&adapted, "%s%s", rest ? cli->program : "", rest ?: command);
+    FOR_EACH_IN_ARRAY(flag, carried_over) {
+        const char *value = command_line_value(&cli->line, *flag);
+        if (value) {
+            buffer_printf(&adapted, " --%s ", *flag);
+            append_shell_word(&adapted, value);
+        }
+    }
+    return buffer_take(&adapted);
 }
 
 int cli_make_loop(Cli *cli, Error *error) {
@@ -61,6 +105,13 @@ int cli_get(const Cli *cli, const KubeKind *kind, const char *name, json_t **ret
 int cli_read(const Cli *cli, const KubeKind *kind, const char *name, void *ret, Error *error) {
     json_auto_t *object = NULL;
     return cli_get(cli, kind, name, &object, error) ?: schema_decode(kind->schema, object, ret, error);
+}
+
+int cli_missing_kind(const KubeKind *kind, Error *error) {
+    return error_set(error, ENOSYS,
+                     "this cluster has no kind %s: see that it is the management cluster, and apply the CRDs that came "
+                     "with this version of Ferrule",
+                     kind->name);
 }
 
 static size_t collect(char *data, size_t size, size_t count, void *buffer) {

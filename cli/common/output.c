@@ -1,6 +1,8 @@
 #include "cli/common/output.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/base/text.h"
@@ -65,6 +67,45 @@ void print_json_line(const json_t *document) {
     dump_json(document, JSON_COMPACT);
 }
 
+/* Unquoted, YAML reads words such as "on" and "n" as booleans, and others as numbers. */
+static bool is_plain_key(const char *key) {
+    AUTO(string_list_clear) StringList special = string_list_split("y n yes no on off true false null", " ");
+    AUTO(free) char *lower = text_lower(xstrdup(key));
+    return islower((unsigned char)lower[0]) && !lower[strspn(lower, "abcdefghijklmnopqrstuvwxyz0123456789-_./")] &&
+           !string_list_contains(&special, lower);
+}
+
+/* Mappings nest; all else is as JSON spells it, which YAML reads too. */
+static void print_mapping(json_t *mapping, int indent) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(mapping, key, value) {
+        json_auto_t *name = json_string(key);
+        AUTO(free) char *shown = is_plain_key(key) ? xstrdup(key) : json_to_text(name);
+        bool nests = json_object_size(value) > 0;
+        printf("%*s%s:%c", indent, "", shown, nests ? '\n' : ' ');
+        if (nests) {
+            print_mapping(value, indent + 2);
+        } else {
+            json_dumpf(value, stdout, JSON_ENCODE_ANY);
+            putchar('\n');
+        }
+    }
+}
+
+void print_yaml(json_t *object) {
+    puts("---");
+    print_mapping(object, 0);
+}
+
+char *format_age(Timestamp since) {
+    return since.seconds ? clock_format_duration(MAX(timestamp_now().seconds - since.seconds, 0)) : xstrdup(NOTHING);
+}
+
+const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 void table_start_row(Table *table) {
     *LIST_APPEND(&table->rows) = (TableRow){0};
 }
@@ -74,6 +115,10 @@ void table_add_cell(Table *table, Colour colour, const char *format, ...) {
     va_start(arguments, format);
     *LIST_APPEND(&table->rows.items[table->rows.count - 1]) = (TableCell){format_clean(format, arguments), colour};
     va_end(arguments);
+}
+
+void table_add_text(Table *table, const char *text) {
+    table_add_cell(table, COLOUR_NONE, "%s", text_is_empty(text) ? NOTHING : text);
 }
 
 void table_add_cells(Table *table, Colour colour, const char *const *texts, size_t count) {

@@ -3,6 +3,8 @@
 
 #include "lib/api/report.h"
 
+#define NOTHING "-"
+
 typedef enum Colour {
     COLOUR_NONE,
     COLOUR_BOLD,
@@ -20,6 +22,13 @@ void print_text(Colour colour, const char *format, ...) PRINTF(2, 3);
 void print_line(Colour colour, const char *format, ...) PRINTF(2, 3);
 void print_json(const json_t *document);
 void print_json_line(const json_t *document);
+/* An object as one YAML document, for kubectl. */
+void print_yaml(json_t *object);
+
+/* "45s" or "3h", and "-" if `since` is not set; allocated. */
+char *format_age(Timestamp since);
+/* "s", or "" for one. */
+const char *plural(int64_t count);
 
 typedef struct TableCell {
     char *text;
@@ -38,7 +47,8 @@ typedef struct Table {
 #define table_add_row(table, ...) table_add_cells(table, COLOUR_NONE, TABLE_TEXTS(__VA_ARGS__))
 #define table_add_heading(table, ...) table_add_cells(table, COLOUR_BOLD, TABLE_TEXTS(__VA_ARGS__))
 void table_start_row(Table *table);
-/* Adds to the latest row. */
+/* These add to the latest row. The first shows an empty text as NOTHING. */
+void table_add_text(Table *table, const char *text);
 void table_add_cell(Table *table, Colour colour, const char *format, ...) PRINTF(3, 4);
 
 void table_print(Table *table);

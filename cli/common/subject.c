@@ -3,13 +3,14 @@
 #include "lib/base/list.h"
 #include "lib/base/text.h"
 
-const char *const subject_type_names[] = {"host", "machine", "cluster", NULL};
+const char *const subject_type_names[] = {"host", "machine", "cluster", "operation", NULL};
 
 static int parse_type(const char *spelling, size_t length, SubjectType *ret, Error *error) {
     static const char *const spellings[] = {
         [SUBJECT_HOST] = "host hosts ferrulehost ferrulehosts fh",
         [SUBJECT_MACHINE] = "machine machines ma ferrulemachine ferrulemachines fm",
         [SUBJECT_CLUSTER] = "cluster clusters cl",
+        [SUBJECT_OPERATION] = "operation operations ferruleoperation ferruleoperations fo",
     };
     /* `kubectl get -o name` puts the API group after a dot. */
     AUTO(free) char *type = text_lower(xstrndup(spelling, length));
@@ -21,7 +22,7 @@ static int parse_type(const char *spelling, size_t length, SubjectType *ret, Err
             return 0;
         }
     }
-    return error_set(error, EINVAL, "\"%s\" is not host, machine or cluster", type);
+    return error_set(error, EINVAL, "\"%s\" is not host, machine, cluster or operation", type);
 }
 
 int subject_parse(const char *const *arguments, size_t count, Subject *ret, Error *error) {

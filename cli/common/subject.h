@@ -7,6 +7,7 @@ typedef enum SubjectType {
     SUBJECT_HOST,
     SUBJECT_MACHINE,
     SUBJECT_CLUSTER,
+    SUBJECT_OPERATION,
 } SubjectType;
 extern const char *const subject_type_names[];
 

@@ -5,9 +5,11 @@
 #include "lib/api/core.h"
 #include "lib/api/host.h"
 #include "lib/api/machine.h"
+#include "lib/api/operation.h"
 #include "lib/base/text.h"
 
 #define PATIENCE SECONDS(2)
+#define OPERATION_HOOKS "update-firmware update-packages"
 
 /* What has been typed before the present word. */
 typedef struct TypedLine {
@@ -73,9 +75,12 @@ static bool offer_values(const TypedLine *typed) {
         const char *words;
         const KubeKind *kind;
     } known[] = {
-        {"output", "wide name json"},       {"for", "ready connected available provisioned running"},
-        {"cleanup", "Reset Reboot None"},   {"namespace", .kind = &namespace_kind},
+        {"output", "wide name json"},
+        {"for", "ready connected available provisioned running succeeded"},
+        {"cleanup", "Reset Reboot None"},
+        {"namespace", .kind = &namespace_kind},
         {"cluster", .kind = &cluster_kind},
+        {"unit", "containerd.service crio.service ferrule-agent.service kubelet.service"},
     };
     FOR_EACH_IN_ARRAY(row, known)
         if (streq(row->flag, typed->open_flag->name))
@@ -89,7 +94,12 @@ static bool offer_arguments(const TypedLine *typed) {
     static const struct {
         const char *prefix;
         const KubeKind *kind;
-    } types[] = {{"host/", &host_kind}, {"machine/", &machine_kind}, {"cluster/", &cluster_kind}};
+    } types[] = {
+        {"host/", &host_kind},
+        {"machine/", &machine_kind},
+        {"cluster/", &cluster_kind},
+        {"operation/", &operation_kind},
+    };
     const char *usage = typed->command->usage ?: "";
     FOR_EACH_IN_ARRAY(type, types) {
         if (strstr(usage, type->prefix) && text_after_prefix(typed->prefix, type->prefix))
@@ -97,7 +107,11 @@ static bool offer_arguments(const TypedLine *typed) {
         else if (strstr(usage, type->prefix))
             offer(typed, "", type->prefix, NULL);
     }
-    if (strstr(usage, "HOST"))
+    if (strstr(usage, "OPERATION"))
+        offer_names(typed, "", &operation_kind);
+    if (text_after_prefix(usage, "HOOK") && typed->words.count == 1)
+        offer_each(typed, OPERATION_HOOKS);
+    else if (strstr(usage, "HOST"))
         offer_names(typed, "", &host_kind);
     if (typed->command == &completion_command)
         offer_each(typed, "bash zsh");

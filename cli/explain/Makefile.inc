@@ -11,6 +11,7 @@ libcli_a_SOURCES += \
 	cli/explain/facts.h \
 	cli/explain/host_checkpoints.c \
 	cli/explain/machine_checkpoints.c \
+	cli/explain/operation_checkpoints.c \
 	cli/explain/remedy.c \
 	cli/explain/remedy.h \
 	cli/explain/view.c \

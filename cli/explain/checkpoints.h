@@ -1,5 +1,5 @@
-/* What a host, machine or cluster must pass on its way. Each checkpoint is judged from what the controllers wrote, and
- * may take for granted that those before it are passed. */
+/* What a host, machine, cluster or operation must pass on its way. Each checkpoint is judged from what the controllers
+ * wrote, and may take for granted that those before it are passed. */
 #pragma once
 
 #include "cli/explain/explanation.h"
@@ -8,6 +8,7 @@
 typedef struct Checkpoint {
     const char *name;
     void (*judge)(Finding *finding, const Related *related);
+    bool (*applies)(const Related *related); /* else it is left out; NULL for always */
 } Checkpoint;
 
 extern const Checkpoint controller_checkpoint;
@@ -24,7 +25,14 @@ extern const Checkpoint deletion_checkpoint;
 extern const Checkpoint enrollment_checkpoint;
 extern const Checkpoint heartbeat_checkpoint;
 extern const Checkpoint checks_checkpoint;
+extern const Checkpoint profiles_checkpoint;
 extern const Checkpoint assignment_checkpoint;
 extern const Checkpoint bootstrap_checkpoint;
 extern const Checkpoint node_checkpoint;
 extern const Checkpoint release_checkpoint;
+
+extern const Checkpoint operation_checkpoint;
+extern const Checkpoint progress_checkpoint;
+extern const Checkpoint host_operation_checkpoint;
+extern const Checkpoint drain_checkpoint;
+extern const Checkpoint redirect_checkpoint;

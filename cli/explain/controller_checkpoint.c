@@ -29,6 +29,10 @@ static const Lease *find_leader_lease(const Facts *facts) {
 static char *find_unobserved(const Related *related) {
     const Host *host = related->host;
     const FerruleMachine *machine = related->ferrule_machine;
+    const Operation *operation = related->operation;
+    if (operation && !operation_has_ended(operation) &&
+        operation->status.observed_generation < operation->meta.generation)
+        return xasprintf("%s %s", operation_kind.name, operation->meta.name);
     if (host && host->status.observed_generation < host->meta.generation)
         return xasprintf("%s %s", host_kind.name, host->meta.name);
     if (machine && !meta_is_deleting(&machine->meta) && machine->status.observed_generation < machine->meta.generation)

@@ -82,6 +82,9 @@ static int read_ferrule_machine_and_owner(Explainer *explainer, const char *name
 static int read_around_host(Explainer *explainer, Error *error) {
     int r = read_named(explainer, &host_kind, explainer->subject.name, &explainer->facts.hosts, error);
     const Host *host = explainer->facts.hosts.items;
+    r = r
+            ?: unless_forbidden(read_named(explainer, &operation_kind, host_operation_name(host),
+                                           &explainer->facts.operations, error));
     if (r < 0 || !host || !host->spec.assignment)
         return r;
     return unless_forbidden(read_ferrule_machine_and_owner(explainer, host->spec.assignment->machine, error));
@@ -112,6 +115,13 @@ static int read_around_cluster(Explainer *explainer, Error *error) {
     return r ?: read_scope(explainer, &(KubeScope){&host_kind, namespace}, &facts->hosts, error);
 }
 
+static int read_around_operation(Explainer *explainer, Error *error) {
+    Facts *facts = &explainer->facts;
+    int r = read_named(explainer, &operation_kind, explainer->subject.name, &facts->operations, error);
+    const OperationHost *host = facts->operations.count > 0 ? operation_foremost_host(facts->operations.items) : NULL;
+    return r < 0 || !host ? r : unless_forbidden(read_named(explainer, &host_kind, host->name, &facts->hosts, error));
+}
+
 static int read_log(Explainer *explainer, Error *error) {
     const Host *host = FACTS_FIND(&explainer->facts.hosts, explainer->explanation.host);
     if (!host || (host->status.phase != HOST_PHASE_FAILED && host->status.phase != HOST_PHASE_QUARANTINED))
@@ -120,7 +130,7 @@ static int read_log(Explainer *explainer, Error *error) {
     return unless_forbidden(read_named(explainer, &secret_kind, name, &explainer->facts.logs, error));
 }
 
-/* A report is large, and so is read only for the one host at which a chain stops. */
+/* A report is large, and so is read only for one host: the subject, or the one at which a chain stops. */
 static int read_details(Explainer *explainer, Error *error) {
     const Explanation *explanation = &explainer->explanation;
     int r = unless_forbidden(read_named(explainer, &report_kind, explanation->host, &explainer->facts.reports, error));
@@ -141,6 +151,7 @@ int explainer_run(Explainer *explainer, Error *error) {
         [SUBJECT_HOST] = read_around_host,
         [SUBJECT_MACHINE] = read_around_machine,
         [SUBJECT_CLUSTER] = read_around_cluster,
+        [SUBJECT_OPERATION] = read_around_operation,
     };
     explainer->changed = false;
     explainer->missing_kind = NULL;
@@ -152,7 +163,8 @@ int explainer_run(Explainer *explainer, Error *error) {
     if (r == -ENOENT && explainer->missing_kind)
         return error_set(error, ENOSYS, "this cluster has no kind %s: see that it is the management cluster",
                          explainer->missing_kind->name);
-    if (r < 0 || explainer->explanation.state == FINDING_OK)
+    /* Only its report tells of a host's redirect. */
+    if (r < 0 || (explainer->explanation.state == FINDING_OK && explainer->subject.type != SUBJECT_HOST))
         return r;
     return read_details(explainer, error) ?: walk(explainer, error);
 }

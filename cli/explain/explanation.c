@@ -66,6 +66,10 @@ void finding_set(Finding *finding, FindingState state, Reason reason, const char
     string_take(&finding->message, text_trim(text_clean_block(message, strlen(message), MAX_MESSAGE_BYTES)));
 }
 
+void finding_name_reason(Finding *finding, const char *reason) {
+    string_take(&finding->reason, text_clean_line(reason, MAX_VALUE_BYTES));
+}
+
 void finding_quote(Finding *finding, const ConditionList *conditions, const char *type, FindingState otherwise) {
     const Condition *condition = conditions_find(conditions, type);
     if (!condition) {
@@ -74,12 +78,13 @@ void finding_quote(Finding *finding, const ConditionList *conditions, const char
     }
     finding_set(finding, condition->status == CONDITION_TRUE ? FINDING_OK : otherwise, condition_reason(condition),
                 "%s", condition->message ?: "");
-    string_take(&finding->reason, text_clean_line(condition->reason, MAX_VALUE_BYTES));
+    finding_name_reason(finding, condition->reason);
     finding->since = condition->last_transition;
 }
 
 void finding_add_value(Finding *finding, const char *name, const char *value) {
-    *LIST_APPEND(&finding->values) = (FindingValue){xstrdup(name), text_clean_line(value, MAX_VALUE_BYTES)};
+    *LIST_APPEND(&finding->values) =
+        (FindingValue){text_clean_line(name, MAX_VALUE_BYTES), text_clean_line(value, MAX_VALUE_BYTES)};
 }
 
 void finding_set_log(Finding *finding, const char *log) {

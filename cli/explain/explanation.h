@@ -71,6 +71,8 @@ DECLARE_SCHEMA(explanation, Explanation)
 const Finding *explanation_obstacle(const Explanation *explanation);
 
 void finding_set(Finding *finding, FindingState state, Reason reason, const char *format, ...) PRINTF(4, 5);
+/* Shows a reason as it was given, which this version may not know. */
+void finding_name_reason(Finding *finding, const char *reason);
 /* Repeats a condition: FINDING_OK if it is True, else `otherwise`. */
 void finding_quote(Finding *finding, const ConditionList *conditions, const char *type, FindingState otherwise);
 void finding_add_value(Finding *finding, const char *name, const char *value);

@@ -12,6 +12,7 @@ DEFINE_SCHEMA(facts_schema, Facts,
     FIELD_LIST(Facts, ferrule_machines, "ferrulemachines", ferrule_machine_schema),
     FIELD_LIST(Facts, hosts, "ferrulehosts", host_schema),
     FIELD_LIST(Facts, reports, "ferrulereports", report_schema),
+    FIELD_LIST(Facts, operations, "ferruleoperations", operation_schema),
     FIELD_LIST(Facts, secrets, "secrets", bare_object_schema),
     FIELD_LIST(Facts, logs, "logs", secret_schema));
 /* clang-format on */
@@ -33,6 +34,27 @@ const char *machine_ferrule_name(const Machine *machine) {
 const char *ferrule_machine_owner_name(const FerruleMachine *machine) {
     const OwnerReference *owner = machine ? meta_find_owner(&machine->meta, CAPI_GROUP, machine_kind.name) : NULL;
     return owner ? owner->name : NULL;
+}
+
+const char *host_operation_name(const Host *host) {
+    return host ? meta_annotation(&host->meta, ANNOTATION_OPERATION) : NULL;
+}
+
+const OperationHost *operation_foremost_host(const Operation *operation) {
+    static const OperationPhase by_urgency[] = {OPERATION_FAILED, OPERATION_RUNNING, OPERATION_PENDING};
+    FOR_EACH_IN_ARRAY(phase, by_urgency)
+        FOR_EACH(host, &operation->status.hosts)
+            if (host->phase == *phase)
+                return host;
+    return NULL;
+}
+
+static void relate_operation(Related *related, const char *name) {
+    related->operation = FACTS_FIND(&related->facts->operations, name);
+    const OperationHost *foremost = related->operation ? operation_foremost_host(related->operation) : NULL;
+    related->host = foremost ? FACTS_FIND(&related->facts->hosts, foremost->name) : NULL;
+    if (related->host && related->host->spec.assignment)
+        related->cluster_name = related->host->spec.assignment->cluster;
 }
 
 static void relate_machine(Related *related, const char *name) {
@@ -71,8 +93,11 @@ Related related_to(const Facts *facts, const Subject *subject) {
         relate_host(&related, subject->name);
     else if (subject->type == SUBJECT_MACHINE)
         relate_machine(&related, subject->name);
+    else if (subject->type == SUBJECT_OPERATION)
+        relate_operation(&related, subject->name);
     else
         related.cluster_name = subject->name;
+    related.operation = related.operation ?: FACTS_FIND(&facts->operations, host_operation_name(related.host));
     related.cluster = FACTS_FIND(&facts->clusters, related.cluster_name);
     related.report = related.host ? FACTS_FIND(&facts->reports, related.host->meta.name) : NULL;
     return related;

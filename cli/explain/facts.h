@@ -5,6 +5,7 @@
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/api/log_secret.h"
+#include "lib/api/operation.h"
 #include "lib/api/report.h"
 #include "lib/kube/lease.h"
 
@@ -19,6 +20,7 @@ typedef struct Facts {
     LIST_OF(FerruleMachine) ferrule_machines;
     LIST_OF(Host) hosts;
     LIST_OF(Report) reports;
+    LIST_OF(Operation) operations;
     LIST_OF(ObjectMeta) secrets;
     LIST_OF(Secret) logs;
 } Facts;
@@ -39,6 +41,7 @@ typedef struct Related {
     const FerruleMachine *ferrule_machine;
     const Host *host;
     const Report *report;
+    const Operation *operation;
 } Related;
 
 /* A machine is named by its Machine, or else by its FerruleMachine. */
@@ -47,3 +50,7 @@ Related related_to(const Facts *facts, const Subject *subject);
 /* These give the names that lead from one object to the next, or NULL. Their arguments may be NULL. */
 const char *machine_ferrule_name(const Machine *machine);
 const char *ferrule_machine_owner_name(const FerruleMachine *machine);
+const char *host_operation_name(const Host *host);
+
+/* The host that says most about an operation: one that has failed, else one that runs, else one that waits; or NULL. */
+const OperationHost *operation_foremost_host(const Operation *operation);

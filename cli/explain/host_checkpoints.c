@@ -54,6 +54,18 @@ static void judge_checks(Finding *finding, const Related *related) {
         finding->cause = REASON_HardwareFault;
 }
 
+static bool has_profiles(const Related *related) {
+    return conditions_find(&related->host->status.conditions, HOST_CONDITION_PROFILES_APPLIED);
+}
+
+/* They keep a free host from being claimed, and do not disturb a machine. */
+static void judge_profiles(Finding *finding, const Related *related) {
+    quote(finding, related, HOST_CONDITION_PROFILES_APPLIED,
+          related->host->spec.assignment ? FINDING_WARNING : FINDING_BROKEN);
+    if (finding->state == FINDING_BROKEN && finding->cause == REASON_AwaitingProfiles)
+        finding->state = FINDING_WAITING;
+}
+
 static void judge_assignment(Finding *finding, const Related *related) {
     const Host *host = related->host;
     if (conditions_find(&host->status.conditions, HOST_CONDITION_MACHINE_PRESENT))
@@ -130,6 +142,7 @@ static void judge_release(Finding *finding, const Related *related) {
 const Checkpoint enrollment_checkpoint = {"enrollment", judge_enrollment};
 const Checkpoint heartbeat_checkpoint = {"heartbeat", judge_heartbeat};
 const Checkpoint checks_checkpoint = {"checks", judge_checks};
+const Checkpoint profiles_checkpoint = {"profiles", judge_profiles, has_profiles};
 const Checkpoint assignment_checkpoint = {"assignment", judge_assignment};
 const Checkpoint bootstrap_checkpoint = {"bootstrap", judge_bootstrap};
 const Checkpoint node_checkpoint = {"node", judge_node};

@@ -25,6 +25,15 @@ static bool has_machine(const Related *related) {
     return related->machine;
 }
 
+static bool is_suspended(const Related *related) {
+    return related->operation->spec.suspend && !operation_has_ended(related->operation);
+}
+
+static bool has_failed_host(const Related *related) {
+    return related->operation->status.failed > 0;
+}
+
+#define FOLLOW_OPERATION "Follow the operation.", "ferrulectl -n {namespace} wait operation/{operation}"
 #define DESCRIBE_CLUSTER "kubectl -n {namespace} describe cluster {cluster}"
 
 /* The first row that fits is taken. */
@@ -44,6 +53,7 @@ static const CheckpointAdvice checkpoint_advice[] = {
     {&enrollment_checkpoint, {SECTION_HEALTH}},
     {&heartbeat_checkpoint, {SECTION_HEALTH}, {"If the server is up, see what its agent says.", AGENT_STATUS}},
     {&checks_checkpoint, {SECTION_HEALTH}, {"See what the agent says.", AGENT_STATUS}},
+    {&profiles_checkpoint, {SECTION_PROFILE}},
     {&assignment_checkpoint, {SECTION_ASSIGNMENT, SECTION_HEALTH}},
     {&bootstrap_checkpoint, {SECTION_ASSIGNMENT, SECTION_WORK},
      {"To replace a Machine that a MachineSet or a control plane owns, delete it.", DELETE_MACHINE}, has_failed},
@@ -59,6 +69,20 @@ static const CheckpointAdvice checkpoint_advice[] = {
     {&deletion_checkpoint, {SECTION_MACHINE}, {"See what holds the Cluster.", DESCRIBE_CLUSTER}},
     {&release_checkpoint, {SECTION_ASSIGNMENT, SECTION_WORK},
      {"If the host cannot be saved, give up on it.", FORCE_RELEASE}},
+    {&operation_checkpoint, {SECTION_NONE},
+     {"Let it go on.",
+      "kubectl -n {namespace} patch ferruleoperation {operation} --type merge -p '{\"spec\":{\"suspend\":false}}'"},
+     is_suspended},
+    {&operation_checkpoint, {SECTION_OPERATION}},
+    {&progress_checkpoint, {SECTION_OPERATION, SECTION_WORK},
+     {"See how the host stands.", "ferrulectl -n {namespace} explain host/{host}"}, has_failed_host},
+    {&progress_checkpoint, {SECTION_OPERATION, SECTION_WORK}, {FOLLOW_OPERATION}},
+    {&host_operation_checkpoint, {SECTION_NONE}, {FOLLOW_OPERATION}},
+    {&redirect_checkpoint, {SECTION_NONE},
+     {"The agent switches once its next kubeconfig works and its key is approved there. A later redirect replaces this "
+      "one.", NO_COMMAND}},
+    {&drain_checkpoint, {SECTION_NONE},
+     {"To uncordon the Node, end the maintenance.", "ferrulectl -n {namespace} maintenance end {host}"}},
 };
 /* clang-format on */
 
@@ -74,6 +98,8 @@ static StringMap names_of(const Related *related) {
     set_name(&names, "{controller}", lease ? lease->meta.namespace : CONTROLLER_NAMESPACE);
     set_name(&names, "{namespace}", related->namespace);
     set_name(&names, "{cluster}", related->cluster_name);
+    set_name(&names, "{operation}",
+             related->operation ? related->operation->meta.name : host_operation_name(related->host));
     if (related->ferrule_machine)
         set_name(&names, "{ferrulemachine}", related->ferrule_machine->meta.name);
     if (related->host) {

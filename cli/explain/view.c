@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "cli/common/output.h"
-#include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
 #define MARK_WIDTH 4
@@ -69,34 +68,6 @@ void explanation_view_print_finding(const Finding *finding) {
         print_line(COLOUR_DIM, "%*s| %s", MESSAGE_INDENT, "", *line);
 }
 
-static void append_shell_word(Buffer *command, const char *word) {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_./:@";
-    const char *quote = word[0] && !word[strspn(word, plain)] ? "" : "'";
-    buffer_append_text(command, quote);
-    for (const char *c = word; *c; c++)
-        *c == '\'' ? buffer_append_text(command, "'\\''") : buffer_append(command, c, 1);
-    buffer_append_text(command, quote);
-}
-
-/* A command that is pasted must reach the cluster that was explained. */
-static char *adapt_command(const Cli *cli, const Remedy *remedy) {
-    static const char *const carried_over[] = {"kubeconfig", "context"};
-    if (remedy->place != PLACE_MANAGEMENT_CLUSTER)
-        return xstrdup(remedy->command);
-
-    const char *rest = text_after_prefix(remedy->command, "ferrulectl");
-    Buffer command = {0};
-    buffer_printf(&command, "%s%s", rest ? cli->program : "", rest ?: remedy->command);
-    FOR_EACH_IN_ARRAY(flag, carried_over) {
-        const char *value = command_line_value(&cli->line, *flag);
-        if (value) {
-            buffer_printf(&command, " --%s ", *flag);
-            append_shell_word(&command, value);
-        }
-    }
-    return buffer_take(&command);
-}
-
 void explanation_view_print_remedy(const Cli *cli, const Explanation *explanation, const Finding *finding) {
     const Remedy *remedy = finding->remedy;
     if (!remedy)
@@ -107,7 +78,8 @@ void explanation_view_print_remedy(const Cli *cli, const Explanation *explanatio
         print_line(COLOUR_NONE, "%s With the kubeconfig of the cluster %s:", remedy->advice, explanation->cluster);
     else
         print_line(COLOUR_NONE, "%s", remedy->advice);
-    AUTO(free) char *command = remedy->command ? adapt_command(cli, remedy) : NULL;
+    bool runs_here = remedy->command && remedy->place == PLACE_MANAGEMENT_CLUSTER;
+    AUTO(free) char *command = runs_here ? cli_adapt_command(cli, remedy->command) : xstrdup(remedy->command);
     if (command)
         print_line(COLOUR_BOLD, "  %s", command);
 }

@@ -8,14 +8,18 @@ typedef const Checkpoint *const Chain[];
 
 /* clang-format off */
 static Chain first_chain = {&controller_checkpoint, NULL};
+static Chain any_host = {&host_operation_checkpoint, &redirect_checkpoint, NULL};
 static Chain free_host = {
-    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &assignment_checkpoint, &node_checkpoint, NULL};
+    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &profiles_checkpoint, &assignment_checkpoint,
+    &node_checkpoint, &drain_checkpoint, NULL};
 static Chain assigned_host = {
-    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &assignment_checkpoint, &bootstrap_checkpoint,
-    &node_checkpoint, NULL};
+    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &profiles_checkpoint, &assignment_checkpoint,
+    &bootstrap_checkpoint, &node_checkpoint, &drain_checkpoint, NULL};
 static Chain draining_host = {
     &enrollment_checkpoint, &heartbeat_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
 static Chain released_host = {&enrollment_checkpoint, &release_checkpoint, NULL};
+
+static Chain operation_chain = {&operation_checkpoint, &progress_checkpoint, NULL};
 
 static Chain cluster_chain = {&cluster_checkpoint, NULL};
 static Chain deleted_cluster = {&deletion_checkpoint, NULL};
@@ -34,6 +38,8 @@ static Finding *add_finding(Explanation *explanation, const char *name) {
 
 static void follow(Explanation *explanation, Chain chain, const Related *related) {
     for (const Checkpoint *const *kind = chain; *kind; kind++) {
+        if ((*kind)->applies && !(*kind)->applies(related))
+            continue;
         bool is_reached = !explanation_obstacle(explanation);
         Finding *finding = add_finding(explanation, (*kind)->name);
         if (is_reached) {
@@ -56,6 +62,7 @@ static bool machine_is_going(const Related *related) {
 
 static void walk_host(Explanation *explanation, const Related *related) {
     const Assignment *assignment = related->host->spec.assignment;
+    follow(explanation, any_host, related);
     if (!assignment)
         follow(explanation, free_host, related);
     else if (assignment->release)
@@ -130,6 +137,8 @@ static void walk_cluster(Explanation *explanation, const Related *related) {
 static const char *phase_of(const Related *related, SubjectType type) {
     if (type == SUBJECT_HOST)
         return related->host ? host_phase_names[related->host->status.phase] : NULL;
+    if (type == SUBJECT_OPERATION)
+        return related->operation ? operation_phase_names[related->operation->status.phase] : NULL;
     if (type == SUBJECT_CLUSTER)
         return related->cluster ? cluster_phase_names[related->cluster->status.phase] : NULL;
     if (related->machine)
@@ -153,6 +162,8 @@ int explain_walk(const Facts *facts, const Subject *subject, Explanation *ret, E
     follow(ret, first_chain, &related);
     if (subject->type == SUBJECT_HOST) {
         walk_host(ret, &related);
+    } else if (subject->type == SUBJECT_OPERATION) {
+        follow(ret, operation_chain, &related);
     } else {
         follow(ret, cluster_chain, &related);
         (subject->type == SUBJECT_MACHINE ? walk_machine : walk_cluster)(ret, &related);

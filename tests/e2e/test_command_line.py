@@ -36,7 +36,8 @@ def test_the_cluster_is_chosen_as_kubectl_chooses_it(two_hosts, control_plane, a
 
 def test_the_wrong_cluster_is_named_as_the_cause(new_control_plane):
     bare = new_control_plane().admin_kubeconfig
-    for command in ("hosts", "explain n01", "wait machine/m", "approve n01", "adopt --cluster prod"):
+    on_operations = ("operations", "wait operation/a", "explain operation/a", "reboot --all", "logs n01")
+    for command in ("hosts", "explain n01", "wait machine/m", "approve n01", "adopt --cluster prod", *on_operations):
         result = run(FERRULECTL, *command.split(), "--kubeconfig", bare, check=False)
         assert result.returncode == 1 and re.search("has no (such )?kind", result.stderr), command
 
@@ -65,7 +66,7 @@ def test_colour_needs_a_terminal_that_wants_it(two_hosts, kubeconfig, env, colou
         (["expalin"], 'did you mean "explain"?'),
         (["host"], 'did you mean "hosts"?'),
         (["explain"], "explain needs host/NAME"),
-        (["explain", "node/n01"], '"node" is not host, machine or cluster'),
+        (["explain", "node/n01"], '"node" is not host, machine, cluster or operation'),
         (["wait", "machine/m", "--for", "sale"], "one of running, ready"),
         (["hosts", "--wide"], "unknown option --wide"),
         (["hosts", "machine/m"], '"machine/m" is not a host'),
@@ -89,10 +90,18 @@ COMPLETIONS = {
     "--json explain host/": ["host/gpu1", "host/n01"],
     "approve n": ["n01"],
     "-n kube-public hosts ": [],
+    "run update-p": ["update-packages"],
+    "run update-packages ": ["gpu1", "n01"],
+    "maintenance ": ["start", "end"],
+    "maintenance end g": ["gpu1"],
+    "logs n01 -u k": ["kubelet.service"],
+    "operations ": ["patch"],
+    "wait operation/": ["operation/patch"],
 }
 
 
-def test_bash_completes(two_hosts, kubeconfig):
+def test_bash_completes(two_hosts, api, kubeconfig):
+    api.new("FerruleOperation", "patch", spec={"hostNames": ["n01"], "reboot": {}})
     assert run(FERRULECTL, "completion", "bash").stdout == (SCRIPTS / "ferrulectl.bash").read_text()
     script = 'source "$0"; for COMP_LINE; do COMP_POINT=${#COMP_LINE}; _ferrulectl; echo "${COMPREPLY[*]}"; done'
     lines = [f"{FERRULECTL} {typed}" for typed in COMPLETIONS]

@@ -27,7 +27,7 @@ def test_a_failure_is_named_in_public_and_quoted_only_in_a_secret(
 ):
     host = approved_host()
     host.install("/usr/local/sbin/docker", 'echo "denied for $3" >&2; exit 7')
-    assert "no log of a failed bootstrap" in ferrulectl("logs", host.name, "--bootstrap", check=False).stderr
+    assert "LogsUnreadable" in ferrulectl("logs", host.name, "--bootstrap", check=False).stderr
     machines.new_secret(api, "data", cloud_config("true", f"docker login -p {PASSWORD} && touch {SENTINEL}"))
     provider.add_machine("m1")
     message = provider.ready("m1", "False", "BootstrapFailed")
