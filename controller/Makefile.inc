@@ -38,7 +38,9 @@ libcontroller_a_SOURCES = \
 	controller/runtime/workloads.c \
 	controller/runtime/workloads.h
 
+include controller/drain/Makefile.inc
 include controller/enrollment/Makefile.inc
 include controller/metrics/Makefile.inc
 include controller/machine/Makefile.inc
+include controller/operation/Makefile.inc
 include controller/provider/Makefile.inc

@@ -6,6 +6,7 @@
 #include "controller/enrollment/enrollment.h"
 #include "controller/host/hosts.h"
 #include "controller/machine/machine_controller.h"
+#include "controller/operation/operations.h"
 #include "controller/options.h"
 #include "controller/provider/provider.h"
 #include "controller/runtime/reconciler.h"
@@ -17,6 +18,7 @@
 /* The reconcilers. Each lives in a folder of its own, and meets the others only through the API. */
 typedef struct Parts {
     Hosts *hosts;
+    Operations *operations;
     MachineController *machine_controller;
     Provider *provider;
     Enrollment *enrollment;
@@ -24,6 +26,7 @@ typedef struct Parts {
 
 static void parts_start(Parts *parts, Manager *manager, const ControllerOptions *options) {
     parts->hosts = hosts_new(manager);
+    parts->operations = operations_new(manager);
     parts->machine_controller = options->machine_controller ? machine_controller_new(manager) : NULL;
     parts->provider = provider_new(manager);
     parts->enrollment = enrollment_new(manager, options->max_pending_hosts);
@@ -34,6 +37,7 @@ static void parts_stop(Parts *parts) {
     machine_controller_free(parts->machine_controller);
     provider_free(parts->provider);
     enrollment_free(parts->enrollment);
+    operations_free(parts->operations);
     hosts_free(parts->hosts);
 }
 

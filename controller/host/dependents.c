@@ -121,13 +121,6 @@ static void plan_metadata_repair(Plan *plan, const Host *host, const KubeKind *k
     plan_write(plan, KUBE_MERGE_PATCH, kind, host->meta.namespace, name, patch)->accept_404 = true;
 }
 
-/* An object that is being deleted takes no new finalizer, so in this order the host cannot hold on to it. */
-static void plan_forced_deletion(Plan *plan, const KubeKind *kind, const ObjectMeta *object) {
-    plan_delete(plan, kind, object);
-    json_t *patch = json_pack("{s:{s:n}}", "metadata", "finalizers");
-    plan_write(plan, KUBE_MERGE_PATCH, kind, object->namespace, object->name, patch)->accept_404 = true;
-}
-
 static bool is_stale(const Host *host, const void *dependent) {
     return dependent && !(host && dependent_is_current(host, dependent));
 }

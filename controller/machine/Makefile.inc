@@ -5,8 +5,6 @@ libcontroller_a_SOURCES += \
 	controller/machine/contract.h \
 	controller/machine/deletion.c \
 	controller/machine/deletion.h \
-	controller/machine/drain.c \
-	controller/machine/drain.h \
 	controller/machine/gather.c \
 	controller/machine/gather.h \
 	controller/machine/handover.c \
@@ -17,8 +15,6 @@ libcontroller_a_SOURCES += \
 	controller/machine/machine_decide.h \
 	controller/machine/node_ref.c \
 	controller/machine/node_ref.h \
-	controller/machine/node_watch.c \
-	controller/machine/node_watch.h \
 	controller/machine/phase.c \
 	controller/machine/phase.h \
 	controller/machine/readiness.c \

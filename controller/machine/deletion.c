@@ -1,6 +1,6 @@
 #include "controller/machine/deletion.h"
 
-#include "controller/machine/drain.h"
+#include "controller/drain/drain.h"
 #include "controller/machine/readiness.h"
 #include "lib/base/text.h"
 
@@ -17,6 +17,7 @@ typedef struct Deletion {
     bool tends_node;
     const Node *node; /* NULL if it is gone, another Machine's or out of sight */
     bool needs_contents;
+    DrainView drain;
 } Deletion;
 
 /* A cluster that is going, or has lost its control plane, has nowhere to move pods to and no one to answer. */
@@ -66,12 +67,8 @@ static char *await_connection(const Deletion *deletion) {
 }
 
 static char *await_contents(Deletion *deletion) {
-    const NodeContents *contents = &deletion->view->contents;
     deletion->needs_contents = true;
-    if (contents->known)
-        return NULL;
-    return contents->problem ? xasprintf("the Node's pods and volumes cannot be read: %s", contents->problem)
-                             : xstrdup("reading the Node's pods and volumes");
+    return drain_awaited_contents(&deletion->view->contents);
 }
 
 static const char *node_write_problem(const Deletion *deletion) {
@@ -101,7 +98,7 @@ static char *drain_node(Deletion *deletion) {
         return NULL;
     if (!deletion->node)
         return await_connection(deletion);
-    return cordon(deletion) ?: await_contents(deletion) ?: drain_plan_evictions(deletion->view, deletion->plan);
+    return cordon(deletion) ?: await_contents(deletion) ?: drain_plan_evictions(&deletion->drain, deletion->plan);
 }
 
 static char *await_volumes(Deletion *deletion) {
@@ -110,7 +107,7 @@ static char *await_volumes(Deletion *deletion) {
         return NULL;
     if (!deletion->node)
         return await_connection(deletion);
-    return await_contents(deletion) ?: drain_awaited_volumes(deletion->view);
+    return await_contents(deletion) ?: drain_awaited_volumes(&deletion->drain);
 }
 
 static char *await_pre_terminate_hooks(Deletion *deletion) {
@@ -170,6 +167,7 @@ bool deletion_decide(const MachineView *view, MachineStatus *status, ConditionLi
         .tends_node =
             status->node_name && cluster_lives_on(view) && !meta_annotation(&view->machine->meta, ANNOTATION_KEEP_NODE),
         .node = view->rival ? NULL : view->node,
+        .drain = {view->now, view->failures, view->workload.key, view->node, view->contents},
     };
     FOR_EACH_IN_ARRAY(stage, stages) {
         AUTO(free) char *awaited = stage->run(&deletion);

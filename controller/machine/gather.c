@@ -1,9 +1,9 @@
 #include "controller/machine/gather.h"
 
+#include "controller/drain/node_watch.h"
 #include "controller/machine/cluster_decide.h"
 #include "controller/machine/machine_decide.h"
 #include "controller/machine/node_ref.h"
-#include "controller/machine/node_watch.h"
 #include "lib/base/text.h"
 
 /* NULL if it is gone, or not ours to handle. */
@@ -112,7 +112,7 @@ void machine_controller_pass_machine(const Pass *pass, Plan *plan, void *userdat
     if (machine && machine_decide(&view, plan) && workload && view.node)
         map_put(&controller->node_watches, key,
                 watch
-                    ?: node_watch_new(workload->client, view.node->meta.name, controller->machine_reconciler,
+                    ?: node_watch_new(workload->client, view.node->meta.name, true, controller->machine_reconciler,
                                       &machine->meta));
     else
         node_watch_free(watch);

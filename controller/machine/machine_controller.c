@@ -1,8 +1,8 @@
 /* Which changes concern which Machines and Clusters. Nothing is polled. */
 #include "controller/machine/machine_controller.h"
 
+#include "controller/drain/node_watch.h"
 #include "controller/machine/gather.h"
-#include "controller/machine/node_watch.h"
 #include "lib/api/core.h"
 #include "lib/base/text.h"
 

@@ -1,17 +1,8 @@
 /* Everything that a decision about one Machine is made from. All of it is borrowed. */
 #pragma once
 
+#include "controller/drain/drain.h"
 #include "controller/machine/reference.h"
-#include "lib/api/pod.h"
-
-/* What must leave a Node before its machine is destroyed. */
-typedef struct NodeContents {
-    bool known;
-    const char *problem;     /* why it is not known; NULL while it is being read */
-    KubeObjects pods;        /* on the Node */
-    KubeObjects attachments; /* VolumeAttachments to the Node */
-    KubeObjects volumes;     /* all PersistentVolumes */
-} NodeContents;
 
 typedef struct WorkloadView {
     const char *key;     /* NULL until the Cluster's infrastructure is provisioned */

@@ -4,21 +4,24 @@
 #include "controller/provider/machine_release.h"
 #include "controller/provider/machine_restore.h"
 #include "controller/provider/machine_status.h"
+#include "lib/api/operation.h"
 #include "lib/base/text.h"
 
-#define SKIPPED_FOR_MAINTENANCE "ferrule-maintenance"
+#define SKIPPED_BY_US "ferrule"
 
 /* A MachineHealthCheck would replace the Machine of a host that is drained or switched off. The annotation's value
  * tells ours from one that a person has set. */
 static void hold_remediation_back(Plan *plan, const FerruleMachineView *view) {
     if (!view->owner || !view->recorded.host)
         return;
-    bool wanted = view->recorded.host->spec.maintenance && view->self->status.resolved;
+    const Host *host = view->recorded.host;
+    bool wanted =
+        (host->spec.maintenance || meta_annotation(&host->meta, ANNOTATION_OPERATION)) && view->self->status.resolved;
     const char *present = meta_annotation(&view->owner->meta, ANNOTATION_SKIP_REMEDIATION);
-    if (wanted ? present != NULL : !streq(present, SKIPPED_FOR_MAINTENANCE))
+    if (wanted ? present != NULL : !streq(present, SKIPPED_BY_US))
         return;
     json_t *patch = json_object();
-    kube_object_set_annotation(patch, ANNOTATION_SKIP_REMEDIATION, wanted ? SKIPPED_FOR_MAINTENANCE : NULL);
+    kube_object_set_annotation(patch, ANNOTATION_SKIP_REMEDIATION, wanted ? SKIPPED_BY_US : NULL);
     plan_patch(plan, &machine_kind, &view->owner->meta, patch);
 }
 

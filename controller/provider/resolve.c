@@ -4,6 +4,7 @@
 
 #include "controller/provider/disks.h"
 #include "controller/provider/ports.h"
+#include "lib/api/operation.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
@@ -61,6 +62,8 @@ static char *require_free(const Demand *demand, const Candidate *candidate) {
         return xstrdup("assigned to another machine");
     if (host->spec.maintenance)
         return xstrdup("in maintenance");
+    if (meta_annotation(&host->meta, ANNOTATION_OPERATION))
+        return xstrdup("in an operation");
     if (host->status.observed_generation != host->meta.generation || meta_is_deleting(&host->meta))
         return xstrdup("just changed");
 

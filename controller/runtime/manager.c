@@ -3,6 +3,7 @@
 #include "lib/api/core.h"
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
+#include "lib/api/operation.h"
 #include "lib/api/rbac.h"
 #include "lib/api/report.h"
 #include "lib/base/log.h"
@@ -18,6 +19,7 @@ static const KubeScope narrowed_scopes[] = {
     {&role_kind, .label_selector = MANAGED_BY_US},
     {&role_binding_kind, .label_selector = MANAGED_BY_US},
     {&log_secret_kind, .field_selector = "type=" LOG_SECRET_TYPE},
+    {&redirect_secret_kind, .field_selector = "type=" REDIRECT_SECRET_TYPE},
 };
 
 /* Any Machine can name any kind, so one that cannot be read is that Machine's trouble, and its condition says so. */

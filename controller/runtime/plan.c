@@ -68,6 +68,13 @@ PlanStep *plan_delete(Plan *plan, const KubeKind *kind, const ObjectMeta *seen) 
                       json_pack("{s:{s:s*}}", "preconditions", "uid", seen->uid));
 }
 
+/* An object that is being deleted takes no new finalizer, so in this order nobody can hold on to it. */
+void plan_forced_deletion(Plan *plan, const KubeKind *kind, const ObjectMeta *object) {
+    plan_delete(plan, kind, object);
+    json_t *patch = json_pack("{s:{s:n}}", "metadata", "finalizers");
+    plan_write(plan, KUBE_MERGE_PATCH, kind, object->namespace, object->name, patch)->accept_404 = true;
+}
+
 PlanStep *plan_confirm(Plan *plan, const KubeKind *kind, const char *namespace, const char *name,
                        const ObjectMeta *seen) {
     PlanStep *step = plan_write(plan, KUBE_GET, kind, namespace, name, NULL);

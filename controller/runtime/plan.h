@@ -62,6 +62,8 @@ PlanStep *plan_patch_status(Plan *plan, const KubeKind *kind, const ObjectMeta *
                             const void *before, const void *after);
 /* On condition of the UID alone. An object that is gone already counts as deleted. */
 PlanStep *plan_delete(Plan *plan, const KubeKind *kind, const ObjectMeta *seen);
+/* The same, whatever finalizers a host has given it. */
+void plan_forced_deletion(Plan *plan, const KubeKind *kind, const ObjectMeta *object);
 
 /* Reads an object live. Its part goes on only if it is as `seen` (NULL: absent); if not, the cache was behind, and
  * the key is reconciled again. */

@@ -11,7 +11,7 @@
 #define OPERATION_CONDITION_SUCCEEDED "Succeeded"
 #define OPERATION_MAX_LISTED_HOSTS 64
 
-/* On an operation: its hosts, with commas between them; and for each a letter that says how it has ended. */
+/* On an operation: its hosts, with commas between them; and ID/LETTERS, which say how each has ended. */
 #define ANNOTATION_HOSTS FERRULE_PREFIX "hosts"
 #define ANNOTATION_RESULTS FERRULE_PREFIX "results"
 /* On a host: the operation that has it. Logs are read beside any other. Each has a KEY-progress beside it. */

@@ -69,3 +69,23 @@ def test_no_field_of_an_assignment_can_change_but_for_its_two_orders(api):
 
     allowed = [what for number, (what, *pair) in enumerate(edits(ASSIGNMENT)) if is_allowed(f"n{number}", *pair)]
     assert sorted(allowed) == ["add .release", "remove .bootstrap"]
+
+
+def test_only_suspend_can_change_in_an_operation(api):
+    spec = {"hostNames": ["a"], "hook": {"name": "a"}}
+    others = {
+        "hostSelector": {"hostNames": None, "hostSelector": {}},
+        "redirect": {"hook": None, "redirect": {"secretName": "a"}},
+    }
+    others |= {kind: {"hook": None, kind: {}} for kind in ("reboot", "reset", "logs")}
+    others |= {"hostNames": {"hostNames": ["b"]}, "hook": {"hook": {"name": "b"}}}
+    api.new("FerruleOperation", "op", spec=spec)
+    allowed = []
+    for name, schema in schema_at("FerruleOperation", "spec")["properties"].items():
+        change = others.get(name) or {name: two_values(schema)[1]}
+        try:
+            api.patch("FerruleOperation", "op", {"spec": change}, dryRun="All")
+            allowed.append(name)
+        except ApiError as error:
+            assert "only suspend can change" in str(error)
+    assert allowed == ["suspend"]

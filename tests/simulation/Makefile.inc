@@ -14,6 +14,8 @@ simulation_sources = \
 	tests/simulation/invariants.h \
 	tests/simulation/network.c \
 	tests/simulation/network.h \
+	tests/simulation/operations.c \
+	tests/simulation/operations.h \
 	tests/simulation/sabotage.h \
 	tests/simulation/scheduler.c \
 	tests/simulation/scheduler.h \

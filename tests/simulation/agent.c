@@ -10,6 +10,7 @@
 #include "lib/kube/watch.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/network.h"
+#include "tests/simulation/operations.h"
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/store.h"
 
@@ -24,6 +25,7 @@ struct Agent {
     bool host_listed;
     Reporter *reporter;
     WorkResult reported; /* of the latest decision */
+    WorkResult order_result;
     Timer look, beat, crash;
     KubeCall *fetch_call, *beat_call;
     char *fetched_for, *fetched_data;
@@ -37,7 +39,9 @@ void agent_nudge(Agent *agent) {
 
 static void follow_host(Agent *agent, json_t *host) {
     const json_t *before = json_at(agent->host, "spec.assignment"), *after = json_at(host, "spec.assignment");
-    if (!agent->host != !host || (before != after && !json_equal(before, after)))
+    const json_t *work_before = json_at(agent->host, "status.work"), *work = json_at(host, "status.work");
+    if (!agent->host != !host || (before != after && !json_equal(before, after)) ||
+        (work_before != work && !json_equal(work_before, work)))
         agent_nudge(agent);
     json_decref(agent->host);
     agent->host = json_incref(host);
@@ -82,7 +86,8 @@ static json_t *build_report(void *userdata) {
         .ready = server->healthy,
         .node = {(char *)server->node_name, .joined = server->joined},
         .boot_id = sabotage == SABOTAGE_BOOT_IDS ? (char *)"cloned" : server->boot_id,
-        .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP, (char *)CAPABILITY_ADOPT}, 2},
+        .capabilities = {(char *[]){(char *)CAPABILITY_BOOTSTRAP, (char *)CAPABILITY_ADOPT, (char *)WORK_REBOOT}, 3},
+        .work = {&agent->order_result, agent->order_result.id != NULL},
         .assignment = agent->reported.id ? &agent->reported : NULL,
     };
     return schema_encode(&report_status_schema, &status);
@@ -91,9 +96,38 @@ static json_t *build_report(void *userdata) {
 static void ignore(UNUSED void *userdata) {
 }
 
+/* Returns whether the server goes down. */
+static bool look_at_order(Agent *agent) {
+    Server *server = agent->server;
+    const json_t *json = json_array_get(json_at(agent->host, "status.work"), 0);
+    AUTO(work_order_clear) WorkOrder order = {0};
+    if (json && schema_decode(&work_order_schema, json, &order, NULL) < 0)
+        abort();
+    const Records records = operations_records(server, order.id);
+    Decision decision = decide_order(&(Situation){
+        .order = &order,
+        .knows_kind = true,
+        .records = &records,
+        .boot_id = server->boot_id,
+        .other_work = server->runner ? "a runner" : NULL,
+        .provisioning = true,
+    });
+    work_result_clear(&agent->order_result);
+    agent->order_result = decision.report;
+    if (decision.action == ACTION_RUN_ORDER) {
+        operations_run(server, order.id);
+        timer_start(&agent->look, chance_delay(SECONDS(1)));
+    } else if (decision.action == ACTION_REBOOT) {
+        server_reboot(server, chance_delay(SECONDS(30)));
+    }
+    return decision.action == ACTION_REBOOT;
+}
+
 static void look(void *userdata) {
     Agent *agent = userdata;
     Server *server = agent->server;
+    if (look_at_order(agent))
+        return;
     const json_t *order = json_at(agent->host, "spec.assignment");
     AUTO(assignment_clear) Assignment assignment = {0};
     if (order && schema_decode(&assignment_schema, order, &assignment, NULL) < 0)
@@ -105,6 +139,7 @@ static void look(void *userdata) {
         .records = &records,
         .boot_id = server->boot_id,
         .runner_alive = server->runner,
+        .other_work = agent->order_result.state == WORK_RUNNING ? "an operation" : NULL,
         .provisioning = true,
     });
     work_result_clear(&agent->reported);
@@ -171,6 +206,7 @@ void agent_free(Agent *agent) {
     kube_client_free(agent->client);
     json_decref(agent->host);
     work_result_clear(&agent->reported);
+    work_result_clear(&agent->order_result);
     timer_clear(&agent->look);
     timer_clear(&agent->beat);
     timer_clear(&agent->crash);

@@ -1,6 +1,7 @@
 #include "tests/simulation/controllers.h"
 
 #include "controller/host/hosts.h"
+#include "controller/operation/operations.h"
 #include "controller/provider/provider.h"
 #include "controller/runtime/reconciler.h"
 #include "tests/simulation/network.h"
@@ -9,6 +10,7 @@ typedef struct Controller {
     sd_event loop;
     Manager *manager; /* NULL while it is down */
     Hosts *hosts;
+    Operations *operations;
     Provider *provider;
     Timer crash, restart;
 } Controller;
@@ -24,6 +26,7 @@ static void start(void *userdata) {
     controller->manager = manager_new(&controller->loop, &(KubeConfig){0}, &options);
     controller->manager->client->crash = &controller->crash;
     controller->hosts = hosts_new(controller->manager);
+    controller->operations = operations_new(controller->manager);
     controller->provider = provider_new(controller->manager);
     reconcilers_set_leading(controller->manager, true);
 }
@@ -36,6 +39,7 @@ static void stop(Controller *controller) {
         return;
     trace("%s dies", controller->loop.name);
     provider_free(controller->provider);
+    operations_free(controller->operations);
     hosts_free(controller->hosts);
     reconcilers_free(controller->manager);
     manager_free(TAKE(controller->manager));

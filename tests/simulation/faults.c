@@ -2,6 +2,7 @@
 
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
+#include "lib/api/operation.h"
 #include "lib/api/rbac.h"
 #include "lib/api/report.h"
 #include "lib/base/text.h"
@@ -10,6 +11,7 @@
 #include "tests/simulation/cluster_api.h"
 #include "tests/simulation/controllers.h"
 #include "tests/simulation/invariants.h"
+#include "tests/simulation/operations.h"
 #include "tests/simulation/users.h"
 #include "tests/simulation/watches.h"
 
@@ -56,6 +58,15 @@ static void lose_status(void) {
     const KubeKind *kind = ANY_OF(contested_kinds);
     AUTO(free) char *name = any_name(kind);
     store_set(kind, name, "status", json_null());
+}
+
+static void lose_status_of_operation(void) {
+    AUTO(free) char *name = any_name(&operation_kind);
+    store_set(&operation_kind, name, "status", json_null());
+}
+
+static void stall_watch_of_operations(void) {
+    watches_stall(&operation_kind, SECONDS(1) + chance_delay(SECONDS(30)));
 }
 
 static void delete_any(const KubeKind *kind) {
@@ -113,6 +124,7 @@ static void toggle_maintenance(void) {
 }
 
 static void delete_host(void) {
+    operations_note_lost_host();
     users_delete_host(any_server());
     if (chance(50))
         users_create_missing_hosts();
@@ -152,16 +164,20 @@ static bool is_dependent(const KubeKind *kind) {
     return false;
 }
 
+static bool is_moved(const KubeKind *kind) {
+    return kind == &host_kind || kind == &ferrule_machine_kind || kind == &operation_kind;
+}
+
 /* As a move does, or the restore of a fresh backup: new UIDs, no status, and nothing that can be rebuilt. */
 static void restore_objects(void) {
     StoredList saved = store_back_up(), kept = {0};
     FOR_EACH(stored, &saved)
-        if (!is_dependent(stored->kind) && stored->kind != &host_kind && stored->kind != &ferrule_machine_kind)
+        if (!is_dependent(stored->kind) && !is_moved(stored->kind))
             *LIST_APPEND(&kept) = *stored;
     store_restore(&kept);
     watches_break_all();
     FOR_EACH(stored, &saved) {
-        if (stored->kind != &host_kind && stored->kind != &ferrule_machine_kind)
+        if (!is_moved(stored->kind))
             continue;
         json_t *copy = json_copy(stored->json);
         json_object_del(copy, "status");
@@ -188,6 +204,7 @@ static const struct {
     const char *name;
     void (*strike)(void);
     unsigned weight;
+    bool needs_operations;
 } events[] = {
     {"a new machine", users_add_machine, 8},
     {"a deleted machine", users_delete_machine, 16},
@@ -216,12 +233,18 @@ static const struct {
     {"a stranger's Node", add_strange_node, 2},
     {"a restore of the objects", restore_objects, 2},
     {"a backup of etcd, or its restore", rewind_to_backup, 8},
+    {"a new operation", operations_add, 10, true},
+    {"a suspension, or its end", operations_toggle_suspension, 10, true},
+    {"an operation that is deleted, and may be applied again", operations_delete_or_apply_again, 8, true},
+    {"a cordon by hand", operations_cordon_by_hand, 8, true},
+    {"lost status of an operation", lose_status_of_operation, 6, true},
+    {"a stale cache of operations", stall_watch_of_operations, 4, true},
 };
 
-void faults_strike(void) {
+void faults_strike(bool with_operations) {
     uint64_t total = 0;
     FOR_EACH_IN_ARRAY(event, events)
-        total += event->weight;
+        total += with_operations || !event->needs_operations ? event->weight : 0;
     uint64_t roll = chance_below(total);
     __auto_type event = events;
     for (; roll >= event->weight; event++)

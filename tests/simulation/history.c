@@ -6,6 +6,7 @@
 #include "tests/simulation/faults.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/network.h"
+#include "tests/simulation/operations.h"
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/settled.h"
 #include "tests/simulation/users.h"
@@ -15,7 +16,8 @@
 #define TIME_TO_SETTLE MINUTES(20) /* twice the longest that a failing group waits */
 
 Sabotage sabotage;
-const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-ids", "drain", "restarts", NULL};
+const char *const sabotage_names[] = {"",      "resource-versions", "records",       "boot-ids",
+                                      "drain", "restarts",          "early-success", NULL};
 
 /* For each size of fleet, the objects of Available hosts, which would be the same work in every history. */
 static StoredList openings[MAX_SERVERS];
@@ -35,6 +37,7 @@ static void end_world(void) {
     store_clear();
     faults_clear();
     users_clear();
+    operations_clear();
     invariants_clear();
 }
 
@@ -80,38 +83,46 @@ static int some_percent(int most) {
     return chance(50) ? (int)chance_below((uint64_t)most) + 1 : 0;
 }
 
-static void storm(void) {
+static void storm(bool with_operations) {
     weather.bad_requests = some_percent(25);
     weather.bad_watches = some_percent(25);
     weather.crashes = some_percent(4);
     weather.bad_hooks = some_percent(25);
     if (chance(10))
         controllers_split();
-    users_add_machine();
-    if (chance(25))
+    if (with_operations)
+        operations_add();
+    else
         users_add_machine();
+    if (chance(25))
+        (with_operations ? operations_add : users_add_machine)();
     /* Most are short. A few are long enough for heartbeats to be lost and for hosts to change hands many times. */
     bool long_one = chance(3);
     for (uint64_t left = 1 + chance_below(long_one ? 40 : 7); left > 0 && !invariants_violation(); left--) {
         scheduler_run_for(chance_delay(long_one ? MINUTES(2) : SECONDS(16)));
-        faults_strike();
+        faults_strike(with_operations);
     }
     scheduler_run_for(chance_delay(SECONDS(16)));
 }
 
 char *history_run(uint64_t seed) {
     scheduler_reset(seed);
-    size_t size = chance(35) ? 1 : chance(90) ? 2 : 3;
+    bool with_operations = chance(12);
+    size_t size = with_operations ? MAX_SERVERS : chance(35) ? 1 : chance(90) ? 2 : 3;
     store_restore(&openings[size - 1]);
     servers_create(size, &agent_operations);
     controllers_start();
     cluster_api_start();
-    if (chance(10)) {
+    if (with_operations) {
+        for (uint64_t left = 1 + chance_below(size); left > 0; left--)
+            users_add_machine_of(chance(70));
+        settle();
+    } else if (chance(10)) {
         server_join_by_hand(&servers.items[size - 1]);
         settle();
         users_adopt(servers.items[size - 1].name);
     }
-    storm();
+    storm(with_operations);
     faults_heal();
     settle();
     char *violation = xstrdup(invariants_violation());

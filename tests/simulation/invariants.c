@@ -2,6 +2,7 @@
 
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
+#include "lib/api/operation.h"
 #include "lib/base/text.h"
 #include "lib/kube/lease.h"
 #include "tests/simulation/scheduler.h"
@@ -88,6 +89,9 @@ static void check_host(const char *name, const json_t *before, const json_t *aft
     bool is_only_an_order = !*machine; /* from `ferrulectl release`, for a free host */
     if (before && id && !is_only_an_order && !streq(id, json_text_at(before, "spec.assignment.id")))
         check_claim(name, machine);
+    if (before && json_at(assignment, "bootstrap") && !json_at(before, "spec.assignment") &&
+        json_object_get(json_at(after, "metadata.annotations"), ANNOTATION_OPERATION))
+        invariants_fail("a host is claimed during an operation: %s", name);
     if (json_at(assignment, "release") && !string_list_contains(&truth.released_ids, id)) {
         string_list_add(&truth.released_ids, id);
         if (!string_list_contains(&truth.ordered_machines, machine))

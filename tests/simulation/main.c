@@ -87,6 +87,7 @@ static void add_progress(Progress *sum, const Progress *part) {
     sum->tally.links += part->tally.links;
     sum->tally.restores += part->tally.restores;
     sum->tally.resets += part->tally.resets;
+    sum->tally.operations += part->tally.operations;
 }
 
 static int run_all(const Options *options) {
@@ -118,9 +119,10 @@ static int run_all(const Options *options) {
         return EXIT_FAILURE;
     }
     printf("%" PRId64 " histories, %" PRId64 " failed: %" PRIu64 " steps, %" PRIu64 " writes, %" PRIu64
-           " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " restores, %" PRIu64 " resets\n",
+           " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " restores, %" PRIu64 " resets, %" PRIu64
+           " reboots by operations\n",
            sum.histories, sum.failures, sum.steps, sum.tally.writes, sum.tally.claims, sum.tally.bootstraps,
-           sum.tally.links, sum.tally.restores, sum.tally.resets);
+           sum.tally.links, sum.tally.restores, sum.tally.resets, sum.tally.operations);
     return sum.failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

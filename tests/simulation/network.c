@@ -58,8 +58,9 @@ static int serve(const KubeCall *call) {
         return store_get(request->kind, request->name) ? 200 : 404;
     case KUBE_CREATE:
         return store_create(request->kind, json_incref(body));
+    case KUBE_STRATEGIC_PATCH: /* only a Node's condition is written so */
+        return store_patch_node_status(request->name, json_incref(body));
     case KUBE_MERGE_PATCH:
-    case KUBE_STRATEGIC_PATCH: /* the same here, where a Node has no conditions but ours */
         return store_patch(request->kind, request->name, request->subresource, json_incref(body));
     case KUBE_JSON_PATCH: /* only the reporter sends one, and that replaces /status */
         return store_replace_status(request->kind, request->name,

@@ -34,6 +34,7 @@ json_t *server_new_node(const char *name, const char *true_server, const char *b
     json_t *node = kube_object_new(&node_kind, NULL, name);
     kube_object_set_label(node, LABEL_TRUE_SERVER, true_server);
     json_put_at(node, "status.nodeInfo.bootID", json_string(sabotage == SABOTAGE_BOOT_IDS ? "cloned" : boot_id));
+    json_put_at(node, "status.conditions", json_pack("[{s:s, s:s}]", "type", "Ready", "status", "True"));
     return node;
 }
 
@@ -49,7 +50,7 @@ static void run_kubelet(void *userdata) {
     trace("%s's kubelet reports from %s", server->name, server->boot_id);
     json_auto_t *node = server_new_node(server->name, server->name, server->boot_id);
     if (store_create(&node_kind, json_incref(node)) == 409)
-        store_patch(&node_kind, server->name, "status", TAKE(node));
+        store_patch_node_status(server->name, TAKE(node));
 }
 
 static void go_on_to(Server *server, RunnerStep step) {

@@ -3,6 +3,7 @@
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/base/text.h"
+#include "tests/simulation/operations.h"
 #include "tests/simulation/server.h"
 #include "tests/simulation/store.h"
 
@@ -83,6 +84,7 @@ char *settled_find_fault(void) {
             fault = find_host_fault(servers_find(stored->name));
         else if (stored->kind == &ferrule_machine_kind)
             fault = find_machine_fault(stored);
+        fault = operations_find_fault(stored) ?: fault;
         if (fault)
             return xasprintf("%s %s", stored->name, fault);
     }

@@ -134,6 +134,21 @@ int store_patch(const KubeKind *kind, const char *name, const char *subresource,
     return 200;
 }
 
+int store_patch_node_status(const char *name, json_t *patch) {
+    json_t *given = json_array_get(json_at(patch, "status.conditions"), 0), *conditions = json_array(), *kept;
+    size_t index;
+    bool is_new = true;
+    json_array_foreach(json_at(store_get(&node_kind, name), "status.conditions"), index, kept) {
+        bool is_replaced = same_at(kept, given, "type");
+        json_array_append(conditions, is_replaced ? given : kept);
+        is_new &= !is_replaced;
+    }
+    if (is_new)
+        json_array_append(conditions, given);
+    json_auto_t *owned = patch, *change = json_pack("{s:{s:o}}", "status", "conditions", conditions);
+    return store_patch(&node_kind, name, "status", merge(patch, change));
+}
+
 int store_replace_status(const KubeKind *kind, const char *name, json_t *status) {
     json_auto_t *owned = status;
     Stored *stored = find(kind, name);

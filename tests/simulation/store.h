@@ -27,6 +27,8 @@ uint64_t store_version(void);
 /* Each returns an HTTP status, and takes its JSON. A patch that has a resourceVersion is on condition of it. */
 int store_create(const KubeKind *kind, json_t *object);
 int store_patch(const KubeKind *kind, const char *name, const char *subresource, json_t *patch);
+/* A strategic merge: conditions of other types stay. */
+int store_patch_node_status(const char *name, json_t *patch);
 int store_replace_status(const KubeKind *kind, const char *name, json_t *status);
 int store_delete(const KubeKind *kind, const char *name, const char *uid);
 /* A patch of one field. */

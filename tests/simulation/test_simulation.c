@@ -17,7 +17,7 @@ TEST(the_invariants_hold) {
             fail_msg("%s. See: ./dev simulate --replay %d", violation, seed);
     }
     assert_true(tally.bootstraps > HISTORIES / 2 && tally.links > HISTORIES / 2 && tally.resets > HISTORIES / 20);
-    assert_true(tally.restores > 0 && tally.adoptions > 0);
+    assert_true(tally.restores > 0 && tally.adoptions > 0 && tally.operations > HISTORIES / 10);
 }
 
 static uint64_t steps_of(uint64_t seed) {
@@ -48,6 +48,9 @@ TEST(each_missing_guard_is_caught) {
     assert_caught(SABOTAGE_RESOURCE_VERSIONS, "a host has two machines");
     assert_caught(SABOTAGE_RESOURCE_VERSIONS, "a machine has two hosts");
     assert_caught(SABOTAGE_RECORDS, "a bootstrap runs twice");
+    assert_caught(SABOTAGE_RECORDS, "an operation runs twice");
+    assert_caught(SABOTAGE_EARLY_SUCCESS, "more hosts are down than maxUnavailable");
+    assert_caught(SABOTAGE_EARLY_SUCCESS, "two control-plane hosts are down");
     assert_caught(SABOTAGE_DRAIN, "a release without an order");
     assert_caught(SABOTAGE_BOOT_IDS, "a Node is linked to the wrong host");
     assert_caught(SABOTAGE_RESTARTS, "it does not settle");

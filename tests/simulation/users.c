@@ -47,12 +47,12 @@ void users_create_fleet(void) {
 }
 
 /* Takes `spec`. */
-static void add_machine(json_t *spec) {
+static void add_machine(json_t *spec, bool control_plane) {
     AUTO(free) char *name = xasprintf("m%d", machines_made++);
     trace("a user adds %s", name);
     create_with(&secret_kind, name, "data", json_object());
     json_t *owner = kube_object_new(&machine_kind, NAMESPACE, name);
-    kube_object_set_label(owner, CAPI_PREFIX "deployment-name", "workers");
+    kube_object_set_label(owner, control_plane ? LABEL_CONTROL_PLANE : CAPI_PREFIX "deployment-name", "workers");
     json_put_at(owner, "metadata.finalizers", json_pack("[s]", "machine." CAPI_GROUP));
     json_put_at(owner, "spec",
                 json_pack("{s:s, s:{s:s}, s:{s:s, s:s, s:s}}", "clusterName", CLUSTER, "bootstrap", "dataSecretName",
@@ -69,13 +69,18 @@ static void add_machine(json_t *spec) {
     store_create(&ferrule_machine_kind, machine);
 }
 
-void users_add_machine(void) {
+void users_add_machine_of(bool control_plane) {
     add_machine(json_pack("{s:i, s:s}", "bootstrapTimeoutSeconds", BOOTSTRAP_TIMEOUT_SECONDS, "cleanup",
-                          chance(20) ? "Reboot" : "Reset"));
+                          chance(20) ? "Reboot" : "Reset"),
+                control_plane);
+}
+
+void users_add_machine(void) {
+    users_add_machine_of(false);
 }
 
 void users_adopt(const char *host) {
-    add_machine(json_pack("{s:s, s:b}", "hostName", host, "adopt", true));
+    add_machine(json_pack("{s:s, s:b}", "hostName", host, "adopt", true), false);
 }
 
 static char *pick_machine(void) {

@@ -8,6 +8,7 @@ void users_create_fleet(void);
 void users_clear(void);
 
 void users_add_machine(void);
+void users_add_machine_of(bool control_plane);
 void users_adopt(const char *host);
 /* These pick a machine at random, and do nothing if there is none. */
 void users_delete_machine(void);

@@ -100,7 +100,7 @@ static const FerruleMachineMoment moments[] = {
     {"and keeps the Machine from being remediated", "write:m status", "AwaitingAgent", RECORDED HAD(""), IN_MAINTENANCE,
      "skip-remediation"},
     {"until it ends", "write:m status", "AwaitingAgent", RECORDED HAD(""), HOLDS(""), "skip-remediation\":null",
-     SKIPS("ferrule-maintenance")},
+     SKIPS("ferrule")},
     {"a person's own annotation stays", "status", "AwaitingAgent", RECORDED HAD(""), HOLDS(""), .owner = SKIPS("")},
 
     {"a FerruleHost that was made again gets its assignment back", "read:m1 read:n01 write:n01", NULL, RECORDED HAD(""),

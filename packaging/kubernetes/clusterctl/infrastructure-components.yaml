@@ -3740,7 +3740,6 @@ rules:
   - ""
   resources:
   - pods
-  - persistentvolumes
   verbs:
   - list
   - watch
@@ -3750,13 +3749,6 @@ rules:
   - pods/eviction
   verbs:
   - create
-- apiGroups:
-  - storage.k8s.io
-  resources:
-  - volumeattachments
-  verbs:
-  - list
-  - watch
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:

@@ -1,11 +1,11 @@
-#include "controller/machine/drain.h"
+#include "controller/drain/drain.h"
 
 #include <strings.h>
 
+#include "lib/api/names.h"
 #include "lib/base/text.h"
 
 #define LABEL_DRAIN CAPI_PREFIX "drain"
-#define ANNOTATION_MIRROR_POD "kubernetes.io/config.mirror"
 #define MAX_NAMED 5
 /* No event says that a disruption budget has room again for a given pod: only asking does. */
 #define EVICTION_RETRY SECONDS(5)
@@ -20,8 +20,7 @@ typedef enum PodFate {
 static PodFate fate_of(const Pod *pod) {
     const OwnerReference *controller = meta_find_controller(&pod->meta);
     const char *behavior = meta_label(&pod->meta, LABEL_DRAIN) ?: "";
-    if ((controller && streq(controller->kind, "DaemonSet")) || meta_annotation(&pod->meta, ANNOTATION_MIRROR_POD) ||
-        strcasecmp(behavior, "skip") == 0)
+    if ((controller && streq(controller->kind, "DaemonSet")) || pod_is_static(pod) || strcasecmp(behavior, "skip") == 0)
         return POD_STAYS;
     bool waits = strcasecmp(behavior, "wait-completed") == 0 || strcasecmp(behavior, "WaitCompleted") == 0;
     return waits ? POD_RUNS_TO_ITS_END : POD_IS_EVICTED;
@@ -45,7 +44,7 @@ static char *summarize(const char *intro, StringList *items) {
     return xasprintf("%s: %s; and %zu more", intro, joined, items->count - named.count);
 }
 
-static char *evict(const MachineView *view, const Pod *pod, Plan *plan) {
+static char *evict(const DrainView *view, const Pod *pod, Plan *plan) {
     const ObjectMeta *meta = &pod->meta;
     json_t *eviction = json_pack("{s:s, s:s, s:{s:s, s:s}}", "apiVersion", "policy/v1", "kind", "Eviction", "metadata",
                                  "name", meta->name, "namespace", meta->namespace);
@@ -58,7 +57,7 @@ static char *evict(const MachineView *view, const Pod *pod, Plan *plan) {
     PlanStep *step = plan_write(plan, KUBE_CREATE, &pod_kind, meta->namespace, meta->name, eviction);
     step->subresource = "eviction";
     step->accept_429 = true;
-    plan_step_set_workload(step, view->workload.key);
+    plan_step_set_workload(step, view->workload);
     plan_again_after(plan, EVICTION_RETRY);
 
     const PlanFailure *failure = plan_failures_find(view->failures, &pod_kind, meta->namespace, meta->name);
@@ -68,7 +67,7 @@ static char *evict(const MachineView *view, const Pod *pod, Plan *plan) {
 }
 
 /* NULL if the pod does not hold up the drain. */
-static char *drain_pod(const MachineView *view, const Pod *pod, Plan *plan) {
+static char *drain_pod(const DrainView *view, const Pod *pod, Plan *plan) {
     const ObjectMeta *meta = &pod->meta;
     PodFate fate = fate_of(pod);
     if (fate == POD_STAYS || (fate == POD_RUNS_TO_ITS_END && pod_has_ended(pod)))
@@ -86,7 +85,7 @@ static char *drain_pod(const MachineView *view, const Pod *pod, Plan *plan) {
     return xasprintf("%s/%s is stopping", meta->namespace, meta->name);
 }
 
-char *drain_plan_evictions(const MachineView *view, Plan *plan) {
+char *drain_plan_evictions(const DrainView *view, Plan *plan) {
     AUTO(string_list_clear) StringList awaited = {0};
     FOR_EACH(pod, &view->contents.pods) {
         char *state = drain_pod(view, *pod, plan);
@@ -129,7 +128,7 @@ static void await_volume(const NodeContents *contents, const char *name, StringL
         string_list_add(awaited, shown);
 }
 
-char *drain_awaited_volumes(const MachineView *view) {
+char *drain_awaited_volumes(const DrainView *view) {
     if (is_unreachable(view->node))
         return NULL;
     AUTO(string_list_clear) StringList awaited = {0};
@@ -142,4 +141,11 @@ char *drain_awaited_volumes(const MachineView *view) {
             await_volume(&view->contents, attachment->volume_name ?: attachment->meta.name, &awaited);
     }
     return summarize("waiting for volumes to be detached", &awaited);
+}
+
+char *drain_awaited_contents(const NodeContents *contents) {
+    if (contents->known)
+        return NULL;
+    return contents->problem ? xasprintf("the Node's pods and volumes cannot be read: %s", contents->problem)
+                             : xstrdup("reading the Node's pods and volumes");
 }

@@ -1,4 +1,4 @@
-#include "controller/machine/node_watch.h"
+#include "controller/drain/node_watch.h"
 
 #include "lib/base/text.h"
 
@@ -12,18 +12,18 @@ enum {
 struct NodeWatch {
     char *node_name;
     Reconciler *reconciler;
-    char *machine_namespace;
-    char *machine_name;
+    char *namespace;
+    char *name;
     KubeCache *caches[CACHE_COUNT];
 };
 
 static void on_change(UNUSED const void *before, UNUSED const void *after, void *userdata) {
     NodeWatch *watch = userdata;
-    reconciler_enqueue(watch->reconciler, watch->machine_namespace, watch->machine_name);
+    reconciler_enqueue(watch->reconciler, watch->namespace, watch->name);
 }
 
-NodeWatch *node_watch_new(KubeClient *client, const char *node_name, Reconciler *reconciler,
-                          const ObjectMeta *machine) {
+NodeWatch *node_watch_new(KubeClient *client, const char *node_name, bool with_volumes, Reconciler *reconciler,
+                          const ObjectMeta *object) {
     AUTO(free) char *on_node = xasprintf("spec.nodeName=%s", node_name);
     const KubeScope scopes[CACHE_COUNT] = {
         [PODS] = {&pod_kind, .field_selector = on_node},
@@ -31,8 +31,8 @@ NodeWatch *node_watch_new(KubeClient *client, const char *node_name, Reconciler 
         [VOLUMES] = {&persistent_volume_kind},
     };
     NodeWatch *watch = NEW(NodeWatch);
-    *watch = (NodeWatch){xstrdup(node_name), reconciler, xstrdup(machine->namespace), xstrdup(machine->name)};
-    for (int i = 0; i < CACHE_COUNT; i++) {
+    *watch = (NodeWatch){xstrdup(node_name), reconciler, xstrdup(object->namespace), xstrdup(object->name)};
+    for (int i = 0; i < (with_volumes ? CACHE_COUNT : PODS + 1); i++) {
         watch->caches[i] = kube_cache_new(client, &scopes[i]);
         kube_cache_subscribe(watch->caches[i], on_change, watch);
     }
@@ -53,14 +53,14 @@ static char *index_attachment_by_node(const void *attachment) {
 
 NodeContents node_watch_contents(NodeWatch *watch) {
     FOR_EACH_IN_ARRAY(cache, watch->caches)
-        if (!kube_cache_state(*cache)->live_since)
+        if (*cache && !kube_cache_state(*cache)->live_since)
             return (NodeContents){.problem = kube_cache_state(*cache)->problem};
-    return (NodeContents){
-        .known = true,
-        .pods = *kube_cache_find(watch->caches[PODS], index_all, "all"),
-        .attachments = *kube_cache_find(watch->caches[ATTACHMENTS], index_attachment_by_node, watch->node_name),
-        .volumes = *kube_cache_find(watch->caches[VOLUMES], index_all, "all"),
-    };
+    NodeContents contents = {.known = true, .pods = *kube_cache_find(watch->caches[PODS], index_all, "all")};
+    if (watch->caches[VOLUMES]) {
+        contents.attachments = *kube_cache_find(watch->caches[ATTACHMENTS], index_attachment_by_node, watch->node_name);
+        contents.volumes = *kube_cache_find(watch->caches[VOLUMES], index_all, "all");
+    }
+    return contents;
 }
 
 void node_watch_free(NodeWatch *watch) {
@@ -69,7 +69,7 @@ void node_watch_free(NodeWatch *watch) {
     FOR_EACH_IN_ARRAY(cache, watch->caches)
         kube_cache_free(*cache);
     free(watch->node_name);
-    free(watch->machine_namespace);
-    free(watch->machine_name);
+    free(watch->namespace);
+    free(watch->name);
     free(watch);
 }

@@ -1,0 +1,5 @@
+libcontroller_a_SOURCES += \
+	controller/drain/drain.c \
+	controller/drain/drain.h \
+	controller/drain/node_watch.c \
+	controller/drain/node_watch.h
