@@ -4,6 +4,8 @@
 #include <sys/param.h>
 
 #include "controller/host/dependents.h"
+#include "controller/metrics/operations.h"
+#include "lib/api/operation.h"
 #include "lib/base/text.h"
 
 #define MAX_CHECK_NAME_BYTES 128
@@ -22,6 +24,7 @@ struct FleetMetrics {
     const Manager *manager;
     const KubeCache *hosts;
     const KubeCache *reports;
+    const KubeCache *operations;
     Durations provisioning[2];
 };
 
@@ -103,6 +106,7 @@ void fleet_metrics_write(Metrics *metrics, const FleetMetrics *fleet) {
                    "Time in the phase Provisioning, by the phase that followed.");
     FOR_EACH_IN_ARRAY(durations, fleet->provisioning)
         write_durations(metrics, durations);
+    operation_metrics_write(metrics, fleet->manager, fleet->operations);
 }
 
 /* Both times are in the status, so a bootstrap that began under an earlier leader is measured in full. */
@@ -129,6 +133,7 @@ FleetMetrics *fleet_metrics_new(Manager *manager) {
         .manager = manager,
         .hosts = hosts,
         .reports = manager_cache(manager, &report_kind),
+        .operations = manager_cache(manager, &operation_kind),
         .provisioning = {{HOST_PHASE_PROVISIONED}, {HOST_PHASE_FAILED}},
     };
     kube_cache_subscribe(hosts, on_host, fleet);

@@ -1,4 +1,4 @@
-/* Metrics of the hosts, from the manager's caches. Only the leader gives them, so that none is counted twice. */
+/* Metrics of hosts and operations, from the caches. Only the leader gives them, so that none is counted twice. */
 #pragma once
 
 #include "controller/runtime/manager.h"

@@ -83,3 +83,32 @@ groups:
         annotations:
           summary: A key for {{ $labels.host }} waits for approval.
           description: *explain
+      - alert: FerruleProfileRefused
+        # One for the namespace, since a bad profile is refused by every host at once.
+        expr: count by (namespace) (ferrule_host_condition{condition="ProfilesApplied", reason="ProfileRefused"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} hosts in {{ $labels.namespace }} have refused a profile."
+          description: kubectl -n {{ $labels.namespace }} get ferrulehostprofiles -o wide
+
+  - name: ferrule-operations
+    rules:
+      - alert: FerruleOperationFailed
+        # A failed operation stays as a record, so this ends by itself. Who asks for logs sees the failure at once.
+        expr: time() - max by (namespace, kind) (ferrule_operation_last_failure_timestamp_seconds{kind!="logs"}) < 3600
+        labels: {severity: warning}
+        annotations:
+          summary: A {{ $labels.kind }} operation in {{ $labels.namespace }} has failed.
+          description: &operations ferrulectl operations -n {{ $labels.namespace }}
+      - alert: FerruleOperationStuck
+        # By default a host fails after an hour, which also counts as progress.
+        expr: |
+          max by (namespace, kind) (
+            ferrule_operation_hosts{phase=~"Pending|Running", state="left"} > 0
+              and changes(ferrule_operation_hosts[5m]) == 0)
+        for: 70m
+        labels: {severity: warning}
+        annotations:
+          summary: No host of a {{ $labels.kind }} operation in {{ $labels.namespace }} has ended for over an hour.
+          description: *operations

@@ -23,6 +23,14 @@ def condition(kind, status, reason="Any"):
     return of_host("condition", condition=kind, status=status, reason=reason)
 
 
+def hosts_left(phase):
+    return f'ferrule_operation_hosts{{namespace="metal",kind="reboot",phase="{phase}",state="left"}}'
+
+
+def last_failure(kind):
+    return f'ferrule_operation_last_failure_timestamp_seconds{{namespace="metal",kind="{kind}"}}'
+
+
 ONE, ZERO = "1+0x90", "0+0x90"
 LEADER = "ferrule_controller_leader"
 DEPTH = 'ferrule_controller_queue_depth{reconciler="host"}'
@@ -44,6 +52,12 @@ SITUATIONS = [
         {condition("Approved", "False", "AwaitingApproval"): ONE, condition("Connected", "False", "NotApproved"): ONE},
         "FerruleHostAwaitsApproval",
     ),
+    ({condition("ProfilesApplied", "False", "ProfileRefused"): ONE}, "FerruleProfileRefused"),
+    ({condition("ProfilesApplied", "False", "AwaitingProfiles"): ONE}, None),
+    ({last_failure("hook"): "4000+0x90"}, "FerruleOperationFailed"),
+    ({last_failure("hook"): "600+0x90", last_failure("logs"): "4000+0x90"}, None),
+    ({hosts_left("Running"): "3+0x90"}, "FerruleOperationStuck"),
+    ({hosts_left("Running"): "3+0x40 2+0x50", hosts_left("Suspended"): ONE, hosts_left("Failed"): ONE}, None),
 ]
 
 

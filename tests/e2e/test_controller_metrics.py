@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 
 import requests
 
@@ -119,6 +120,28 @@ def test_metrics_show_the_fleet_whatever_a_host_says(new_controller, control_pla
     assert {re.sub("_(bucket|sum|count)$", "", name) for name in used} <= families
     manual = (SOURCE / "docs/reference/metrics.md").read_text()
     assert [name for name in families if f"`{name}`" not in manual] == []
+
+
+def test_operations_are_summed_by_kind_and_phase(new_controller, control_plane, api):
+    where = address()
+    new_controller("--metrics-addr", where)
+    for name in ("n01", "n02"):
+        SimulatedHost(control_plane, api, name).report(capabilities=["reboot"])
+    for name in ("a", "b"):
+        api.new("FerruleOperation", name, spec={"hostNames": ["n01", "n02"], "reboot": {}, "suspend": True})
+    api.new("FerruleOperation", "c", spec={"hostNames": ["n01", "n02"], "hook": {"name": "unsupported"}})
+    failed = api.wait_field("FerruleOperation", "c", "status.phase", "Failed")["status"]
+
+    def read(name, *keys):
+        return {tuple(labels[key] for key in keys): value for labels, value in samples(fetch(where).text, name)}
+
+    wanted = {(api.namespace, "reboot", "Suspended"): 2, (api.namespace, "hook", "Failed"): 1}
+    wait_for(lambda: read("ferrule_operations", "namespace", "kind", "phase"), wanted.__eq__)
+    hosts = read("ferrule_operation_hosts", "kind", "state")
+    assert (hosts["reboot", "left"], hosts["reboot", "succeeded"]) == (4, 0)
+    assert hosts["hook", "failed"] == failed["failed"] == 2 - hosts["hook", "left"]
+    ended = datetime.strptime(failed["conditions"][0]["lastTransitionTime"], "%Y-%m-%dT%H:%M:%S%z")
+    assert read("ferrule_operation_last_failure_timestamp_seconds", "kind") == {("hook",): ended.timestamp()}
 
 
 def test_provisioning_time_counts_from_before_this_controller(new_controller, api):
