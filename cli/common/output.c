@@ -9,6 +9,7 @@
 
 #define MAX_TEXT_BYTES 8192
 #define COLUMN_GAP 2
+#define ESCAPE_LENGTH strlen("\\uFFFF")
 
 static bool output_is_terminal(void) {
     return isatty(STDOUT_FILENO) && !streq(getenv("TERM"), "dumb");
@@ -75,7 +76,30 @@ static bool is_plain_key(const char *key) {
            !string_list_contains(&special, lower);
 }
 
-/* Mappings nest; all else is as JSON spells it, which YAML reads too. */
+/* The code of the JSON escape that `text` starts with, or 0. */
+static unsigned read_escape(const char *text) {
+    AUTO(free) char *digits = text_after_prefix(text, "\\u") ? xstrndup(text + 2, ESCAPE_LENGTH - 2) : NULL;
+    int64_t code;
+    return digits && text_parse_int(digits, 16, &code) ? (unsigned)code : 0;
+}
+
+/* As JSON spells it, which YAML reads too; but YAML has no surrogate pairs, and wants DEL escaped. */
+static void print_flow_value(const json_t *value) {
+    AUTO(free) char *text = must_allocate(json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
+    for (const char *c = text; *c; c++) {
+        unsigned high = read_escape(c);
+        if ((high & 0xfc00) == 0xd800) {
+            printf("\\U%08X", 0x10000 + ((high & 0x3ff) << 10 | (read_escape(c + ESCAPE_LENGTH) & 0x3ff)));
+            c += 2 * ESCAPE_LENGTH - 1;
+        } else if (*c == '\\') {
+            printf("\\%c", *++c);
+        } else {
+            *c == '\x7f' ? fputs("\\x7f", stdout) : putchar(*c);
+        }
+    }
+    putchar('\n');
+}
+
 static void print_mapping(json_t *mapping, int indent) {
     const char *key;
     json_t *value;
@@ -84,12 +108,7 @@ static void print_mapping(json_t *mapping, int indent) {
         AUTO(free) char *shown = is_plain_key(key) ? xstrdup(key) : json_to_text(name);
         bool nests = json_object_size(value) > 0;
         printf("%*s%s:%c", indent, "", shown, nests ? '\n' : ' ');
-        if (nests) {
-            print_mapping(value, indent + 2);
-        } else {
-            json_dumpf(value, stdout, JSON_ENCODE_ANY);
-            putchar('\n');
-        }
+        nests ? print_mapping(value, indent + 2) : print_flow_value(value);
     }
 }
 

@@ -11,7 +11,7 @@ import yaml
 
 from harness.control_plane import write_kubeconfig
 from harness.paths import FERRULECTL
-from harness.process import Process, run
+from harness.process import run
 from harness.wait import wait_for
 
 OPERATION = "FerruleOperation"
@@ -22,17 +22,6 @@ def hosts(api):
     for name, rack in [("n01", "a"), ("n02", "b")]:
         api.new("FerruleHost", name, {"labels": {"rack": rack}}, spec={"user": name})
     api.new("FerruleHost", "unapproved", {"labels": {"rack": "c"}})
-
-
-@pytest.fixture
-def start(kubeconfig, tmp_path, cleanup):
-    def spawn(*arguments):
-        command = ["env", "--default-signal=INT", FERRULECTL, "--kubeconfig", kubeconfig, *arguments]
-        process = Process(command, tmp_path / "ferrulectl.log")
-        cleanup.callback(process.kill)
-        return process
-
-    return spawn
 
 
 def only_operation(api):
@@ -91,7 +80,7 @@ def test_hosts_that_are_not_there_order_nothing(api, ferrulectl):
 
 
 def test_a_dry_run_needs_no_cluster_and_prints_what_would_be_made(api, ferrulectl, control_plane):
-    parameters = {"on": "no", "text": "$(é😀)\n'\"#: "}
+    parameters = {"on": "no", "text": "$(é😀)\\uD83D\x7f\x9b\n'\"#: "}
     arguments = ["run", "Fix_It.sh", "-n", api.namespace, "--no-drain", "--max-unavailable=2", "--max-failures=1"]
     arguments += ["--timeout=10m", "-l", "rack==a, !gpu,a.example/b notin (x, y)", "-l", "rack=a,role!=db"]
     arguments += [f"--param={name}={value}" for name, value in parameters.items()]
@@ -109,7 +98,10 @@ def test_a_dry_run_needs_no_cluster_and_prints_what_would_be_made(api, ferrulect
                 {"key": "role", "operator": "NotIn", "values": ["db"]},
             ],
         },
-        **{"drain": False, "maxUnavailable": 2, "maxFailures": 1, "timeoutSeconds": 600},
+        "drain": False,
+        "maxUnavailable": 2,
+        "maxFailures": 1,
+        "timeoutSeconds": 600,
     }
     control_plane.kubectl("apply", "-f", "-", input=text)
     made = json.loads(ferrulectl(*arguments, "--no-wait", "--json").stdout)
@@ -117,8 +109,8 @@ def test_a_dry_run_needs_no_cluster_and_prints_what_would_be_made(api, ferrulect
     assert [operation["spec"] for operation in api.list(OPERATION)] == [printed["spec"]] * 2
 
 
-def test_progress_is_a_line_for_each_change(api, start, ferrulectl):
-    command = start("reboot", "n01", "host/n02", "n01")
+def test_progress_is_a_line_for_each_change(api, start_ferrulectl, ferrulectl):
+    command = start_ferrulectl("reboot", "n01", "host/n02", "n01")
     name = only_operation(api)
     assert api.get(OPERATION, name)["spec"]["hostNames"] == ["n01", "n02"]
     queued = ("n02", "Pending", "Queued")
@@ -143,8 +135,8 @@ def test_progress_is_a_line_for_each_change(api, start, ferrulectl):
     assert explained.returncode == 1 and f"ferrulectl -n {api.namespace} logs n02 --operation" in explained.stdout
 
 
-def test_an_interrupt_leaves_the_operation_and_says_how_to_suspend_it(api, start, ferrulectl):
-    command = start("reboot", "--all")
+def test_an_interrupt_leaves_the_operation_and_says_how_to_suspend_it(api, start_ferrulectl, ferrulectl):
+    command = start_ferrulectl("reboot", "--all")
     name = only_operation(api)
     wait_for(lambda: "still waiting: No ferrule-controller has handled FerruleOperation" in command.output())
     command.signal(signal.SIGINT)
@@ -155,8 +147,8 @@ def test_an_interrupt_leaves_the_operation_and_says_how_to_suspend_it(api, start
     assert "has not ended yet" in ferrulectl("wait", f"fo/{name}", "--timeout", "0", check=False).stderr
 
 
-def test_wait_sees_an_operation_come_and_go(api, start):
-    command = start("wait", "operation/later")
+def test_wait_sees_an_operation_come_and_go(api, start_ferrulectl):
+    command = start_ferrulectl("wait", "operation/later")
     wait_for(lambda: "no such operation yet" in command.output())
     api.new(OPERATION, "later", spec={"hostNames": ["n01"], "reboot": {}})
     write_status(api, "later", "Running", ("n01", "Running", "Rebooting"))
@@ -166,10 +158,10 @@ def test_wait_sees_an_operation_come_and_go(api, start):
     assert "deleted before it ended" in command.output() and "carries on" not in command.output()
 
 
-def test_logs_leave_no_operation_behind(api, start, ferrulectl):
+def test_logs_leave_no_operation_behind(api, start_ferrulectl, ferrulectl):
     assert "No ferrule-controller has handled" in ferrulectl("logs", "n01", check=False).stderr
     assert api.list(OPERATION) == []
-    command = start("logs", "n01")
+    command = start_ferrulectl("logs", "n01")
     only_operation(api)
     command.signal(signal.SIGTERM)
     assert (command.wait(), api.list(OPERATION)) == (-signal.SIGTERM, [])

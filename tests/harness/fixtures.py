@@ -21,7 +21,7 @@ from harness.controller import Controller
 from harness.host import Host
 from harness.isolation import enter_private_network, memory_folder
 from harness.paths import FERRULECTL, MANIFESTS
-from harness.process import Argument, run, sanitizer_environment
+from harness.process import Argument, Process, run, sanitizer_environment
 from harness.proxy import Proxy
 
 _LOG_LINES_SHOWN = 30
@@ -132,6 +132,19 @@ def ferrulectl(kubeconfig: Path) -> Callable[..., subprocess.CompletedProcess[st
         return run(FERRULECTL, *arguments, env={"KUBECONFIG": str(kubeconfig), **(env or {})}, **options)
 
     return call
+
+
+@pytest.fixture
+def start_ferrulectl(kubeconfig: Path, tmp_path: Path, cleanup: contextlib.ExitStack) -> Callable[..., Process]:
+    """The same in the background, where it obeys SIGINT even if the test run ignores it."""
+
+    def start(*arguments: Argument) -> Process:
+        command: list[Argument] = ["env", "--default-signal=INT", FERRULECTL, "--kubeconfig", kubeconfig, *arguments]
+        started = Process(command, tmp_path / "ferrulectl.log")
+        cleanup.callback(started.kill)
+        return started
+
+    return start
 
 
 @pytest.fixture

@@ -24,12 +24,15 @@ static const char healthy[] = "{"
     "  'spec': {'user': 'u', 'assignment': {'id': 'a1', 'machine': 'fm', 'cluster': 'prod'}},"
     "  'status': {'phase': 'Provisioned', 'nodeRef': {'name': 'n'}, 'providerID': 'ferrule://metal/h', 'conditions':"
     "    ['Approved', 'Connected', 'ChecksPassed', 'MachinePresent', 'Bootstrapped', 'NodeLinked', 'Released']}},"
+    "'ferruleoperations': {'metadata': {'name': 'o'}, 'spec': {'reboot': {}},"
+    "  'status': {'phase': 'Succeeded', 'conditions': ['Succeeded']}},"
     "'ferrulereports': {'metadata': {'name': 'h'}, 'status': {'node': {'name': 'n'}}}}";
 
 #define DELETED "metadata.deletionTimestamp': '2026-01-01T11:00:00Z'"
 #define PAUSED "metadata.annotations': {'" ANNOTATION_PAUSED "': ''}"
 #define NO_NODE_REF "'machines.status.nodeRef': null"
 #define RELEASING "'machines." DELETED ", 'ferrulehosts.spec.assignment.release': {'cleanup': 'Reset'}"
+#define RUNNING "'ferruleoperations.status.phase': 'Running'"
 #define FREE "'ferrulehosts.spec.assignment': null"
 
 static const struct {
@@ -116,6 +119,20 @@ static const struct {
      "kubectl -n metal describe machine m", "Make room in the disruption budget, or set a limit. See what holds the Machine."},
     {"host/h", RELEASING ", 'ferrulehosts:Connected': 'HeartbeatLost', 'ferrulehosts:Released': 'AwaitingHost'",
      "Broken release AwaitingHost", "ferrulectl -n metal release --force h"},
+
+    {"operation/o", "", "OK"},
+    {"operation/o", RUNNING ", 'ferruleoperations.metadata.generation': 1", "Waiting controller NotObserved"},
+    {"operation/o", RUNNING ", 'ferruleoperations.spec.suspend': true", "Broken operation Suspended",
+     "kubectl -n metal patch ferruleoperation o --type merge -p '{\"spec\":{\"suspend\":false}}'"},
+    {"operation/o", "'ferruleoperations.status.phase': 'Failed', 'ferruleoperations:Succeeded': 'NoHostsSelected'",
+     "Broken operation NoHostsSelected", "kubectl -n metal get ferrulehosts --show-labels"},
+    {"operation/o", RUNNING ", 'ferruleoperations.status.hosts': [{'name': 'h', 'phase': 'Running',"
+     "'reason': 'WaitingForNode'}]", "Waiting hosts WaitingForNode", "ferrulectl -n metal logs h -u kubelet"},
+    {"operation/o", RUNNING ", 'ferruleoperations.status.failed': 1, 'ferruleoperations.status.hosts':"
+     "[{'name': 'g', 'phase': 'Running'}, {'name': 'h', 'phase': 'Failed', 'reason': 'TimedOut'}]",
+     "Broken hosts TimedOut", "ferrulectl -n metal explain host/h"},
+    {"host/h", "'ferrulehosts.status.drain': {'message': 'a pod remains'}", "Waiting drain DrainingNode"},
+    {"host/h", "'ferrulehosts.status.drain.done': true, 'ferrulereports.status.redirect.reason': 'Any'", "OK"},
 };
 /* clang-format on */
 
