@@ -8,6 +8,8 @@ ferrule_agent_LDADD = libagent.a $(host_libs)
 
 libhost_a_SOURCES =
 libagent_a_SOURCES = \
+	agent/announce.c \
+	agent/announce.h \
 	agent/daemon.c \
 	agent/daemon.h \
 	agent/status_socket.c \
@@ -26,5 +28,6 @@ include agent/host/Makefile.inc
 include agent/inventory/Makefile.inc
 include agent/leftovers/Makefile.inc
 include agent/orders/Makefile.inc
+include agent/profiles/Makefile.inc
 include agent/systemd/Makefile.inc
 include agent/work/Makefile.inc

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <systemd/sd-daemon.h>
 
+#include "agent/announce.h"
 #include "agent/cluster/kubeconfig.h"
 #include "agent/cluster/uplink.h"
 #include "agent/exec/relay.h"
@@ -14,6 +15,7 @@
 #include "agent/host/state.h"
 #include "agent/orders/kinds.h"
 #include "agent/orders/worker.h"
+#include "agent/profiles/keeper.h"
 #include "agent/status_socket.h"
 #include "agent/work/runner.h"
 #include "lib/base/errand.h"
@@ -42,6 +44,7 @@ typedef struct Daemon {
     IdentityStore identity;
     Systemd *systemd;
     Executor executor;
+    ProfileKeeper *profiles;
     Hardware *hardware;
     Worker *worker;
     Uplink *uplink;
@@ -75,6 +78,7 @@ static void fill_report(const Daemon *daemon, ReportStatus *report) {
     schema_copy(&report_status_schema, &borrowed, report);
     report->agent_version = xstrdup(PACKAGE_VERSION);
     worker_describe(daemon->worker, report);
+    profile_keeper_describe(daemon->profiles, report);
 }
 
 static json_t *build_report(void *userdata) {
@@ -91,24 +95,6 @@ static void describe(AgentStatus *status, void *userdata) {
     uplink_describe(daemon->uplink, status);
     status->connection.kubeconfig = kubeconfig_path(daemon->options.kubeconfig);
     status->configuration_error = xstrdup(daemon->config_error ?: daemon->kubeconfig_error);
-}
-
-/* One line for the log and for `systemctl status`, when it changes. */
-static void announce(Daemon *daemon) {
-    AUTO(agent_status_clear) AgentStatus status = {0};
-    describe(&status, daemon);
-    const ConnectionStatus *connection = &status.connection;
-    AUTO(free) char *key = xasprintf("%d %d %s", status.report.ready, connection->state, connection->reason ?: "");
-    if (streq(key, daemon->announced))
-        return;
-    string_set(&daemon->announced, key);
-
-    AUTO(free) char *line =
-        xasprintf("%s; %s: %s", status.report.ready ? "Ready" : "Not ready", connection_state_names[connection->state],
-                  connection->message ?: connection->server);
-    log_at(connection->state == CONNECTION_DISCONNECTED ? LOG_WARNING : LOG_INFO, "%s", line);
-    sd_notifyf(false, "STATUS=%s", line);
-    malloc_trim(0);
 }
 
 /* Passes what each part knows on to those that depend on it. */
@@ -134,11 +120,14 @@ static void refresh(void *userdata) {
     Daemon *daemon = userdata;
     share_facts(daemon);
     uplink_refresh(daemon->uplink);
-    announce(daemon);
+    AUTO(agent_status_clear) AgentStatus status = {0};
+    describe(&status, daemon);
+    announce_status(&status, &daemon->announced);
 }
 
 static void on_host(const Host *host, KubeClient *client, void *userdata) {
     Daemon *daemon = userdata;
+    profile_keeper_set_host(daemon->profiles, host, client);
     worker_set_host(daemon->worker, host, client);
     /* A host that cannot be seen keeps the orders that it had. */
     if (!host)
@@ -196,17 +185,25 @@ static void reload_kubeconfig(void *userdata) {
         uplink_set_kubeconfig(daemon->uplink, &kubeconfig);
 }
 
+static void on_profiles(void *userdata) {
+    Daemon *daemon = userdata;
+    hardware_set_settings(daemon->hardware, &daemon->config.hardware);
+    uplink_reload(daemon->uplink);
+    refresh(daemon);
+}
+
+static bool is_checking(void *userdata) {
+    return hardware_is_busy(((const Daemon *)userdata)->hardware);
+}
+
 static int on_reload_signal(UNUSED sd_event_source *source, UNUSED const struct signalfd_siginfo *info,
                             void *userdata) {
     Daemon *daemon = userdata;
     sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%ju", (uintmax_t)clock_monotonic());
     Error error;
-    AgentConfig config = {0};
-    int r = agent_config_load(daemon->options.config, &config, &error);
+    int r = profile_keeper_reload(daemon->profiles, &error);
     note_reload(&daemon->config_error, r, &error);
     if (r >= 0) {
-        agent_config_clear(&daemon->config);
-        daemon->config = config;
         hardware_set_settings(daemon->hardware, &daemon->config.hardware);
         log_info("reloaded the configuration");
     }
@@ -246,6 +243,14 @@ static int open_state(Daemon *daemon, Error *error) {
     return identity_store_open(&daemon->identity, daemon->options.state_dir, &inventory, error);
 }
 
+static int load_profiles(Daemon *daemon, Error *error) {
+    const ProfileKeeperOptions options = {
+        daemon->options.config, daemon->options.state_dir, &daemon->config, on_profiles, is_checking, refresh, daemon,
+    };
+    daemon->profiles = profile_keeper_new(daemon->loop, &options);
+    return profile_keeper_reload(daemon->profiles, error);
+}
+
 static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
     daemon->boot_id = file_read_trimmed("/proc/sys/kernel/random/boot_id") ?: xstrdup("");
     read_local_files(daemon);
@@ -257,6 +262,7 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
         .facts = &daemon->facts,
         .state_dir = daemon->options.state_dir,
         .hooks_dir = daemon->options.hooks_dir,
+        .profile_hooks = profile_keeper_hooks(daemon->profiles),
         .systemd = daemon->systemd,
         .executor = &daemon->executor,
         .changed = refresh,
@@ -271,6 +277,7 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
         .boot_id = daemon->boot_id,
         .state_dir = daemon->options.state_dir,
         .hooks_dir = daemon->options.hooks_dir,
+        .profile_hooks = profile_keeper_hooks(daemon->profiles),
         .executor = &daemon->executor,
         .changed = on_work,
         .userdata = daemon,
@@ -295,7 +302,7 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
 static int run(Daemon *daemon, Error *error) {
     int r = loop_new(&daemon->loop, error) ?: loop_exit_on_signals(daemon->loop, error);
     r = r ?: agent_config_load(daemon->options.config, &daemon->config, error);
-    r = r ?: open_state(daemon, error);
+    r = r ?: open_state(daemon, error) ?: load_profiles(daemon, error);
     if (r < 0)
         return r;
 
@@ -334,6 +341,7 @@ static void daemon_clear(Daemon *daemon) {
     uplink_free(daemon->uplink);
     worker_free(daemon->worker);
     hardware_free(daemon->hardware);
+    profile_keeper_free(daemon->profiles);
     executor_clear(&daemon->executor);
     systemd_free(daemon->systemd);
     file_watch_free(daemon->kubelet_watch);

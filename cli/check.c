@@ -25,6 +25,7 @@ static int check_here(Cli *cli, ReportStatus *ret, Error *error) {
         .facts = &facts,
         .state_dir = local.state_dir,
         .hooks_dir = command_line_value(&cli->line, "hooks-dir"),
+        .profile_hooks = &local.profile_hooks,
         .systemd = systemd,
         .executor = &children,
         .read_only = true,

@@ -15,7 +15,8 @@
 MUST_USE int local_ask_agent_first(const Cli *cli, const char *route, json_t **ret, Error *error);
 
 typedef struct Local {
-    AgentConfig config;
+    AgentConfig config; /* with the stored profiles */
+    StringMap profile_hooks;
     const char *state_dir;
 } Local;
 

@@ -82,12 +82,18 @@ int agent_config_apply(AgentConfig *config, const YamlNode *file, Error *error) 
     return r ?: work_settings_validate(file, error);
 }
 
-static int apply_file(AgentConfig *config, const char *path, Error *error) {
-    AUTO(yaml_tree_clear) YamlNode file = {0};
-    return yaml_tree_read_file(path, &file, error) ?: agent_config_apply(config, &file, error);
+/* Whether a file is valid does not depend on what it is laid over. */
+static int add_file(ConfigFiles *files, const char *path, Error *error) {
+    AUTO(free) char *source = xstrdup(path);
+    AUTO(yaml_tree_clear) YamlNode tree = {0};
+    AUTO(agent_config_clear) AgentConfig scratch = {0};
+    int r = yaml_tree_read_file(source, &tree, error) ?: agent_config_apply(&scratch, &tree, error);
+    if (r >= 0)
+        *LIST_APPEND(files) = (ConfigFile){TAKE(source), TAKE(tree)};
+    return r;
 }
 
-static int apply_drop_ins(AgentConfig *config, const char *main_path, Error *error) {
+static int add_drop_ins(ConfigFiles *files, const char *main_path, Error *error) {
     AUTO(free) char *parent = file_folder_of(main_path);
     AUTO(free) char *folder = xasprintf("%s/agent.d", parent);
     AUTO(string_list_clear) StringList names = {0};
@@ -95,19 +101,42 @@ static int apply_drop_ins(AgentConfig *config, const char *main_path, Error *err
     FOR_EACH(name, &names) {
         AUTO(free) char *path = xasprintf("%s/%s", folder, *name);
         if (r >= 0 && text_has_suffix(*name, ".yaml"))
-            r = apply_file(config, path, error);
+            r = add_file(files, path, error);
     }
     return r;
 }
 
-int agent_config_load(const char *path, AgentConfig *ret, Error *error) {
-    AUTO(agent_config_clear) AgentConfig config = {0};
-    agent_config_set_defaults(&config);
-    int r = apply_file(&config, path ?: PATH_CONFIGURATION, error);
+int config_files_read(const char *path, ConfigFiles *ret, Error *error) {
+    AUTO(config_files_clear) ConfigFiles files = {0};
+    int r = add_file(&files, path ?: PATH_CONFIGURATION, error);
     if (r == 0 || (r == -ENOENT && !path))
-        r = apply_drop_ins(&config, path ?: PATH_CONFIGURATION, error);
+        r = add_drop_ins(&files, path ?: PATH_CONFIGURATION, error);
     if (r < 0)
         return r;
-    *ret = TAKE(config);
+    *ret = TAKE(files);
+    return 0;
+}
+
+void config_files_apply(const ConfigFiles *files, AgentConfig *config) {
+    FOR_EACH(file, files)
+        if (agent_config_apply(config, &file->tree, NULL) < 0)
+            abort(); /* it was checked when it was read */
+}
+
+void config_files_clear(ConfigFiles *files) {
+    FOR_EACH(file, files) {
+        yaml_tree_clear(&file->tree);
+        free(file->path);
+    }
+    free(TAKE(*files).items);
+}
+
+int agent_config_load(const char *path, AgentConfig *ret, Error *error) {
+    AUTO(config_files_clear) ConfigFiles files = {0};
+    int r = config_files_read(path, &files, error);
+    if (r < 0)
+        return r;
+    agent_config_set_defaults(ret);
+    config_files_apply(&files, ret);
     return 0;
 }

@@ -32,8 +32,20 @@ DECLARE_SCHEMA(agent_config, AgentConfig)
  * which need not exist. `ret` starts zeroed, and stays so on failure. Errors read "FILE:LINE: cause". */
 MUST_USE int agent_config_load(const char *path, AgentConfig *ret, Error *error);
 
+/* The same files, checked and kept, so that they can be laid over changing profiles without being read again. */
+typedef struct ConfigFile {
+    char *path;
+    YamlNode tree;
+} ConfigFile;
+typedef LIST_OF(ConfigFile) ConfigFiles;
+
+MUST_USE int config_files_read(const char *path, ConfigFiles *ret, Error *error);
+void config_files_apply(const ConfigFiles *files, AgentConfig *config);
+void config_files_clear(ConfigFiles *files);
+DEFINE_AUTO_CLEAR(ConfigFiles, config_files_clear)
+
 KubeClientOptions agent_config_client_options(const AgentConfig *config);
 
-/* The two steps of the above, for text that is in memory. */
+/* The two steps of a load, for text that is in memory. */
 void agent_config_set_defaults(AgentConfig *config);
 MUST_USE int agent_config_apply(AgentConfig *config, const YamlNode *file, Error *error);

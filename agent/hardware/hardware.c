@@ -321,7 +321,7 @@ Hardware *hardware_new(sd_event *loop, const HardwareOptions *options) {
     }
     hardware->inspector = inspector_new(
         options->executor, &(InspectorOptions){options->hooks_dir, options->read_only ? NULL : options->state_dir,
-                                               prepare_hook, on_findings, hardware});
+                                               prepare_hook, on_findings, hardware, options->profile_hooks});
     hardware->prober = prober_new(loop, options->systemd, &hardware->probed, on_probed, hardware);
     hardware->stale = SCAN_EVERYTHING;
     hardware->readings_due = hardware->outdated = true;

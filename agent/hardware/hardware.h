@@ -16,10 +16,11 @@ typedef struct HardwareOptions {
     const HardwareSettings *settings;
     const HostFacts *facts; /* may be NULL */
     const char *state_dir;
-    const char *hooks_dir;    /* NULL for the usual two */
-    Systemd *systemd;         /* borrowed; it must outlive the Hardware */
-    const Executor *executor; /* the same */
-    bool read_only;           /* for a look beside the agent: nothing is stored */
+    const char *hooks_dir;          /* NULL for the usual two */
+    Systemd *systemd;               /* borrowed; it must outlive the Hardware */
+    const Executor *executor;       /* the same */
+    const StringMap *profile_hooks; /* the same, and may be NULL */
+    bool read_only;                 /* for a look beside the agent: nothing is stored */
     /* May be NULL. Called from the loop, never from a call below, once the state has changed. */
     void (*changed)(void *userdata);
     void *userdata;

@@ -26,8 +26,14 @@ typedef struct HookSettings {
 DECLARE_SCHEMA(hook_settings, HookSettings)
 
 /* Adds the paths of the stage's hooks to `out`, in the order in which they run. `hooks_dir` is NULL for the usual two
- * folders. Whether a file is safe to run is judged when it is run. */
-MUST_USE int hooks_find(const char *hooks_dir, HookStage stage, StringList *out, Error *error);
+ * folders. `profile_hooks`, which may be NULL, has paths by hook_key(). Whether a file is safe to run is judged when it
+ * is run. */
+MUST_USE int hooks_find(const char *hooks_dir, const StringMap *profile_hooks, HookStage stage, StringList *out,
+                        Error *error);
+/* "STAGE.d/NAME"; allocated. */
+char *hook_key(const char *stage, const char *name);
+/* What editors and package managers leave beside a file. */
+bool hook_name_is_a_leftover(const char *name);
 
 /* Fails, saying why, for a file that would not be run. */
 MUST_USE int hook_check(const char *path, Error *error);

@@ -109,7 +109,8 @@ static void begin_round(Inspector *inspector) {
     inspector->busy = true;
     inspector->next = 0;
     string_list_clear(&inspector->round);
-    if (hooks_find(inspector->hooks_dir, HOOK_INSPECT, &inspector->round, &error) < 0) {
+    if (hooks_find(inspector->hooks_dir, inspector->options.profile_hooks, HOOK_INSPECT, &inspector->round, &error) <
+        0) {
         AUTO(free) char *message = text_clean_line(error.message, CHECK_MAX_MESSAGE_BYTES);
         record_failure(inspector, "folder", message, NULL);
         return;

@@ -17,6 +17,7 @@ typedef struct InspectorOptions {
     json_t *(*prepare)(HookRequest *request, void *userdata);
     void (*changed)(void *userdata);
     void *userdata;
+    const StringMap *profile_hooks; /* borrowed, and read at each round; may be NULL */
 } InspectorOptions;
 
 typedef struct Inspector Inspector;

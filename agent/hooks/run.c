@@ -106,19 +106,12 @@ static StringMap make_environment(const HookRequest *request) {
     return environment;
 }
 
-/* The kernel would only say that the file does not exist, or has the wrong format. */
 static int check_first_line(const char *path, Error *error) {
     char start[256] = "";
     AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0 || read(fd, start, sizeof start - 1) < 0)
         return error_set_errno(error, errno, "%s", path);
-    if (text_after_prefix(start, "\xef\xbb\xbf"))
-        return error_set(error, ENOEXEC, "%s starts with a byte-order mark", path);
-    if (text_after_prefix(start, "#!") && start[strcspn(start, "\r\n")] == '\r')
-        return error_set(error, ENOEXEC, "%s has Windows line ends (CRLF)", path);
-    if (!text_after_prefix(start, "#!") && !text_after_prefix(start, "\177ELF"))
-        return error_set(error, ENOEXEC, "%s does not start with #!", path);
-    return 0;
+    return trust_check_start(path, start, error);
 }
 
 int hook_check(const char *path, Error *error) {

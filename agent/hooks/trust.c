@@ -39,3 +39,13 @@ static int check_path(const char *path, unsigned links, Error *error) {
 int trust_check_program(const char *path, Error *error) {
     return check_path(path, 0, error);
 }
+
+int trust_check_start(const char *name, const char *start, Error *error) {
+    if (text_after_prefix(start, "\xef\xbb\xbf"))
+        return error_set(error, ENOEXEC, "%s starts with a byte-order mark", name);
+    if (text_after_prefix(start, "#!") && start[strcspn(start, "\r\n")] == '\r')
+        return error_set(error, ENOEXEC, "%s has Windows line ends (CRLF)", name);
+    if (!text_after_prefix(start, "#!") && !text_after_prefix(start, "\177ELF"))
+        return error_set(error, ENOEXEC, "%s does not start with #!", name);
+    return 0;
+}

@@ -15,7 +15,7 @@ static int check_names(const HookOrder *order, Error *error) {
 static int find_hook(const Job *job, char **ret_path, Error *error) {
     const char *name = job->order.hook->name;
     AUTO(string_list_clear) StringList paths = {0}, names = {0};
-    int r = hooks_find(job->hooks_dir, HOOK_OPERATION, &paths, error);
+    int r = hooks_find(job->hooks_dir, &job->profile_hooks, HOOK_OPERATION, &paths, error);
     if (r < 0)
         return r;
     FOR_EACH(path, &paths) {

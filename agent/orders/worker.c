@@ -35,6 +35,8 @@ static Job make_job(const Worker *worker, const char *kind) {
         .hooks_dir = options->hooks_dir ? realpath(options->hooks_dir, NULL) ?: xstrdup(options->hooks_dir) : NULL,
         .inventory = schema_encode(&inventory_schema, options->inventory),
     };
+    FOR_EACH(hook, options->profile_hooks)
+        string_map_set(&job.profile_hooks, hook->key, hook->value);
     FOR_EACH(address, &options->inventory->addresses)
         string_list_add(&job.variables.addresses, address->address);
     schema_copy(&assignment_schema, worker->assignment ?: &(Assignment){0}, &job.variables.assignment);

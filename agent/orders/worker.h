@@ -17,6 +17,7 @@ typedef struct WorkerOptions {
     const char *boot_id;
     const char *state_dir;
     const char *hooks_dir; /* NULL for the usual two */
+    const StringMap *profile_hooks;
     const Executor *executor;
     /* Called from the loop, never from a call below, once a report has changed. `has_ended` says that work which may
      * have changed the host is over. */

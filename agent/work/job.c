@@ -17,6 +17,7 @@ DEFINE_SCHEMA(job_schema, Job,
     FIELD(Job, data, "data"),
     FIELD_STRUCT(Job, settings, "settings", bootstrap_settings_schema),
     FIELD(Job, hooks_dir, "hooksDir"),
+    FIELD(Job, profile_hooks, "profileHooks"),
     FIELD_STRUCT(Job, hook_settings, "hookSettings", hook_settings_schema),
     FIELD(Job, inventory, "inventory"));
 /* clang-format on */

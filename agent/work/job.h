@@ -21,6 +21,7 @@ typedef struct Job {
     char *data;          /* in base64 */
     BootstrapSettings settings;
     char *hooks_dir;
+    StringMap profile_hooks;
     HookSettings hook_settings;
     json_t *inventory;
 } Job;

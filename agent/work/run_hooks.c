@@ -61,7 +61,7 @@ static int run_hook_of_stage(const Run *run, HookStage stage, const char *path, 
 /* After a reboot all of them run again, since the reboot may have undone what an earlier one did. */
 int run_hooks(const Run *run, HookStage stage, Reason if_failed, Error *error) {
     AUTO(string_list_clear) StringList paths = {0};
-    if (hooks_find(run->job->hooks_dir, stage, &paths, error) < 0)
+    if (hooks_find(run->job->hooks_dir, &run->job->profile_hooks, stage, &paths, error) < 0)
         return run_save_error(run, if_failed, NULL, error);
     FOR_EACH(path, &paths) {
         int r = run_stop_requested() ? 0 : run_hook_of_stage(run, stage, *path, if_failed, error);

@@ -50,7 +50,7 @@ def test_a_host_joins_keeps_its_node_name_and_is_reset(assigner, api, control_pl
 
     assert assigner.bootstrap(JOIN) == {"id": assigner.id, "state": "Succeeded", "reason": "Bootstrapped"}
     assert api.get("Node", host.name)["spec"]["providerID"] == f"ferrule://{api.namespace}/{host.name}"
-    assert field(api.get("FerruleReport", host.name), "status.capabilities") == ["bootstrap", "adopt", "reboot"]
+    assert {"bootstrap", "adopt", "reboot"} <= set(field(api.get("FerruleReport", host.name), "status.capabilities"))
 
     host.set_hostname(f"{host.name}.example.test")
     host.reboot()
@@ -278,7 +278,7 @@ def test_a_host_that_only_reports_runs_nothing(assigner, api):
     assigner.host.restart_agent()
     assigner.start(runcmd(note("ran")))
     assigner.wait("Waiting", reason="ProvisioningDisabled")
-    assert not field(api.get("FerruleReport", assigner.host.name), "status.capabilities")
+    assert field(api.get("FerruleReport", assigner.host.name), "status.capabilities") == ["profiles"]
     assigner.release()
     assert assigner.notes() == []
 
