@@ -22,6 +22,10 @@ libcontroller_a_SOURCES = \
 	controller/host/lifecycle.h \
 	controller/host/machine_presence.c \
 	controller/host/machine_presence.h \
+	controller/host/profile_tally.c \
+	controller/host/profile_tally.h \
+	controller/host/profiles.c \
+	controller/host/profiles.h \
 	controller/host/summary.c \
 	controller/host/summary.h \
 	controller/host/view.h \
@@ -44,3 +48,4 @@ include controller/metrics/Makefile.inc
 include controller/machine/Makefile.inc
 include controller/operation/Makefile.inc
 include controller/provider/Makefile.inc
+include controller/remediation/Makefile.inc

@@ -5,10 +5,12 @@
 #include "controller/endpoints.h"
 #include "controller/enrollment/enrollment.h"
 #include "controller/host/hosts.h"
+#include "controller/host/profile_tally.h"
 #include "controller/machine/machine_controller.h"
 #include "controller/operation/operations.h"
 #include "controller/options.h"
 #include "controller/provider/provider.h"
+#include "controller/remediation/remediations.h"
 #include "controller/runtime/reconciler.h"
 #include "lib/api/names.h"
 #include "lib/base/log.h"
@@ -19,6 +21,8 @@
 typedef struct Parts {
     Hosts *hosts;
     Operations *operations;
+    ProfileTally *profile_tally;
+    Remediations *remediations;
     MachineController *machine_controller;
     Provider *provider;
     Enrollment *enrollment;
@@ -27,6 +31,8 @@ typedef struct Parts {
 static void parts_start(Parts *parts, Manager *manager, const ControllerOptions *options) {
     parts->hosts = hosts_new(manager);
     parts->operations = operations_new(manager);
+    parts->profile_tally = profile_tally_new(manager);
+    parts->remediations = remediations_new(manager);
     parts->machine_controller = options->machine_controller ? machine_controller_new(manager) : NULL;
     parts->provider = provider_new(manager);
     parts->enrollment = enrollment_new(manager, options->max_pending_hosts);
@@ -38,6 +44,8 @@ static void parts_stop(Parts *parts) {
     provider_free(parts->provider);
     enrollment_free(parts->enrollment);
     operations_free(parts->operations);
+    remediations_free(parts->remediations);
+    profile_tally_free(parts->profile_tally);
     hosts_free(parts->hosts);
 }
 

@@ -3,6 +3,7 @@
 #include "controller/host/dependents.h"
 #include "controller/host/health.h"
 #include "controller/host/lifecycle.h"
+#include "controller/host/profiles.h"
 #include "controller/host/summary.h"
 #include "lib/base/text.h"
 
@@ -79,7 +80,7 @@ static HostPhase free_host_phase(const HostStatus *status, const HostView *view,
         return HOST_PHASE_MAINTENANCE;
     bool ready = conditions_is_true(conditions, HOST_CONDITION_APPROVED) &&
                  conditions_is_true(conditions, HOST_CONDITION_CONNECTED) &&
-                 conditions_is_true(conditions, HOST_CONDITION_CHECKS_PASSED);
+                 conditions_is_true(conditions, HOST_CONDITION_CHECKS_PASSED) && !profiles_find_obstacle(status, view);
     return ready ? HOST_PHASE_AVAILABLE : HOST_PHASE_NOT_READY;
 }
 
@@ -135,8 +136,13 @@ static void add_ready(HostStatus *status, const HostView *view) {
             return;
         }
     }
-    conditions_add(&status->conditions, HOST_CONDITION_READY, CONDITION_TRUE, REASON_Ready,
-                   "The agent is connected, and no check fails.");
+    const Condition *profiles = profiles_find_obstacle(status, view);
+    if (profiles)
+        conditions_add_named(&status->conditions, HOST_CONDITION_READY, CONDITION_FALSE, profiles->reason, "%s",
+                             profiles->message);
+    else
+        conditions_add(&status->conditions, HOST_CONDITION_READY, CONDITION_TRUE, REASON_Ready,
+                       "The agent is connected, and no check fails.");
 }
 
 /* A build suffix, as in v1.34.3+k3s1, counts only if the Machine gives one. */
@@ -155,10 +161,18 @@ static void add_version_match(ConditionList *conditions, const Assignment *assig
                        running, assignment->version);
 }
 
+static void plan_profile_event(Plan *plan, const Host *host, const HostStatus *status) {
+    const Condition *before = conditions_find(&host->status.conditions, HOST_CONDITION_PROFILES_APPLIED),
+                    *now = conditions_find(&status->conditions, HOST_CONDITION_PROFILES_APPLIED);
+    if (now && now->status == CONDITION_FALSE && condition_reason(before) != condition_reason(now))
+        plan_event_named(plan, &host_kind, &host->meta, EVENT_WARNING, now->reason, "%s", now->message);
+}
+
 static void plan_events(Plan *plan, const HostView *view, const HostStatus *status) {
     static const char *const watched[] = {HOST_CONDITION_CONNECTED, HOST_CONDITION_HARDWARE_HEALTHY,
                                           HOST_CONDITION_NODE_LINKED};
     const Host *host = view->host;
+    plan_profile_event(plan, host, status);
     if (status->phase != host->status.phase) {
         const Condition *why = conditions_find(&status->conditions, status->phase == HOST_PHASE_PROVISIONED ||
                                                                             status->phase == HOST_PHASE_IN_USE
@@ -261,7 +275,9 @@ void host_decide(Plan *plan, const HostView *view) {
     };
     summary_fill(&status.summary, host, view->report);
     health_add_conditions(&status.conditions, view);
+    profiles_fill_status(&status, view);
     Lifecycle lifecycle = lifecycle_decide(&status, view);
+    lifecycle.rights.profiles = status.profiles;
     AUTO(link_clear) Link link = decide_link(&status.conditions, view, lifecycle.stage);
     bool linked = link.node && conditions_is_true(&status.conditions, HOST_CONDITION_NODE_LINKED);
     if (linked)

@@ -61,6 +61,8 @@ static json_t *role_rules(const HostView *view, const HostRights *rights) {
         rule("coordination.k8s.io", "leases", lease_name, json_pack("[s, s, s]", "get", "patch", "update")));
     if (!text_is_empty(rights->secret_name))
         json_array_append_new(rules, rule("", "secrets", rights->secret_name, json_pack("[s]", "get")));
+    FOR_EACH(profile, &rights->profiles)
+        json_array_append_new(rules, rule(FERRULE_GROUP, profile_kind.plural, profile->name, json_pack("[s]", "get")));
     /* Only once it is seen to be ours: a patch also reads a Secret. */
     const ObjectMeta *log = view->dependents.log;
     if (rights->writes_log && log)

@@ -21,6 +21,7 @@ const PlanFailure *dependents_failure(const HostView *view);
 typedef struct HostRights {
     const char *secret_name; /* the one Secret that it may read, or NULL */
     bool writes_log;
+    ProfileOrderList profiles; /* that it may read; borrowed */
 } HostRights;
 
 typedef struct DependentParts {

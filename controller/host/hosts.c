@@ -17,6 +17,7 @@ struct Hosts {
     KubeCache *bindings;
     KubeCache *logs;
     KubeCache *own_nodes;
+    KubeCache *profiles;
     MachineCaches machine_caches;
     Map heartbeats; /* by the Lease's key */
 };
@@ -104,10 +105,13 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
     AUTO(free) char *user = xasprintf("host/%s/%s", pass->namespace, pass->name);
     const char *cluster = host && host->spec.assignment ? host->spec.assignment->cluster : NULL;
     const Workload *workload = workloads_use(hosts->manager->workloads, user, pass->namespace, cluster);
-    if (!host || (cluster && machine_caches_are_loading(&hosts->machine_caches)))
+    /* A status that left the profiles out would take them off the host. */
+    if (!host || (cluster && machine_caches_are_loading(&hosts->machine_caches)) ||
+        !profiles_are_known(hosts->profiles))
         return;
 
     HostView view = {.pass = pass, .host = host, .machine = machine_presence_of(&hosts->machine_caches, host)};
+    view.profiles = *kube_cache_find(hosts->profiles, kube_index_by_namespace, pass->namespace);
     look_at_dependents(&view, hosts);
     look_for_nodes(&view, hosts, workload);
     host_decide(plan, &view);
@@ -182,6 +186,16 @@ static void on_workload(const Workload *workload, const Node *before, const Node
                                    kube_cache_find(hosts->hosts, host_index_by_workload, workload->key));
 }
 
+static void on_profile(const void *before, const void *after, void *userdata) {
+    Hosts *hosts = userdata;
+    const ObjectMeta *profile = after ?: before;
+    if (!profile)
+        reconciler_enqueue_all(hosts->reconciler, hosts->hosts);
+    else if (profile_change_concerns_hosts(before, after))
+        reconciler_enqueue_objects(hosts->reconciler,
+                                   kube_cache_find(hosts->hosts, kube_index_by_namespace, profile->namespace));
+}
+
 static KubeCache *need_cache(Hosts *hosts, const KubeKind *kind, KubeCacheChanged changed) {
     KubeCache *cache = manager_cache(hosts->manager, kind);
     if (changed) {
@@ -204,6 +218,8 @@ Hosts *hosts_new(Manager *manager) {
     hosts->bindings = need_cache(hosts, &role_binding_kind, on_grant);
     hosts->logs = need_cache(hosts, &log_secret_kind, on_log);
     hosts->own_nodes = need_cache(hosts, &node_kind, on_own_node);
+    hosts->profiles = manager_cache(manager, &profile_kind); /* its CRD may be absent */
+    kube_cache_subscribe(hosts->profiles, on_profile, hosts);
     machine_caches_init(&hosts->machine_caches, manager, hosts->reconciler);
     workloads_subscribe(manager->workloads, on_workload, hosts);
     return hosts;

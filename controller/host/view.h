@@ -4,6 +4,7 @@
 #include "controller/host/heartbeat.h"
 #include "controller/link/link.h"
 #include "controller/runtime/reconciler.h"
+#include "lib/api/profile.h"
 #include "lib/api/rbac.h"
 
 typedef enum NodeVisibility {
@@ -40,4 +41,5 @@ typedef struct HostView {
     const char *node_problem; /* for NODES_UNREACHABLE */
     LinkView link;
     MachinePresence machine;
+    KubeObjects profiles; /* all of its namespace; borrowed */
 } HostView;

@@ -14,7 +14,7 @@
 
 struct Provider {
     Manager *manager;
-    KubeCache *hosts, *reports, *namespaces, *crds;
+    KubeCache *hosts, *reports, *profiles, *namespaces, *crds;
     KubeCache *ferrule_machines, *ferrule_clusters, *templates;
     KubeCache *machines, *clusters; /* Cluster API may not be installed */
     Reconciler *machine_reconciler, *cluster_reconciler, *template_reconciler;
@@ -25,10 +25,19 @@ struct Provider {
     Timer survey_timer;
 };
 
+static Candidate make_candidate(const Provider *provider, const Host *host) {
+    const ObjectMeta *meta = &host->meta;
+    return (Candidate){
+        .host = host,
+        .report = kube_cache_get(provider->reports, meta->namespace, meta->name),
+        .profiles = *kube_cache_find(provider->profiles, kube_index_by_namespace, meta->namespace),
+    };
+}
+
 static Candidate find_candidate(const char *namespace, const char *name, void *userdata) {
     const Provider *provider = userdata;
     const Host *host = kube_cache_get(provider->hosts, namespace, name);
-    return (Candidate){host, host ? kube_cache_get(provider->reports, namespace, name) : NULL};
+    return host ? make_candidate(provider, host) : (Candidate){0};
 }
 
 static void list_candidates(const char *namespace, const StringMap *labels, CandidateList *out, void *userdata) {
@@ -39,10 +48,8 @@ static void list_candidates(const char *namespace, const StringMap *labels, Cand
         if (labelled->count < hosts->count)
             hosts = labelled;
     }
-    FOR_EACH(object, hosts) {
-        const Host *host = *object;
-        *LIST_APPEND(out) = (Candidate){host, kube_cache_get(provider->reports, namespace, host->meta.name)};
-    }
+    FOR_EACH(host, hosts)
+        *LIST_APPEND(out) = make_candidate(provider, *host);
 }
 
 static void wake_machine(const char *namespace, const char *name, void *userdata) {
@@ -113,7 +120,8 @@ static void reconcile_machine(const Pass *pass, Plan *plan, void *userdata) {
     Provider *provider = userdata;
     const FerruleMachine *self = kube_cache_get(provider->ferrule_machines, pass->namespace, pass->name);
     bool stays_in_pool = false;
-    if (self && manager_handles(provider->manager, &self->meta) && knows_cluster_api(provider)) {
+    if (self && manager_handles(provider->manager, &self->meta) && knows_cluster_api(provider) &&
+        profiles_are_known(provider->profiles)) {
         AUTO(free) char *id = random_id();
         PoolContext context = {provider->pool, pass};
         FerruleMachineView view = gather_machine_view(provider, self);
@@ -204,6 +212,16 @@ static void wake_everything(const Provider *provider) {
     reconciler_enqueue_all(provider->cluster_reconciler, provider->ferrule_clusters);
 }
 
+static void on_profile(const void *before, const void *after, void *userdata) {
+    Provider *provider = userdata;
+    const ObjectMeta *profile = after ?: before;
+    if (!profile)
+        wake_everything(provider);
+    else if (profile_change_concerns_hosts(before, after))
+        FOR_EACH(host, kube_cache_find(provider->hosts, kube_index_by_namespace, profile->namespace))
+            on_host_or_report(*host, *host, provider);
+}
+
 static void on_machine(const void *before, const void *after, void *userdata) {
     const Machine *machine = after ?: before;
     if (!machine)
@@ -254,6 +272,7 @@ Provider *provider_new(Manager *manager) {
         .manager = manager,
         .hosts = manager_cache(manager, &host_kind),
         .reports = manager_cache(manager, &report_kind),
+        .profiles = manager_cache(manager, &profile_kind),
         .namespaces = manager_cache(manager, &namespace_kind),
         .crds = manager_cache(manager, &crd_kind),
         .ferrule_machines = manager_cache(manager, &ferrule_machine_kind),
@@ -278,6 +297,7 @@ Provider *provider_new(Manager *manager) {
 
     kube_cache_subscribe(provider->hosts, on_host_or_report, provider);
     kube_cache_subscribe(provider->reports, on_report, provider);
+    kube_cache_subscribe(provider->profiles, on_profile, provider);
     kube_cache_subscribe(provider->machines, on_machine, provider);
     kube_cache_subscribe(provider->clusters, on_cluster, provider);
     kube_cache_subscribe(provider->ferrule_clusters, on_ferrule_cluster, provider);

@@ -76,6 +76,9 @@ static char *require_free(const Demand *demand, const Candidate *candidate) {
     if (demand->spec->adopt ? phase == HOST_PHASE_IN_USE || phase == HOST_PHASE_PROVISIONED
                             : phase == HOST_PHASE_AVAILABLE)
         return NULL;
+    const Condition *profiles = conditions_find(&host->status.conditions, HOST_CONDITION_PROFILES_APPLIED);
+    if (phase == HOST_PHASE_NOT_READY && profiles && profiles->status == CONDITION_FALSE)
+        return xasprintf("its profiles do not apply: %s", profiles->reason ?: "");
     return xasprintf("phase is %s", host_phase_names[phase]);
 }
 
@@ -86,10 +89,22 @@ static char *require_capability(const Demand *demand, const Candidate *candidate
     return xasprintf("the agent lacks the capability %s: it has provisioning: false, or is too old", needed);
 }
 
+/* Judged from the profiles themselves, since the host's status lags behind a new one. */
+static char *require_profiles(UNUSED const Demand *demand, const Candidate *candidate) {
+    const ReportStatus *report = &candidate->report->status;
+    FOR_EACH(object, &candidate->profiles) {
+        const Profile *profile = *object;
+        if (profile_selects(profile, candidate->host) && profile_state(profile, report) != PROFILE_APPLIED)
+            return xasprintf("the profile %s is not applied: see the condition ProfilesApplied", profile->meta.name);
+    }
+    const char *stale = profiles_find_stale(&candidate->profiles, candidate->host, report);
+    return stale ? xasprintf("the profile %s is not yet removed", stale) : NULL;
+}
+
 /* What a host is comes before what state it is in, so that the count of busy hosts is of those worth freeing. */
 static const Requirement requirements[] = {
     require_name,     require_labels, require_failure_domain, require_report,
-    require_hardware, require_free,   require_capability,
+    require_hardware, require_free,   require_capability,     require_profiles,
 };
 
 typedef struct Misfit {

@@ -4,12 +4,14 @@
 
 #include "controller/provider/demand.h"
 #include "lib/api/host.h"
+#include "lib/api/profile.h"
 #include "lib/api/report.h"
 
 typedef struct Candidate {
     const Host *host;
     const Report *report; /* may be NULL */
     bool reserved;        /* another machine is claiming it just now */
+    KubeObjects profiles; /* all of its namespace; borrowed */
 } Candidate;
 typedef LIST_OF(Candidate) CandidateList;
 

@@ -54,6 +54,11 @@ bool profiles_are_known(const KubeCache *profiles) {
     return state->synced || state->problem_status == 404;
 }
 
+bool profile_change_concerns_hosts(const Profile *before, const Profile *after) {
+    return !before || !after || before->meta.generation != after->meta.generation ||
+           !streq(before->meta.uid, after->meta.uid) || !streq(before->version.text, after->version.text);
+}
+
 bool profile_selects(const Profile *profile, const Host *host) {
     return host->spec.user && !meta_is_deleting(&profile->meta) &&
            label_selector_matches(&profile->host_selector, &host->meta.labels);

@@ -58,6 +58,8 @@ extern const KubeKind profile_kind;
 
 /* Whether the cache can say which profiles there are. Without their CRD there are none. */
 bool profiles_are_known(const KubeCache *profiles);
+/* False for a change of the status alone. One of the two may be NULL. */
+bool profile_change_concerns_hosts(const Profile *before, const Profile *after);
 /* The profile must be of the host's namespace, here and below. */
 bool profile_selects(const Profile *profile, const Host *host);
 

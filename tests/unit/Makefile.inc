@@ -21,7 +21,9 @@ unit_tests += \
 	tests/unit/test_machine_lifecycle \
 	tests/unit/test_machine_phase \
 	tests/unit/test_plan \
+	tests/unit/test_profiles \
 	tests/unit/test_provider_decide \
+	tests/unit/test_remediation \
 	tests/unit/test_resolve \
 	tests/unit/test_yaml
 
@@ -39,6 +41,8 @@ tests_unit_test_machine_contract_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_lifecycle_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_phase_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_plan_LDADD = libcontroller.a $(test_libs)
+tests_unit_test_profiles_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_provider_decide_LDADD = libcontroller.a $(test_libs)
+tests_unit_test_remediation_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=rank_compare
