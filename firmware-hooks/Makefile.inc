@@ -1,4 +1,5 @@
 inspecthooksdir = $(prefix)/lib/ferrule/hooks/inspect.d
+operationhooksdir = $(prefix)/lib/ferrule/hooks/operation.d
 preparehooksdir = $(prefix)/lib/ferrule/hooks/prepare.d
 releasehooksdir = $(prefix)/lib/ferrule/hooks/release.d
 
@@ -8,6 +9,9 @@ dist_inspecthooks_SCRIPTS = \
 	firmware-hooks/inspect.d/30-nvme \
 	firmware-hooks/inspect.d/40-smart \
 	firmware-hooks/inspect.d/50-ethtool
+dist_operationhooks_SCRIPTS = \
+	firmware-hooks/operation.d/update-firmware \
+	firmware-hooks/operation.d/update-packages
 dist_preparehooks_SCRIPTS = firmware-hooks/prepare.d/10-fwupd
 dist_releasehooks_SCRIPTS = \
 	firmware-hooks/release.d/40-kubeconfig-copies \

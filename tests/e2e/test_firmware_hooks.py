@@ -56,11 +56,11 @@ def verdicts(host, name):
 
 
 def test_without_its_tool_or_device_a_hook_does_not_apply(host, tools):
-    names = sorted(str(path.relative_to(HOOKS)) for path in HOOKS.glob("*.d/*"))
-    assert [run_hook(host, name, FERRULE_FWUPD_APPLY="true").returncode for name in names] == [77] * 6
+    names = sorted(str(path.relative_to(HOOKS)) for path in HOOKS.glob("*.d/*") if path.parent.name != "release.d")
+    assert [run_hook(host, name, FERRULE_FWUPD_APPLY="true").returncode for name in names] == [77] * 8
     for tool in ("ipmitool", "nvme", "smartctl", "ethtool"):
         tools(tool, {})
-    assert [run_hook(host, name, {}).returncode for name in names] == [77] * 6
+    assert [run_hook(host, name, {}).returncode for name in names] == [77] * 8
     assert not host.exists("/root/calls")
 
 
@@ -87,6 +87,9 @@ def test_fwupd(host, tools):
     assert run_hook(host, "prepare.d/10-fwupd").returncode == 77
     assert "--assume-yes" not in host.read("/root/calls")
     assert run_hook(host, "prepare.d/10-fwupd", FERRULE_FWUPD_APPLY="true").returncode == 75
+    assert run_hook(host, "operation.d/update-firmware").returncode == 75
+    refused = host.run(HOOKS / "operation.d/update-firmware", input='{"parameters": {"device": "a45d"}}', env={"PATH": "/opt/tools"}, check=False)
+    assert (refused.returncode, refused.stderr) == (1, "update-firmware takes no parameters\n")
     tools("fwupdmgr", fwupd_answers([{**update, "Flags": ["updatable"]}]))
     assert run_hook(host, "prepare.d/10-fwupd", FERRULE_FWUPD_APPLY="true").returncode == 0
     assert host.read("/root/calls").count("--assume-yes") == 2
