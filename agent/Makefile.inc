@@ -12,6 +12,8 @@ libagent_a_SOURCES = \
 	agent/announce.h \
 	agent/daemon.c \
 	agent/daemon.h \
+	agent/open_state.c \
+	agent/open_state.h \
 	agent/status_socket.c \
 	agent/status_socket.h
 

@@ -7,18 +7,17 @@
 
 #include "agent/announce.h"
 #include "agent/cluster/kubeconfig.h"
-#include "agent/cluster/uplink.h"
+#include "agent/cluster/redirect.h"
 #include "agent/exec/relay.h"
 #include "agent/hardware/hardware.h"
 #include "agent/host/file_watch.h"
 #include "agent/host/node_name.h"
-#include "agent/host/state.h"
+#include "agent/open_state.h"
 #include "agent/orders/kinds.h"
 #include "agent/orders/worker.h"
 #include "agent/profiles/keeper.h"
 #include "agent/status_socket.h"
 #include "agent/work/runner.h"
-#include "lib/base/errand.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/program.h"
@@ -48,6 +47,7 @@ typedef struct Daemon {
     Hardware *hardware;
     Worker *worker;
     Uplink *uplink;
+    Redirect *redirect;
     StatusSocket *socket;
     FileWatch *kubelet_watch;
     FileWatch *kubeconfig_watch;
@@ -77,6 +77,7 @@ static void fill_report(const Daemon *daemon, ReportStatus *report) {
     };
     schema_copy(&report_status_schema, &borrowed, report);
     report->agent_version = xstrdup(PACKAGE_VERSION);
+    redirect_describe(daemon->redirect, report);
     worker_describe(daemon->worker, report);
     profile_keeper_describe(daemon->profiles, report);
 }
@@ -109,7 +110,7 @@ static void share_facts(Daemon *daemon) {
     string_set(&facts->pinned_hostname, daemon->identity.stored.hostname);
     /* The report that says Released frees the host, so it must already have been checked as a free one. */
     facts->assigned =
-        (facts->assignment && !worker_has_released(daemon->worker)) || worker_holds_assignment(daemon->worker);
+        (facts->assignment && !worker_has_released(daemon->worker)) || worker_held_assignment(daemon->worker);
     facts->joined = daemon->node.joined;
     facts->clock_skew_seconds = status.connection.clock_skew_seconds;
     hardware_set_facts(daemon->hardware, facts);
@@ -120,6 +121,7 @@ static void refresh(void *userdata) {
     Daemon *daemon = userdata;
     share_facts(daemon);
     uplink_refresh(daemon->uplink);
+    redirect_refresh(daemon->redirect, worker_held_assignment(daemon->worker));
     AUTO(agent_status_clear) AgentStatus status = {0};
     describe(&status, daemon);
     announce_status(&status, &daemon->announced);
@@ -169,6 +171,11 @@ static void on_work(bool has_ended, void *userdata) {
     on_kubelet_files(daemon);
 }
 
+static int take_redirect(const KubeConfig *next, void *userdata, Error *error) {
+    const Daemon *daemon = userdata;
+    return redirect_set(daemon->redirect, next, error);
+}
+
 static void note_reload(char **problem, int result, const Error *error) {
     if (result < 0 && !streq(*problem, error->message))
         log_error("keeping the earlier settings: %s", error->message);
@@ -181,8 +188,11 @@ static void reload_kubeconfig(void *userdata) {
     AUTO(kube_config_clear) KubeConfig kubeconfig = {0};
     int r = kubeconfig_load(daemon->options.kubeconfig, &daemon->identity.stored, &kubeconfig, &error);
     note_reload(&daemon->kubeconfig_error, r, &error);
-    if (r >= 0)
-        uplink_set_kubeconfig(daemon->uplink, &kubeconfig);
+    if (r < 0)
+        return;
+    redirect_note_file(daemon->redirect);
+    uplink_set_kubeconfig(daemon->uplink, &kubeconfig);
+    refresh(daemon);
 }
 
 static void on_profiles(void *userdata) {
@@ -223,26 +233,6 @@ static void watch_files(Daemon *daemon) {
         file_watch_new(daemon->loop, "reading the kubeconfig", &kubeconfig, reload_kubeconfig, daemon);
 }
 
-static void scan_disks(void *inventory) {
-    inventory_scan(inventory, SCAN_DISKS, NULL);
-}
-
-/* Before any other part reads the folder, which may turn out to be another machine's. */
-static int open_state(Daemon *daemon, Error *error) {
-    daemon->state_lock = state_lock(daemon->options.state_dir, error);
-    /* A host whose disk has failed is the one that most needs to say so. */
-    if (daemon->state_lock == -EROFS || daemon->state_lock == -ENOSPC)
-        log_warning("%s", error->message);
-    else if (daemon->state_lock < 0)
-        return daemon->state_lock;
-    AUTO(inventory_clear) Inventory inventory = {0};
-    inventory_scan(&inventory, SCAN_PLATFORM | SCAN_NETWORK, &daemon->config.hardware.inventory);
-    static Inventory disks; /* a dying one must not keep the agent from starting */
-    if (!errand_run("reading the disks in sysfs", scan_disks, &disks, ERRAND_PATIENCE))
-        inventory_exchange(&inventory, &disks, SCAN_DISKS);
-    return identity_store_open(&daemon->identity, daemon->options.state_dir, &inventory, error);
-}
-
 static int load_profiles(Daemon *daemon, Error *error) {
     const ProfileKeeperOptions options = {
         daemon->options.config, daemon->options.state_dir, &daemon->config, on_profiles, is_checking, refresh, daemon,
@@ -280,6 +270,7 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
         .profile_hooks = profile_keeper_hooks(daemon->profiles),
         .executor = &daemon->executor,
         .changed = on_work,
+        .take_redirect = take_redirect,
         .userdata = daemon,
     };
     daemon->worker = worker_new(&worker);
@@ -297,12 +288,14 @@ static void start_parts(Daemon *daemon, const KubeConfig *kubeconfig) {
         .userdata = daemon,
     };
     daemon->uplink = uplink_new(daemon->loop, &uplink, kubeconfig);
+    daemon->redirect = redirect_new(daemon->loop, &uplink, daemon->uplink);
 }
 
 static int run(Daemon *daemon, Error *error) {
     int r = loop_new(&daemon->loop, error) ?: loop_exit_on_signals(daemon->loop, error);
     r = r ?: agent_config_load(daemon->options.config, &daemon->config, error);
-    r = r ?: open_state(daemon, error) ?: load_profiles(daemon, error);
+    r = r ?: open_state(daemon->options.state_dir, &daemon->config, &daemon->state_lock, &daemon->identity, error);
+    r = r ?: load_profiles(daemon, error);
     if (r < 0)
         return r;
 
@@ -338,6 +331,7 @@ static int check_config(Daemon *daemon, Error *error) {
 
 static void daemon_clear(Daemon *daemon) {
     status_socket_free(daemon->socket);
+    redirect_free(daemon->redirect);
     uplink_free(daemon->uplink);
     worker_free(daemon->worker);
     hardware_free(daemon->hardware);

@@ -15,6 +15,13 @@ static int install(const char *path, const Buffer *text, Error *error) {
     return file_make_folders(folder, 0755, error) ?: file_write_durably(path, text->data, text->size, 0600, error);
 }
 
+/* A redirect stands until the file changes, so to go back to the same text, the text has to differ. */
+static void mark_if_unchanged(const char *path, Buffer *text) {
+    AUTO(buffer_clear) Buffer installed = {0};
+    if (file_read(path, YAML_MAX_BYTES, &installed, NULL) >= 0 && streq(buffer_text(&installed), buffer_text(text)))
+        buffer_append_text(text, "\n# Installed again by `ferrulectl enroll`, which ends any redirect.\n");
+}
+
 /* The agent follows the file by itself. */
 static int follow_agent(const Cli *cli, const KubeConfig *config, int64_t timeout, Error *error) {
     AUTO(free) char *hash = kube_config_hash(config);
@@ -55,6 +62,9 @@ static int run(Cli *cli, Error *error) {
     if (asked < 0 && (asked != -ECONNREFUSED || command_line_has(&cli->line, "socket")))
         return asked;
     const char *path = status.connection.kubeconfig ?: PATH_KUBECONFIG;
+    AUTO(free) char *hash = kube_config_hash(&config);
+    if (status.report.redirect || !streq(status.connection.kubeconfig_hash, hash))
+        mark_if_unchanged(path, &text);
     r = install(path, &text, error);
     if (r < 0 || asked >= 0)
         return r ?: follow_agent(cli, &config, timeout, error);

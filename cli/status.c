@@ -69,12 +69,18 @@ static void add_identity(Table *table, const IdentityStatus *identity) {
     add_line(table, "", COLOUR_YELLOW, identity->warning);
 }
 
-static void add_assignment(Table *table, const WorkResult *assignment) {
-    bool failed = assignment->state == WORK_FAILED || assignment->state == WORK_RELEASE_FAILED;
-    table_add_heading(table, "Assignment");
-    table_add_cell(table, failed ? COLOUR_RED : COLOUR_NONE, "%s (%s)", work_state_names[assignment->state],
-                   assignment->id ?: "");
-    add_line(table, "", COLOUR_NONE, assignment->message);
+static void add_work(Table *table, const char *label, const WorkResult *work) {
+    bool failed = work->state == WORK_FAILED || work->state == WORK_RELEASE_FAILED;
+    table_add_heading(table, label);
+    table_add_cell(table, failed ? COLOUR_RED : COLOUR_NONE, "%s (%s)", work_state_names[work->state], work->id ?: "");
+    add_line(table, "", COLOUR_NONE, work->message);
+}
+
+static void add_redirect(Table *table, const RedirectStatus *redirect) {
+    table_add_heading(table, "Redirect");
+    table_add_cell(table, COLOUR_YELLOW, "Pending, %s, namespace %s", redirect->server ?: "",
+                   redirect->namespace ?: "");
+    add_line(table, "", COLOUR_NONE, redirect->message);
 }
 
 static void print_for_people(const AgentStatus *status) {
@@ -87,8 +93,12 @@ static void print_for_people(const AgentStatus *status) {
     add_readiness(&table, &status->report);
     add_node(&table, &status->report.node);
     if (status->report.assignment)
-        add_assignment(&table, status->report.assignment);
+        add_work(&table, "Assignment", status->report.assignment);
+    FOR_EACH(work, &status->report.work)
+        add_work(&table, "Operation", work);
     add_connection(&table, &status->connection);
+    if (status->report.redirect)
+        add_redirect(&table, status->report.redirect);
     add_identity(&table, &status->identity);
     add_line(&table, "Agent", COLOUR_NONE, status->report.agent_version);
     add_line(&table, "Not reloaded", COLOUR_RED, status->configuration_error);

@@ -15,7 +15,8 @@ struct Session {
     char *name;
     KubeClient *client;
     KubeCache *hosts;
-    Reporter *reporter; /* NULL until the host could be read, so that one who has no access asks for one thing only */
+    bool is_writing;    /* not until the host could be read, so that one who has no access asks for one thing only */
+    Reporter *reporter; /* NULL until then, and in a trial */
 
     Timer beat_timer;
     KubeCall *beat;
@@ -63,8 +64,11 @@ static void send_beat(void *userdata) {
         return;
     AUTO(free) char *name = host_dependent_name(session->name);
     json_auto_t *patch = lease_renewal(session->options.boot_id, BEATS_IN_A_LEASE * session->beat_interval_seconds);
-    kube_send(session->client, &(KubeRequest){KUBE_MERGE_PATCH, &lease_kind, session->namespace, name, .body = patch},
-              &session->beat, on_beat_reply, session);
+    AUTO(string_map_clear) StringMap query = {0};
+    string_map_set(&query, "dryRun", session->options.is_trial ? "All" : NULL);
+    const KubeRequest request = {KUBE_MERGE_PATCH, &lease_kind,  session->namespace, name,
+                                 .query = &query,  .body = patch};
+    kube_send(session->client, &request, &session->beat, on_beat_reply, session);
 }
 
 static json_t *build_report(void *userdata) {
@@ -84,12 +88,14 @@ static void on_reporter(void *userdata) {
 
 static void start_writing(Session *session) {
     const ReporterOptions options = {session->namespace, session->name, build_report, on_reporter, session};
-    session->reporter = reporter_new(session->client, &options);
+    session->is_writing = true;
+    session->reporter = session->options.is_trial ? NULL : reporter_new(session->client, &options);
     session->had_reported = true;
     timer_start(&session->beat_timer, 0);
 }
 
 static void stop_writing(Session *session) {
+    session->is_writing = false;
     reporter_free(TAKE(session->reporter));
     kube_cancel(&session->beat);
     timer_stop(&session->beat_timer);
@@ -103,11 +109,12 @@ static void on_hosts(const void *before, const void *after, void *userdata) {
     const KubeCacheState *state = kube_cache_state(session->hosts);
     if (before || after) {
         session->options.host_changed(session->options.userdata);
-    } else if (state->live_since && !session->reporter) {
+    } else if (state->live_since && !session->is_writing) {
         start_writing(session);
     } else if (state->live_since && session->beat_failure.problem && !is_refusal(session->beat_failure.status)) {
         timer_start(&session->beat_timer, 0);
-        reporter_restart(session->reporter);
+        if (session->reporter)
+            reporter_restart(session->reporter);
     } else if (is_refusal(state->problem_status)) {
         stop_writing(session);
     }
@@ -210,7 +217,7 @@ void session_describe(const Session *session, ConnectionStatus *status) {
         explain(session, status, report->status, report->problem);
     else if (!session->last_beat.seconds)
         connection_status_set(status, CONNECTION_CONNECTING, REASON_Connecting, "Waiting for the API server.");
-    else if (!reporter_has_reported(session->reporter))
+    else if (session->reporter && !reporter_has_reported(session->reporter))
         connection_status_set(status, CONNECTION_CONNECTING, REASON_Connecting,
                               "Waiting for the FerruleReport, which the controller makes.");
     else

@@ -14,6 +14,7 @@ typedef struct SessionOptions {
     TimerCallback host_changed;
     TimerCallback changed; /* what session_describe() says may have changed */
     void *userdata;
+    bool is_trial; /* it writes no report, and its heartbeats are dry runs */
 } SessionOptions;
 
 typedef struct Session Session;

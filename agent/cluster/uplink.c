@@ -14,6 +14,7 @@ struct Uplink {
     Enroller *enroller;    /* NULL unless the host uses a key of its own */
     Session *session;
     bool cannot_pin;
+    bool is_leaving;
     Timer first_wait; /* nothing is sent while it runs */
     Timer decider;
     Timer notice_timer;
@@ -36,7 +37,7 @@ static char *name_in_use(const Uplink *uplink) {
     return is_enrolled ? xstrdup(uplink->options.identity->stored.name) : wanted_name(uplink);
 }
 
-static const Host *visible_host(const Uplink *uplink) {
+const Host *uplink_host(const Uplink *uplink) {
     const Host *host = uplink->session ? session_host(uplink->session) : NULL;
     /* A watch stays open for a while after another key has taken the name. */
     bool is_anothers = host && uplink->enroller && !streq(host->spec.user, enroller_user(uplink->enroller));
@@ -51,7 +52,8 @@ static void on_news(void *userdata) {
 static void on_host_changed(void *userdata) {
     Uplink *uplink = userdata;
     KubeClient *client = uplink->session ? session_client(uplink->session) : NULL;
-    uplink->options.host_changed(visible_host(uplink), client, uplink->options.userdata);
+    if (!uplink->options.is_trial)
+        uplink->options.host_changed(uplink_host(uplink), client, uplink->options.userdata);
     uplink->host_is_new = true;
 }
 
@@ -75,7 +77,8 @@ static void keep_session(Uplink *uplink, const KubeConfig *credential) {
         session_set_credential(uplink->session, credential);
     } else if (credential) {
         const SessionOptions options = {
-            uplink->options.config, uplink->options.boot_id, build_report, on_host_changed, on_news, uplink,
+            uplink->options.config,   uplink->options.boot_id, build_report, on_host_changed, on_news, uplink,
+            uplink->options.is_trial,
         };
         uplink->session = session_new(uplink->loop, credential, name, &options);
     }
@@ -90,13 +93,14 @@ static void enroll(Uplink *uplink) {
                                           .name = name,
                                           .connection = &connection,
                                           .refusal = uplink->session ? session_refusal(uplink->session) : 0,
+                                          .is_leaving = uplink->is_leaving,
                                       });
     keep_session(uplink, enroller_credential(uplink->enroller));
 }
 
 static void use_ready_made_credential(Uplink *uplink) {
     keep_session(uplink, uplink->kubeconfig.server ? &uplink->kubeconfig : NULL);
-    const Host *host = visible_host(uplink);
+    const Host *host = uplink_host(uplink);
     Error error;
     int r = host ? identity_store_pin(uplink->options.identity, host->meta.name, uplink->options.inventory, &error) : 0;
     if (r < 0 && !uplink->cannot_pin)
@@ -136,7 +140,9 @@ void uplink_set_kubeconfig(Uplink *uplink, const KubeConfig *kubeconfig) {
     string_set(&uplink->kubeconfig_hash, hash);
     kube_config_clear(&uplink->kubeconfig);
     schema_copy(&kube_config_schema, kubeconfig, &uplink->kubeconfig);
-    if (kubeconfig->server && uplink->options.flags->namespace)
+    const Redirection *redirection = uplink->options.identity->stored.redirection;
+    bool is_redirected = redirection && schema_equal(&kube_config_schema, kubeconfig, &redirection->kubeconfig);
+    if (kubeconfig->server && uplink->options.flags->namespace && !is_redirected)
         string_set(&uplink->kubeconfig.namespace, uplink->options.flags->namespace);
 
     /* What the earlier cluster said of the certificate says nothing of what this one will. */
@@ -193,6 +199,10 @@ void uplink_reload(Uplink *uplink) {
         enroller_retry(uplink->enroller);
 }
 
+void uplink_set_leaving(Uplink *uplink, bool is_leaving) {
+    uplink->is_leaving = is_leaving;
+}
+
 void uplink_describe(const Uplink *uplink, AgentStatus *status) {
     const IdentityStore *identity = uplink->options.identity;
     status->identity.warning = xstrdup(identity->warning);
@@ -206,7 +216,7 @@ void uplink_describe(const Uplink *uplink, AgentStatus *status) {
                               "No cluster is configured. To join a fleet, run: ferrulectl enroll FILE");
         return;
     }
-    const Host *host = visible_host(uplink);
+    const Host *host = uplink_host(uplink);
     status->name = name_in_use(uplink);
     status->namespace = xstrdup(uplink->kubeconfig.namespace);
     status->phase = host && host->status.phase ? xstrdup(host_phase_names[host->status.phase]) : NULL;

@@ -17,6 +17,7 @@ typedef struct UplinkOptions {
     const Inventory *inventory;
     const char *boot_id;
     bool may_be_one_of_many; /* that start now: the first connection then waits for a random time */
+    bool is_trial;           /* it enrolls, and finds out whether it could connect; the next two are then not called */
     json_t *(*build_report)(void *userdata);
     /* `host` is NULL if it cannot be seen. `client` holds until the next call. */
     void (*host_changed)(const Host *host, KubeClient *client, void *userdata);
@@ -37,6 +38,11 @@ void uplink_refresh(Uplink *uplink);
 /* After SIGHUP: hands the host over again, and ends the pause after a failed request for a certificate. */
 void uplink_reload(Uplink *uplink);
 
+/* Says whether a redirect is pending. */
+void uplink_set_leaving(Uplink *uplink, bool is_leaving);
+
+/* NULL if it cannot be seen. */
+const Host *uplink_host(const Uplink *uplink);
 /* Fills in the host, the connection and the identity. */
 void uplink_describe(const Uplink *uplink, AgentStatus *status);
 const KubeClient *uplink_client(const Uplink *uplink);

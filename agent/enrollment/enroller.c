@@ -14,6 +14,8 @@
 #define LONGEST_PAUSE MINUTES(10)
 /* A new certificate can be quicker than the Role that gives it access. */
 #define PATIENCE_AFTER_ISSUE SECONDS(10)
+/* A move deletes the FerruleHost that it has copied. To ask for approval again would bring it back. */
+#define TIME_TO_LEAVE MINUTES(5)
 
 struct Enroller {
     sd_event *loop;
@@ -238,8 +240,14 @@ void enroller_update(Enroller *enroller, const EnrollerInput *input) {
             start_afresh(enroller);
     }
     Need need = find_need(enroller, input);
-    if (need != NEED_UNDECIDED && need != enroller->need)
+    if (need != NEED_UNDECIDED && need != enroller->need) {
         change_need(enroller, need);
+        if (need == NEED_APPROVAL_AGAIN && input->is_leaving) {
+            note(enroller, REASON_NotApproved,
+                 "A redirect is pending, so the agent asks here again only in a few minutes.");
+            timer_start(&enroller->pause, TIME_TO_LEAVE);
+        }
+    }
 
     bool can_ask = asks_with_certificate(enroller) || (enroller->need > NEED_RENEWAL && enroller->has_token);
     if (can_ask && !enroller->signing && !timer_is_running(&enroller->pause))

@@ -25,6 +25,7 @@ typedef struct EnrollerInput {
     const char *name;
     const ConnectionStatus *connection;
     int refusal;
+    bool is_leaving; /* a redirect is pending */
 } EnrollerInput;
 
 typedef struct Enroller Enroller;

@@ -13,6 +13,10 @@
 #define HOW_TO_GO_ON "Mend the disk, and restart the agent."
 
 /* clang-format off */
+DEFINE_SCHEMA(redirection_schema, Redirection,
+    FIELD_STRUCT(Redirection, kubeconfig, "kubeconfig", kube_config_schema),
+    FIELD(Redirection, file_digest, "fileDigest"));
+
 DEFINE_SCHEMA(identity_schema, Identity,
     FIELD_STRUCT(Identity, machine, "machine", server_marks_schema),
     FIELD(Identity, name, "name"),
@@ -25,7 +29,8 @@ DEFINE_SCHEMA(identity_schema, Identity,
     FIELD(Identity, cluster.ca_pem, "cluster.certificateAuthority"),
     FIELD(Identity, cluster.namespace, "cluster.namespace"),
     FIELD(Identity, request_name, "request.name"),
-    FIELD(Identity, request_purpose, "request.purpose"));
+    FIELD(Identity, request_purpose, "request.purpose"),
+    FIELD_POINTER(Identity, redirection, "redirect", redirection_schema));
 /* clang-format on */
 
 static void warn(IdentityStore *store, char *message) {
@@ -35,6 +40,9 @@ static void warn(IdentityStore *store, char *message) {
 
 static bool is_whole(const Identity *identity) {
     if (identity->cluster.server && !identity->cluster.namespace)
+        return false;
+    const Redirection *redirection = identity->redirection;
+    if (redirection && (!redirection->kubeconfig.server || !redirection->kubeconfig.namespace))
         return false;
     if (identity->certificate_pem)
         return identity->name && identity->key_pem && pem_key_matches(identity->certificate_pem, identity->key_pem);
@@ -100,6 +108,15 @@ int identity_store_open(IdentityStore *store, const char *folder, const Inventor
     }
     server_marks_update(&store->stored.machine, &present);
     return 0;
+}
+
+int identity_store_read(IdentityStore *store, const char *path, Error *error) {
+    store->path = xstrdup(path);
+    int r = stored_read(path, FORMAT_VERSION, &identity_schema, &store->stored, error);
+    if (r < 0 || is_whole(&store->stored))
+        return r;
+    identity_clear(&store->stored);
+    return error_set(error, EINVAL, "%s: not a whole identity", path);
 }
 
 void identity_store_clear(IdentityStore *store) {

@@ -5,6 +5,13 @@
 #include "lib/api/reason.h"
 #include "lib/kube/config.h"
 
+/* A kubeconfig that a redirect has given. It stands in for the host's own file for as long as that stays the same. */
+typedef struct Redirection {
+    KubeConfig kubeconfig;
+    char *file_digest; /* NULL if there was no file */
+} Redirection;
+extern const Schema redirection_schema;
+
 typedef struct Identity {
     ServerMarks machine;
     char *name;     /* the FerruleHost's */
@@ -15,6 +22,7 @@ typedef struct Identity {
     /* A request is recorded before it is filed, so that a restart takes it up and files no second one. */
     char *request_name;
     char *request_purpose;
+    Redirection *redirection; /* may be NULL */
 } Identity;
 DECLARE_SCHEMA(identity, Identity)
 
@@ -29,6 +37,8 @@ typedef struct IdentityStore {
 /* Sets the whole folder aside if it came from another machine, and the file alone if it is damaged. Fails only for
  * another version of the file. */
 MUST_USE int identity_store_open(IdentityStore *store, const char *folder, const Inventory *inventory, Error *error);
+/* Reads a further identity of the same machine from `path`, and takes it as it is. */
+MUST_USE int identity_store_read(IdentityStore *store, const char *path, Error *error);
 void identity_store_clear(IdentityStore *store);
 
 /* To change it, change a copy and save that. What is not on disk is thus never acted on. */

@@ -16,6 +16,8 @@ libagent_a_SOURCES += \
 	agent/orders/order_decide.c \
 	agent/orders/plain_name.c \
 	agent/orders/plain_name.h \
+	agent/orders/redirect_work.c \
+	agent/orders/redirect_work.h \
 	agent/orders/say.c \
 	agent/orders/say.h \
 	agent/orders/worker.c \

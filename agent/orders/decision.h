@@ -10,7 +10,7 @@ typedef enum Action {
     ACTION_BOOTSTRAP, /* fetch and check the data, and start the runner on it */
     ACTION_ADOPT,     /* record success */
     ACTION_RELEASE,   /* start the runner on the release */
-    ACTION_RUN_ORDER, /* start it on the order */
+    ACTION_RUN_ORDER, /* start it on the order, or do that without one */
     ACTION_REBOOT,
     ACTION_MARK_RELEASED,
 } Action;

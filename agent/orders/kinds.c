@@ -16,6 +16,7 @@ static const WorkKind kinds[] = {
     {WORK_HOOK, OPERATIONS_FOLDER, hook_work_run, .refuse = hook_work_refuse},
     {WORK_RESET, OPERATIONS_FOLDER, reset_run, .stage_after_failure = reset_stage_after_failure,
      .refuse = reset_refuse},
+    {WORK_REDIRECT, OPERATIONS_FOLDER},
     {WORK_LOGS},
 };
 

@@ -30,6 +30,20 @@ void lane_fail_attempt(Lane *lane, Reason reason, const char *message) {
     timer_start(lane->look, 0);
 }
 
+void lane_fail_secret(Lane *lane, Reason reason, const char *name, int status, const char *problem) {
+    AUTO(free) char *message = status == 403
+                                   ? xasprintf("waiting for the controller to let this host read the Secret %s", name)
+                                   : xasprintf("cannot read the Secret %s: %s", name, problem);
+    lane_fail_attempt(lane, reason, message);
+}
+
+void lane_note_host_change(Lane *lane) {
+    if (!lane->attempt.awaits_secret)
+        return;
+    lane->attempt.failures = 0;
+    lane->attempt.not_before = 0;
+}
+
 void lane_note_write(Lane *lane, int result, const Error *error) {
     if (result < 0)
         lane_fail_attempt(lane, REASON_StateNotWritable, error->message);

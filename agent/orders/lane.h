@@ -36,6 +36,10 @@ bool lane_set_report(Lane *lane, WorkResult report);
 
 void lane_forget_attempt(Lane *lane);
 void lane_fail_attempt(Lane *lane, Reason reason, const char *message);
+/* After a request for a Secret that has failed. */
+void lane_fail_secret(Lane *lane, Reason reason, const char *name, int status, const char *problem);
+/* The controller writes a host's status right after it has granted a Secret, so that is the time to ask again. */
+void lane_note_host_change(Lane *lane);
 /* After a write to the folder, which may have failed. */
 void lane_note_write(Lane *lane, int result, const Error *error);
 

@@ -23,7 +23,8 @@ struct Worker {
     WorkOrder *order; /* the one that is not for logs */
 
     KubeCall *secret_call;
-    bool holds_assignment;
+    RedirectWork redirect;
+    char *held_assignment;
 };
 
 static Job make_job(const Worker *worker, const char *kind) {
@@ -65,11 +66,8 @@ static void on_secret(const KubeReply *reply, void *userdata) {
     Worker *worker = userdata;
     Lane *lane = &worker->assignments;
     if (reply->problem) {
-        const char *name = worker->assignment->bootstrap->secret_name;
-        AUTO(free) char *message =
-            reply->status == 403 ? xasprintf("waiting for the controller to let this host read the Secret %s", name)
-                                 : xasprintf("cannot read the Secret %s: %s", name, reply->problem);
-        lane_fail_attempt(lane, REASON_WaitingForBootstrapData, message);
+        lane_fail_secret(lane, REASON_WaitingForBootstrapData, worker->assignment->bootstrap->secret_name,
+                         reply->status, reply->problem);
         return;
     }
     if (TAKE(lane->attempt.awaits_secret) && lane->attempt.obstacle.reason == REASON_WaitingForBootstrapData)
@@ -82,10 +80,9 @@ static void on_secret(const KubeReply *reply, void *userdata) {
         check_data(&secret, &job.variables, &error) < 0) {
         AUTO(free) char *message = text_clean_line(error.message, OUTCOME_MAX_MESSAGE_BYTES);
         /* After a reboot that a hook asked for, the host has been touched. */
-        save_record(
-            worker,
-            (Record){.stage = RECORD_FAILED, .untouched = !worker->holds_assignment, .outcome.message = message},
-            REASON_InvalidBootstrapData);
+        save_record(worker,
+                    (Record){.stage = RECORD_FAILED, .untouched = !worker->held_assignment, .outcome.message = message},
+                    REASON_InvalidBootstrapData);
         return;
     }
     job.data = xstrdup(string_map_get(&secret.data, "value"));
@@ -115,6 +112,10 @@ static Job make_job_of_order(const Worker *worker) {
 }
 
 static void start_order(Worker *worker, Lane *lane) {
+    if (streq(worker->order->kind, WORK_REDIRECT)) {
+        redirect_work_try(&worker->redirect, worker->order, worker->client, worker->namespace);
+        return;
+    }
     AUTO(job_clear) Job job = make_job_of_order(worker);
     lane_start_runner(lane, &job);
 }
@@ -192,7 +193,7 @@ static bool look_at_assignment(Worker *worker) {
     const Assignment *assignment = worker->assignment;
     bool runner_alive = launcher_has_runner(lane->launcher);
     AUTO(records_clear) Records records = records_load_held(lane->folder, assignment ? assignment->id : NULL);
-    worker->holds_assignment = records.held.id;
+    string_set(&worker->held_assignment, records.held.id);
     bool has_other_work = is_at_work(&worker->operations) || worker->operations.report.state == WORK_RUNNING;
     if (has_other_work)
         kube_cancel(&worker->secret_call);
@@ -230,6 +231,7 @@ Worker *worker_new(const WorkerOptions *options) {
     AUTO(free) char *state_dir = realpath(options->state_dir, NULL) ?: xstrdup(options->state_dir);
     lane_init(&worker->assignments, options->executor, state_dir, ASSIGNMENTS_FOLDER, &worker->look_timer);
     lane_init(&worker->operations, options->executor, state_dir, OPERATIONS_FOLDER, &worker->look_timer);
+    worker->redirect = (RedirectWork){&worker->operations, options->boot_id, options->take_redirect, options->userdata};
     worker->logs = logs_lane_new(options->executor, state_dir, &worker->look_timer);
     worker->log_sender = log_sender_new(options->executor->loop, worker->assignments.folder);
     look_at_assignment(worker);
@@ -240,6 +242,7 @@ void worker_free(Worker *worker) {
     if (!worker)
         return;
     kube_cancel(&worker->secret_call);
+    kube_cancel(&worker->redirect.call);
     logs_lane_free(worker->logs);
     log_sender_free(worker->log_sender);
     lane_clear(&worker->assignments);
@@ -247,6 +250,7 @@ void worker_free(Worker *worker) {
     timer_clear(&worker->look_timer);
     schema_free(&assignment_schema, worker->assignment);
     schema_free(&work_order_schema, worker->order);
+    free(worker->held_assignment);
     free(worker->host_name);
     free(worker->namespace);
     free(worker);
@@ -267,24 +271,25 @@ static const WorkOrder *find_order(const Host *host, bool for_logs) {
 
 void worker_set_host(Worker *worker, const Host *host, KubeClient *client) {
     const Assignment *assignment = host ? host->spec.assignment : NULL;
-    Attempt *attempt = &worker->assignments.attempt;
     if (!are_same(&assignment_schema, assignment, worker->assignment)) {
         kube_cancel(&worker->secret_call);
         lane_forget_attempt(&worker->assignments);
         schema_free(&assignment_schema, worker->assignment);
         worker->assignment = schema_duplicate(&assignment_schema, assignment);
-    } else if (attempt->awaits_secret) { /* the controller writes the status right after it has granted the Secret */
-        attempt->failures = 0;
-        attempt->not_before = 0;
     }
     const WorkOrder *order = find_order(host, false);
     if (!are_same(&work_order_schema, order, worker->order)) {
+        kube_cancel(&worker->redirect.call);
         lane_forget_attempt(&worker->operations);
         schema_free(&work_order_schema, worker->order);
         worker->order = schema_duplicate(&work_order_schema, order);
     }
-    if (client != worker->client || !worker->options.settings->provisioning)
+    lane_note_host_change(&worker->assignments);
+    lane_note_host_change(&worker->operations);
+    if (client != worker->client || !worker->options.settings->provisioning) {
         kube_cancel(&worker->secret_call);
+        kube_cancel(&worker->redirect.call);
+    }
     worker->client = client;
     log_sender_set_host(worker->log_sender, host, client);
     string_set(&worker->host_name, host ? host->meta.name : NULL);
@@ -298,8 +303,8 @@ bool worker_has_released(const Worker *worker) {
     return worker->assignments.report.state == WORK_RELEASED;
 }
 
-bool worker_holds_assignment(const Worker *worker) {
-    return worker->holds_assignment;
+const char *worker_held_assignment(const Worker *worker) {
+    return worker->held_assignment;
 }
 
 void worker_describe(const Worker *worker, ReportStatus *report) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/hooks/hook.h"
+#include "agent/orders/redirect_work.h"
 #include "agent/work/settings.h"
 #include "lib/api/host.h"
 #include "lib/api/report.h"
@@ -22,6 +23,7 @@ typedef struct WorkerOptions {
     /* Called from the loop, never from a call below, once a report has changed. `has_ended` says that work which may
      * have changed the host is over. */
     void (*changed)(bool has_ended, void *userdata);
+    RedirectTaker take_redirect;
     void *userdata;
 } WorkerOptions;
 
@@ -40,7 +42,7 @@ void worker_set_host(Worker *worker, const Host *host, KubeClient *client);
 
 /* Whether the assignment that the host still has in its spec has been released. */
 bool worker_has_released(const Worker *worker);
-/* Whether the state folder holds an assignment that has not been released. */
-bool worker_holds_assignment(const Worker *worker);
+/* The ID of the assignment in the state folder that has not been released; NULL if there is none. */
+const char *worker_held_assignment(const Worker *worker);
 /* Adds the results and the capabilities. */
 void worker_describe(const Worker *worker, ReportStatus *report);

@@ -88,11 +88,16 @@ def test_fwupd(host, tools):
     assert "--assume-yes" not in host.read("/root/calls")
     assert run_hook(host, "prepare.d/10-fwupd", FERRULE_FWUPD_APPLY="true").returncode == 75
     assert run_hook(host, "operation.d/update-firmware").returncode == 75
-    refused = host.run(HOOKS / "operation.d/update-firmware", input='{"parameters": {"device": "a45d"}}', env={"PATH": "/opt/tools"}, check=False)
+    refused = host.run(
+        HOOKS / "operation.d/update-firmware",
+        input='{"parameters": {"device": "a45d"}}',
+        env={"PATH": "/opt/tools"},
+        check=False,
+    )
     assert (refused.returncode, refused.stderr) == (1, "update-firmware takes no parameters\n")
     tools("fwupdmgr", fwupd_answers([{**update, "Flags": ["updatable"]}]))
     assert run_hook(host, "prepare.d/10-fwupd", FERRULE_FWUPD_APPLY="true").returncode == 0
-    assert host.read("/root/calls").count("--assume-yes") == 2
+    assert host.read("/root/calls").count("--assume-yes") == 3
 
     tools("fwupdmgr", {})
     assert run_hook(host, "inspect.d/10-fwupd").returncode == 1

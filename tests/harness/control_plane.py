@@ -62,14 +62,25 @@ class ControlPlane:
         self.folder = folder
         self.port = free_port()
         self.server = f"https://127.0.0.1:{self.port}"
-        self.authority = Authority()
-        self.authority.pair.save(folder / "ca")
-        self.authority.server("localhost", "127.0.0.1", *names).save(folder / "server")
+        self._names = names
+        self._set_authority(Authority())
         self.authority.client("service-accounts").save(folder / "service-accounts")
-        self.admin_kubeconfig = write_kubeconfig(folder / "admin.kubeconfig", self.admin_config())
-        self.api = Api(self.admin_config())
         self._etcd_url = f"http://127.0.0.1:{free_port()}"
         self._processes: dict[str, Process] = {}
+
+    def _set_authority(self, authority: Authority) -> None:
+        self.authority = authority
+        authority.pair.save(self.folder / "ca")
+        authority.server("localhost", "127.0.0.1", *self._names).save(self.folder / "server")
+        self.admin_kubeconfig = write_kubeconfig(self.folder / "admin.kubeconfig", self.admin_config())
+        self.api = Api(self.admin_config())
+
+    def replace_authority(self, authority: Authority) -> None:
+        """Nothing of the old one is accepted afterwards. ServiceAccounts' tokens still are."""
+        self.stop_api_server()
+        self._set_authority(authority)
+        self.start_api_server()
+        self.install()
 
     def start(self, *kustomizations: str) -> None:
         """Starts everything, and installs the named folders of packaging/kubernetes."""
