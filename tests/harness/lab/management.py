@@ -6,6 +6,7 @@ import contextlib
 import shutil
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -41,6 +42,23 @@ _WEBHOOK_PROBES: dict[str, Object] = {
 NETWORK_PLUGIN = parts.HERE / "network-plugin.yaml"
 
 
+def import_controller_image(server: Server) -> None:
+    shutil.copy(parts.CONTROLLER_IMAGE, server.path("/var/tmp/controller.tar"))
+    server.run("ctr", "-n", "k8s.io", "images", "import", "--base-name", _CONTROLLER_IMAGE, "/var/tmp/controller.tar")
+    server.run("ctr", "-n", "k8s.io", "images", "tag", f"{_CONTROLLER_IMAGE}:latest", f"{_CONTROLLER_IMAGE}:{VERSION}")
+
+
+def _await_webhook(api: Api, kind: str, spec: Object) -> None:
+    """A Pod is ready a moment before its Service leads to it."""
+
+    def is_admitted() -> bool:
+        with contextlib.suppress(ApiError):
+            return bool(api.create({"kind": kind, "metadata": {"name": "probe"}, "spec": spec}, dryRun="All"))
+        return False
+
+    wait_for(is_admitted, what=f"the webhook for a {kind}")
+
+
 class Management:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
@@ -52,37 +70,28 @@ class Management:
     def start(self) -> None:
         server = self.server
         server.wait_booted()
-        shutil.copy(parts.CONTROLLER_IMAGE, server.path("/var/tmp/controller.tar"))
-        server.run(
-            "ctr", "-n", "k8s.io", "images", "import", "--base-name", _CONTROLLER_IMAGE, "/var/tmp/controller.tar"
-        )
-        server.run(
-            "ctr", "-n", "k8s.io", "images", "tag", f"{_CONTROLLER_IMAGE}:latest", f"{_CONTROLLER_IMAGE}:{VERSION}"
-        )
+        import_controller_image(server)
         server.write("/root/kubeadm.yaml", yaml.safe_dump(_KUBEADM_CONFIGURATION))
         server.run("kubeadm", "init", "--config=/root/kubeadm.yaml", "--skip-phases=addon/coredns", timeout=SLOW)
         self.kubeconfig.write_text(server.read("/etc/kubernetes/admin.conf"))
         self.api = Api(yaml.safe_load(self.kubeconfig.read_text()))
         self.kubectl("apply", "-f", NETWORK_PLUGIN)
 
-    def install_providers(self) -> None:
+    def install_providers(self, kubeconfig: Path | None = None) -> None:
+        """Here, or in the cluster of `kubeconfig`, whose Nodes need `import_controller_image`."""
+        kubeconfig = kubeconfig or self.kubeconfig
+        api = Api(yaml.safe_load(kubeconfig.read_text()))
         for crd in providers.cert_manager_crds():
-            self.api.create(crd)
-            self.api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
-        variables = {"CLUSTER_TOPOLOGY": "true", "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}"}
+            api.create(crd)
+            api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
+        variables = {
+            "CLUSTER_TOPOLOGY": "true",
+            "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}",
+            "KUBECONFIG": str(kubeconfig),
+        }
         self.clusterctl("init", "--infrastructure=ferrule", "--wait-providers", env=variables, timeout=SLOW)
         for kind, spec in _WEBHOOK_PROBES.items():
-            self._await_webhook(kind, spec)
-
-    def _await_webhook(self, kind: str, spec: Object) -> None:
-        """A Pod is ready a moment before its Service leads to it."""
-
-        def is_admitted() -> bool:
-            with contextlib.suppress(ApiError):
-                return bool(self.api.create({"kind": kind, "metadata": {"name": "probe"}, "spec": spec}, dryRun="All"))
-            return False
-
-        wait_for(is_admitted, what=f"the webhook for a {kind}")
+            _await_webhook(api, kind, spec)
 
     # The operator's commands. `options` are those of `harness.process.run`.
 
