@@ -14,6 +14,8 @@ libagent_a_SOURCES += \
 	agent/bootstrap/files_undo.h \
 	agent/bootstrap/ntp.c \
 	agent/bootstrap/ntp.h \
+	agent/bootstrap/password.c \
+	agent/bootstrap/password.h \
 	agent/bootstrap/release.c \
 	agent/bootstrap/reset.c \
 	agent/bootstrap/shell.c \

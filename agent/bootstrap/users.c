@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "agent/bootstrap/files.h"
+#include "agent/bootstrap/password.h"
 #include "agent/bootstrap/users_undo.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
@@ -124,12 +125,6 @@ static int add_user(const Run *run, UndoLog *undo_log, const UserStep *user, Err
     return mark_entry(run, undo_log, CHANGE_USER_ADDED, user->name, r, error);
 }
 
-/* On standard input, where other users cannot see it. */
-int users_set_password(const Run *run, const char *name, const char *password, bool hashed, Error *error) {
-    AUTO(free) char *line = xasprintf("%s:%s\n", name, password);
-    return run_program_checked(run, ARGV("chpasswd", hashed ? "--encrypted" : NULL), line, error);
-}
-
 static int apply_password(const Run *run, UndoLog *undo_log, const UserStep *user, bool is_new, Error *error) {
     const struct spwd *present = getspnam(user->name);
     if (!present) /* a directory service's user */
@@ -140,9 +135,9 @@ static int apply_password(const Run *run, UndoLog *undo_log, const UserStep *use
 
     const char *hash = user->hashed_passwd ?: (is_new && !user->plain_text_passwd ? user->passwd : NULL);
     if (!text_is_empty(hash))
-        r = r ?: users_set_password(run, user->name, hash, true, error);
+        r = r ?: password_set(run, user->name, hash, true, error);
     else if (!text_is_empty(user->plain_text_passwd))
-        r = r ?: users_set_password(run, user->name, user->plain_text_passwd, false, error);
+        r = r ?: password_set(run, user->name, user->plain_text_passwd, false, error);
     /* usermod does not unlock an empty password. */
     const char *lock = user->lock_passwd ? "--lock" : "--unlock";
     r = r ?: run_program_checked(run, ARGV("usermod", lock, user->name), NULL, error);

@@ -6,4 +6,3 @@
 #include "agent/cloud_config/data.h"
 
 MUST_USE int users_apply(const Run *run, UndoLog *undo_log, const UserStep *user, Error *error);
-MUST_USE int users_set_password(const Run *run, const char *name, const char *password, bool hashed, Error *error);

@@ -11,16 +11,16 @@
     (IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF | IN_ONLYDIR)
 
 /* A file, watched from the deepest of its folders that exists. */
-typedef struct Target {
+typedef struct WatchTarget {
     FileWatch *watch;
     char *path;
     char *awaited; /* the name in that folder which leads to it */
     sd_event_source *source;
-} Target;
+} WatchTarget;
 
 struct FileWatch {
     sd_event *loop;
-    LIST_OF(Target) targets;
+    LIST_OF(WatchTarget) targets;
     char *what;
     StringList *paths; /* the errand's, if that never ends */
     Errand *errand;
@@ -30,14 +30,14 @@ struct FileWatch {
 };
 
 static int on_event(UNUSED sd_event_source *source, const struct inotify_event *event, void *userdata) {
-    Target *target = userdata;
+    WatchTarget *target = userdata;
     /* Kubernetes and some configuration tools swap a hidden link, through which the file is reached. */
     if (event->len == 0 || streq(event->name, target->awaited) || text_after_prefix(event->name, ".."))
         timer_start_within(&target->watch->timer, SETTLING_TIME);
     return 0;
 }
 
-static void arm(Target *target) {
+static void arm(WatchTarget *target) {
     sd_event_source *source = NULL;
     AUTO(free) char *path = xstrdup(target->path);
     int r;
@@ -90,7 +90,7 @@ FileWatch *file_watch_new(sd_event *loop, const char *what, const StringList *pa
     watch->what = xstrdup(what);
     watch->paths = NEW(StringList);
     FOR_EACH(path, paths) {
-        *LIST_APPEND(&watch->targets) = (Target){watch, xstrdup(*path)};
+        *LIST_APPEND(&watch->targets) = (WatchTarget){watch, xstrdup(*path)};
         string_list_add(watch->paths, *path);
     }
     arm_if_readable(watch);

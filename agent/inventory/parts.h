@@ -1,7 +1,9 @@
 /* The scanners behind inventory_scan(), one for each kind of hardware. Each fills a part that is empty. */
 #pragma once
 
-#include "agent/inventory/scan.h"
+#include "lib/api/inventory.h"
+
+typedef struct InventorySettings InventorySettings;
 
 /* /proc/cpuinfo's text. */
 void cpu_parse_info(const char *cpuinfo, CpuInfo *cpu);
