@@ -162,7 +162,7 @@ const Command logs_command = {
             {"since", 0, "DURATION", "only entries that are no older, such as 10m or 1h"},
             {"bootstrap", 0, NULL, "the stored log of a failed bootstrap, or else the host's latest"},
             {"release", 0, NULL, "the same for a cleanup"},
-            {"operation", 0, NULL, "the log of the latest hook that `run` has run"},
+            {"operation", 0, NULL, "the log of the latest `run` or `reset`"},
             {0},
         },
     .min_arguments = 1,
