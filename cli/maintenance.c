@@ -97,8 +97,8 @@ static void print_result(const Maintenance *maintenance) {
 }
 
 static int run(Cli *cli, bool starts, Error *error) {
-    AUTO(maintenance_clear)
-    Maintenance maintenance = {cli, starts, .drains = starts && !command_line_has(&cli->line, "no-drain")};
+    bool drains = starts && !command_line_has(&cli->line, "no-drain");
+    AUTO(maintenance_clear) Maintenance maintenance = {cli, starts, drains};
     bool waits = !command_line_has(&cli->line, "no-wait");
     int64_t timeout = -1;
     int r = targets_parse(&maintenance.targets, cli, error) ?: cli_duration_flag(cli, "timeout", &timeout, error);
