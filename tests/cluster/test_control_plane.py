@@ -1,21 +1,15 @@
 """A control plane of three, with no spare host. Each test starts where the one before it ended."""
 
-import contextlib
-import threading
-import time
-
 import pytest
-import requests
 
-from harness.api import Api, ApiError, condition
+from harness.api import condition
 from harness.lab.management import SLOW
 from harness.lab.workload import Workload
+from outages import LONGEST_HANDOVER_SECONDS, endpoint_of, outages
 
 pytestmark = pytest.mark.long
 
 CONTROL_PLANE = ("KubeadmControlPlane", "prod-control-plane")
-# kube-vip's lease of 15 s, and a try that began just before the new host had the address.
-LONGEST_HANDOVER_SECONDS = 25
 
 
 @pytest.fixture(scope="module")
@@ -26,29 +20,6 @@ def servers_and_cluster(fleet, management):
         cluster.install_network_plugin()
         cluster.wait_machines(3)
         yield servers, cluster
-
-
-@contextlib.contextmanager
-def outages(cluster):
-    """Yields a list, which gets the seconds between each two answers of the endpoint."""
-    gaps, done = [], threading.Event()
-
-    def follow():
-        last = time.monotonic()
-        while not done.wait(0.5):
-            with contextlib.suppress(requests.RequestException, ApiError):
-                Api(cluster.config, timeout=3).request("GET", "/api/v1/namespaces/default")
-                gaps.append(time.monotonic() - last)
-                last = time.monotonic()
-        gaps.append(time.monotonic() - last)
-
-    follower = threading.Thread(target=follow)
-    follower.start()
-    try:
-        yield gaps
-    finally:
-        done.set()
-        follower.join()
 
 
 def names(machines):
@@ -68,7 +39,7 @@ def test_it_rolls_while_its_endpoint_answers(servers_and_cluster):
     servers, cluster = servers_and_cluster
     old = names(cluster.machines())
     strategy = {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0}}
-    with outages(cluster) as gaps:
+    with outages(endpoint_of(cluster)) as gaps:
         change = {"rollout": {"strategy": strategy}, "kubeadmConfigSpec": {"bootCommands": ["touch /run/rolled"]}}
         cluster.objects.patch(*CONTROL_PLANE, {"spec": change})
         wait_healthy(cluster, old)
@@ -90,7 +61,7 @@ def test_the_endpoints_host_loses_power_is_replaced_and_rejoins(servers_and_clus
     lost = api.get("FerruleHost", victim.name)["spec"]["assignment"]["machine"]
     api.patch("FerruleMachine", lost, {"spec": {"releaseTimeoutSeconds": 10}})
 
-    with outages(cluster) as gaps:
+    with outages(endpoint_of(cluster)) as gaps:
         victim.power_off()
         api.wait_gone("Machine", lost, SLOW)
     print(f"the endpoint's longest silence was {max(gaps):.1f} s")

@@ -1,0 +1,137 @@
+"""Three control planes and two workers are rebooted and repaired. Each test starts where the one before it ended."""
+
+import contextlib
+import time
+
+import pytest
+import requests
+
+from harness.api import GROUP_VERSION, PREFIX, field
+from harness.lab import parts
+from harness.lab.management import SLOW
+from harness.lab.workload import CONTROL_PLANE_LABEL, Workload
+from harness.wait import wait_for
+from outages import LONGEST_HANDOVER_SECONDS, endpoint_of, outages
+
+pytestmark = pytest.mark.long
+
+NODE_PORT = 30080
+WEB = {"app": "web"}
+SERVE = r"""use IO::Socket::INET; $SIG{TERM} = sub { exit }; $SIG{PIPE} = 'IGNORE';
+$server = IO::Socket::INET->new(LocalPort => 8080, Listen => 16, ReuseAddr => 1);
+while ($peer = $server->accept) { sysread $peer, $_, 4096; print $peer "HTTP/1.0 200 OK\n\nhello"; close $peer }"""
+
+
+@pytest.fixture(scope="module")
+def servers_and_cluster(fleet, management):
+    with fleet(5) as (api, servers):
+        cluster = Workload(management, api.namespace, "prod")
+        cluster.create(3, 2)
+        cluster.install_network_plugin()
+        cluster.wait_machines(5)
+        yield servers, cluster
+
+
+def deploy_guarded_service(api):
+    container = {
+        "name": "web",
+        "image": parts.TOOLS_IMAGE,
+        "command": ["perl", "-e", SERVE],
+        "readinessProbe": {"httpGet": {"port": 8080}, "periodSeconds": 2, "timeoutSeconds": 5},
+    }
+    template = {
+        "metadata": {"labels": WEB},
+        "spec": {"containers": [container], "tolerations": [{"key": "node-role.kubernetes.io/control-plane"}]},
+    }
+    api.new("Deployment", "web", spec={"replicas": 2, "selector": {"matchLabels": WEB}, "template": template})
+    api.new("PodDisruptionBudget", "web", spec={"minAvailable": 1, "selector": {"matchLabels": WEB}})
+    ports = [{"port": 8080, "nodePort": NODE_PORT}]
+    api.new(
+        "Service", "web", spec={"type": "NodePort", "selector": WEB, "ports": ports, "externalTrafficPolicy": "Local"}
+    )
+    api.wait_field("Deployment", "web", "status.readyReplicas", 2, SLOW)
+
+
+def service_answers(servers):
+    for server in servers:
+        with contextlib.suppress(requests.RequestException):
+            return requests.get(f"http://{server.address}:{NODE_PORT}", timeout=0.5).text == "hello"
+    return False
+
+
+def test_all_hosts_reboot_once_while_the_cluster_keeps_answering(servers_and_cluster, management):
+    servers, cluster = servers_and_cluster
+    api = cluster.objects
+    deploy_guarded_service(cluster.api)
+    cordoned = cluster.servers(control_plane=False)[0].name
+    cluster.kubectl("cordon", cordoned)
+    wait_for(lambda: service_answers(servers), timeout=SLOW)
+
+    with outages(endpoint_of(cluster)) as endpoint_gaps, outages(lambda: service_answers(servers)) as service_gaps:
+        management.ferrulectl("reboot", "-n", api.namespace, "--all", "--no-wait")
+        wait_for(lambda: sum(server.boots for server in servers) >= len(servers) + 2, timeout=SLOW)
+        management.server.run("pkill", "-KILL", "-x", "ferrule-control")
+        (operation,) = api.list("FerruleOperation")
+        name = operation["metadata"]["name"]
+        management.ferrulectl("wait", "-n", api.namespace, f"operation/{name}", "--timeout=20m", timeout=2 * SLOW)
+
+    print(f"the longest silences: {max(endpoint_gaps):.1f} s of the endpoint, {max(service_gaps):.1f} s of the Service")
+    assert max(endpoint_gaps) < LONGEST_HANDOVER_SECONDS
+    assert max(service_gaps) < 10  # one round of tries over hosts without a Pod takes up to 2 s
+    assert [server.boots for server in servers] == [2] * len(servers)
+    nodes = cluster.api.list("Node")
+    assert [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")] == [cordoned]
+    assert not any(f"{PREFIX}cordoned" in node["metadata"]["annotations"] for node in nodes)
+    cluster.kubectl("uncordon", cordoned)
+
+
+def add_health_check(api):
+    api.new(
+        "FerruleRemediationTemplate", "reboot", spec={"template": {"spec": {"retryLimit": 1, "timeoutSeconds": 300}}}
+    )
+    spec = {
+        "clusterName": "prod",
+        "selector": {"matchExpressions": [{"key": CONTROL_PLANE_LABEL, "operator": "DoesNotExist"}]},
+        "checks": {"unhealthyNodeConditions": [{"type": "Ready", "status": "Unknown", "timeoutSeconds": 10}]},
+        "remediation": {
+            "templateRef": {"apiVersion": GROUP_VERSION, "kind": "FerruleRemediationTemplate", "name": "reboot"}
+        },
+    }
+    api.new("MachineHealthCheck", "workers", spec=spec)
+
+
+def machine_of(api, server):
+    return field(api.get("FerruleHost", server.name), "spec.assignment.machine")
+
+
+def test_a_dead_kubelets_journal_is_read_and_a_reboot_cures_it(servers_and_cluster, management):
+    _, cluster = servers_and_cluster
+    api = cluster.objects
+    worker = cluster.servers(control_plane=False)[0]
+    machine, boots = machine_of(api, worker), worker.boots
+    worker.run("systemctl", "stop", "kubelet.service")
+
+    start = time.monotonic()
+    journal = management.ferrulectl("logs", "-n", api.namespace, worker.name, "-u", "kubelet").stdout
+    seconds = time.monotonic() - start
+    print(f"the journal took {seconds:.2f} s")
+    assert "Stopped kubelet" in journal.splitlines()[-1] + journal.splitlines()[-2] and seconds < 3
+    wait_for(lambda: not [each for each in api.list("Secret") if each["metadata"]["name"].startswith("ferrule-logs-")])
+
+    add_health_check(api)
+    api.wait("FerruleRemediation", machine, timeout=SLOW)
+    api.wait_gone("FerruleRemediation", machine, SLOW)
+    cluster.wait_machines(5)
+    assert (machine_of(api, worker), worker.boots) == (machine, boots + 1)
+
+
+def test_the_machine_of_a_dead_host_is_replaced(servers_and_cluster):
+    _, cluster = servers_and_cluster
+    api = cluster.objects
+    worker = cluster.servers(control_plane=False)[0]
+    machine = machine_of(api, worker)
+    api.patch("FerruleMachine", machine, {"spec": {"releaseTimeoutSeconds": 5}})
+    worker.power_off()
+    api.wait_gone("Machine", machine, SLOW)
+    worker.power_on()
+    cluster.wait_machines(5, without=[machine])
