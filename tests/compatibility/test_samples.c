@@ -12,6 +12,7 @@
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/api/inventory.h"
+#include "lib/api/operation.h"
 #include "lib/api/report.h"
 
 typedef struct Reader {
@@ -28,6 +29,7 @@ static const Reader readers[] = {
     {"objects/FerruleCluster.json", &ferrule_cluster_schema},
     {"objects/FerruleMachine.json", &ferrule_machine_schema},
     {"objects/FerruleMachineTemplate.json", &ferrule_machine_template_schema},
+    {"objects/FerruleOperation.json", &operation_schema},
     {"objects/Machine.json", &machine_schema},
     {"objects/Cluster.json", &cluster_schema},
     {"state/identity.json", &identity_schema},
@@ -40,7 +42,7 @@ static const Reader readers[] = {
 /* Not to the maps whose keys are data, nor to what is passed on unread. */
 static void add_unknown_fields(json_t *value) {
     static const char *const maps[] = {"labels",      "annotations", "matchLabels", "capacity",
-                                       "environment", "inventory",   NULL};
+                                       "environment", "inventory",   "parameters",  NULL};
     const char *key;
     size_t index;
     json_t *inner;

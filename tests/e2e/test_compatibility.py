@@ -130,10 +130,10 @@ def test_the_samples_have_every_label_and_annotation_and_none_is_renamed():
         return {name for file in files for name in re.findall(pattern, file.read_text())}
 
     sources = [file for folder in ("agent", "cli", "controller", "lib") for file in (SOURCE / folder).rglob("*.[ch]")]
-    stored = [file for release in RELEASES for file in release.glob("*/objects/*")]
+    stored = list(SOURCE.glob("tests/compatibility/*/*/objects/*"))
     known = names(r'FERRULE_PREFIX "([a-z-]+)"', sources)
     assert "assignment" in known
-    assert names(rf'"{PREFIX}([a-z-]+)"', stored) == known
+    assert names(rf'"{PREFIX}([a-z-]+?)(?:-progress)?"', stored) == known
 
 
 @pytest.mark.parametrize("later", [False, True], ids=["as it is", "with unknown fields"])
@@ -284,3 +284,18 @@ def test_a_host_gets_no_assignment_that_it_lacks_the_capability_for(
     host.configure(provisioning=True)
     host.restart_agent()
     api.wait_field("FerruleHost", host.name, "spec.assignment.machine", "m1")
+
+
+def test_an_operation_carries_on_under_its_id(control_plane, api, new_host, new_controller, scratch):
+    samples = Samples(SOURCE / "tests/compatibility/unreleased", control_plane, api, new_host, scratch)
+    objects = samples.objects("operating")
+    for value in objects.values():
+        restore(api, value)
+    new_controller()
+
+    (order,) = api.wait("FerruleHost", NAME, lambda host: field(host, "status.work"))["status"]["work"]
+    assert objects["FerruleOperation"]["metadata"]["annotations"][f"{PREFIX}results"] == f"{order['id']}/S-"
+    assert "hold" not in order and order["hook"] == objects["FerruleOperation"]["spec"]["hook"]
+    status = api.wait_field("FerruleOperation", "patch", "status.phase", "Running")["status"]
+    assert (status["total"], status["succeeded"]) == (2, 1)
+    assert api.get("Node", NAME)["spec"]["unschedulable"]
