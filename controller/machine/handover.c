@@ -6,22 +6,22 @@
 
 #define UPSTREAM_LEASE "controller-leader-election-capi"
 
-typedef enum Turn {
+typedef enum HandoverState {
     TURN_UNKNOWN,
     TURN_OURS,
     TURN_THEIRS,
-} Turn;
+} HandoverState;
 
 struct Handover {
     KubeCache *leases;
-    Turn turn;
+    HandoverState turn;
     Usec renewed_at; /* by our own clock, when we saw it */
     Timer expiry;
     TimerCallback changed;
     void *userdata;
 };
 
-static void set_turn(Handover *handover, Turn turn, const Lease *lease) {
+static void set_turn(Handover *handover, HandoverState turn, const Lease *lease) {
     if (turn == handover->turn)
         return;
     if (turn == TURN_THEIRS)
