@@ -7,9 +7,9 @@
 #define UPSTREAM_LEASE "controller-leader-election-capi"
 
 typedef enum HandoverState {
-    TURN_UNKNOWN,
-    TURN_OURS,
-    TURN_THEIRS,
+    HANDOVER_UNKNOWN,
+    HANDOVER_OURS,
+    HANDOVER_THEIRS,
 } HandoverState;
 
 struct Handover {
@@ -24,7 +24,7 @@ struct Handover {
 static void set_turn(Handover *handover, HandoverState turn, const Lease *lease) {
     if (turn == handover->turn)
         return;
-    if (turn == TURN_THEIRS)
+    if (turn == HANDOVER_THEIRS)
         log_info("Cluster API holds the Lease %s/%s, so the built-in Machine controller stands aside",
                  lease->meta.namespace, lease->meta.name);
     else
@@ -46,18 +46,18 @@ static void review(void *userdata) {
     const KubeCacheState *state = kube_cache_state(handover->leases);
     /* Silence proves nothing while we cannot hear. */
     if (!state->live_since) {
-        if (state->problem && handover->turn == TURN_UNKNOWN)
+        if (state->problem && handover->turn == HANDOVER_UNKNOWN)
             log_warning("the built-in Machine controller waits until it can read Leases: %s", state->problem);
         return;
     }
     const Lease *lease = longest_held(handover->leases);
     Usec now = clock_monotonic(), since = handover->renewed_at;
-    if (handover->turn != TURN_OURS && state->live_since > since)
+    if (handover->turn != HANDOVER_OURS && state->live_since > since)
         since = state->live_since;
     Usec end = lease ? since + SECONDS(lease->duration_seconds) : 0;
     if (end > now)
         timer_start(&handover->expiry, end - now);
-    set_turn(handover, end > now ? TURN_THEIRS : TURN_OURS, lease);
+    set_turn(handover, end > now ? HANDOVER_THEIRS : HANDOVER_OURS, lease);
 }
 
 static void on_lease(UNUSED const void *before, const void *after, void *userdata) {
@@ -77,7 +77,7 @@ Handover *handover_new(Manager *manager, TimerCallback changed, void *userdata) 
 }
 
 bool handover_is_ours(const Handover *handover) {
-    return handover->turn == TURN_OURS;
+    return handover->turn == HANDOVER_OURS;
 }
 
 void handover_free(Handover *handover) {
