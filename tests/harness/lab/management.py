@@ -17,7 +17,7 @@ from harness.host_files import KUBECONFIG
 from harness.lab import parts, providers
 from harness.lab.lab import Lab
 from harness.lab.server import Server
-from harness.paths import FERRULECTL, VERSION
+from harness.paths import FERRULECTL, MANIFESTS, VERSION
 from harness.process import Argument, run
 from harness.wait import wait_for
 
@@ -60,11 +60,11 @@ def _await_webhook(api: Api, kind: str, spec: Object) -> None:
 
 
 class Management:
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, name: str = "management") -> None:
         self.lab = lab
-        self.folder = lab.folder / "operator"
+        self.folder = lab.folder / f"operator-of-{name}"
         self.kubeconfig = self.folder / "management.kubeconfig"
-        self.server = lab.new_server("management")
+        self.server = lab.new_server(name)
         self.clusterctl_settings = providers.write_repository(self.folder)
 
     def start(self) -> None:
@@ -73,9 +73,20 @@ class Management:
         import_controller_image(server)
         server.write("/root/kubeadm.yaml", yaml.safe_dump(_KUBEADM_CONFIGURATION))
         server.run("kubeadm", "init", "--config=/root/kubeadm.yaml", "--skip-phases=addon/coredns", timeout=SLOW)
-        self.kubeconfig.write_text(server.read("/etc/kubernetes/admin.conf"))
-        self.api = Api(yaml.safe_load(self.kubeconfig.read_text()))
+        self.fetch_kubeconfig()
         self.kubectl("apply", "-f", NETWORK_PLUGIN)
+
+    def fetch_kubeconfig(self) -> None:
+        self.kubeconfig.write_text(self.server.read("/etc/kubernetes/admin.conf"))
+        self.api = Api(yaml.safe_load(self.kubeconfig.read_text()))
+
+    def install_ferrule_alone(self) -> None:
+        """For a fleet without Cluster API."""
+        manifest = self.kubectl("kustomize", MANIFESTS / "default").stdout
+        self.kubectl(
+            "apply", "-f", "-", input=manifest.replace("image: ferrule-controller", f"image: {_CONTROLLER_IMAGE}")
+        )
+        self.kubectl("rollout", "status", "-n", "ferrule-system", "deployment/ferrule-controller", timeout=SLOW)
 
     def install_providers(self, kubeconfig: Path | None = None) -> None:
         """Here, or in the cluster of `kubeconfig`, whose Nodes need `import_controller_image`."""
