@@ -7,6 +7,7 @@
 
 /* How long a health check gets to judge a Machine that it has been skipping. */
 #define HEALTH_CHECK_SECONDS 30
+#define STAMP_SLACK_SECONDS 2 /* between its times and ours, for one moment */
 
 #define verdict(action, reason, ...) ((RemediationVerdict){action, reason, xasprintf(__VA_ARGS__)})
 #define NO_VERDICT ((RemediationVerdict){0})
@@ -136,13 +137,21 @@ static RemediationVerdict wait_for_host(const RemediationView *view) {
     return NO_VERDICT;
 }
 
-/* The health check's finding is stale after any time in which it has skipped the Machine, and absent after a move. */
+/* The health check makes the remediation first, and only then writes its finding, often the Machine's first. */
+static bool is_finding_fresh(const RemediationView *view, Reason before) {
+    const Condition *health = health_check(view);
+    if (view->tries > 0 || !health || health->status != CONDITION_FALSE)
+        return false;
+    if (before == REASON_AwaitingHealthCheck)
+        return health->last_transition.seconds + STAMP_SLACK_SECONDS >= view->self->status.last_updated.seconds;
+    return before == REASON_NONE || before == REASON_MachineHealthy;
+}
+
+/* That finding is stale after any time in which the Machine was skipped, and absent after a move. */
 static RemediationVerdict wait_for_health_check(const RemediationView *view) {
     Reason before = condition_reason(own_condition(view));
-    const Condition *health = health_check(view);
-    bool is_new = view->tries == 0 && (before == REASON_NONE || before == REASON_MachineHealthy);
     bool has_waited = before == REASON_RequestFailed || before == REASON_NoOwner;
-    if ((is_new && health && health->status == CONDITION_FALSE) || has_waited)
+    if (has_waited || is_finding_fresh(view, before))
         return NO_VERDICT;
 
     int64_t left = health_check_seconds_left(view, REASON_AwaitingHealthCheck);

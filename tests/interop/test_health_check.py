@@ -37,7 +37,7 @@ def test_a_reboot_cures_a_dead_kubelet_and_a_dead_host_is_replaced(metal, api):
     template = {"apiVersion": GROUP_VERSION, "kind": "FerruleRemediationTemplate", "name": "reboot"}
     checks = {"unhealthyNodeConditions": [{"type": "Ready", "status": "False", "timeoutSeconds": 0}]}
     api.new("MachineHealthCheck", "workers", spec={**scope, "checks": checks, "remediation": {"templateRef": template}})
-    api.wait_condition("Machine", name, "HealthCheckSucceeded", "True", timeout=SLOW)
+    api.wait_field("MachineHealthCheck", "workers", "status.currentHealthy", 1, SLOW)
 
     register_node(api, node, host.boot_id, ready=False)
     metal.wait_note(host, "reboot")
