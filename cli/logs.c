@@ -133,10 +133,10 @@ static int run(Cli *cli, Error *error) {
     AUTO(order_clear) Order order = {cli, .spec = {.logs = NEW(LogsOrder), .timeout_seconds = TIMEOUT_SECONDS}};
     int r = read_flags(cli, order.spec.logs, error) ?: targets_parse(&order.targets, cli, error);
     r = r ?: cli_connect(cli, error) ?: targets_find(&order.targets, cli, error);
-    if (r < 0)
+    const Host *host = order.targets.hosts.items;
+    if (r < 0 || !host)
         return r;
 
-    const Host *host = order.targets.hosts.items;
     AUTO(free) char *log = NULL;
     if (order.spec.logs->bootstrap)
         r = read_stored_log(cli, host, &log, error);

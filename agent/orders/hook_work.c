@@ -4,9 +4,9 @@
 #include "lib/base/text.h"
 
 static int check_names(const HookOrder *order, Error *error) {
-    int r = plain_name_check("hook", order ? order->name : NULL, "-_.", error);
-    if (r < 0)
-        return r;
+    if (!order)
+        return error_set(error, EINVAL, "the order names no hook");
+    int r = plain_name_check("hook", order->name, "-_.", error);
     FOR_EACH(parameter, &order->parameters)
         r = r ?: plain_name_check("parameter", parameter->key, "-_", error);
     return r;

@@ -6,7 +6,7 @@ ProfileLag profile_explain(const Profile *profile, const ReportStatus *report) {
     const char *name = profile->meta.name;
     const ProfileResult *result = profile_find_result(report, name);
     ProfileState state = profile_state(profile, report);
-    if (state == PROFILE_UNSUPPORTED)
+    if (report && state == PROFILE_UNSUPPORTED)
         return (ProfileLag){CONDITION_FALSE, REASON_MissingCapability,
                             xasprintf("The agent (version %s) is too old for the profile %s: it lacks the capability "
                                       "profiles. Upgrade it.",

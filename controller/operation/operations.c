@@ -132,7 +132,7 @@ static void reconcile_host(const Pass *pass, Plan *plan, void *userdata) {
         node_watch_free(TAKE(watch));
     bool wants_pods = has_work && decide_host(operations, pass, plan, &target,
                                               watch ? node_watch_contents(watch) : (NodeContents){0});
-    if (wants_pods && target.node)
+    if (target.host && wants_pods && target.node)
         map_put(&operations->pod_watches, key,
                 watch
                     ?: node_watch_new(target.client, target.node->meta.name, false, operations->host_reconciler,
@@ -142,7 +142,7 @@ static void reconcile_host(const Pass *pass, Plan *plan, void *userdata) {
 
     /* The watch needs the cluster's client to stay. */
     AUTO(free) char *user = xasprintf("operation/%s", key);
-    const Assignment *assignment = has_work ? target.host->spec.assignment : NULL;
+    const Assignment *assignment = target.host && has_work ? target.host->spec.assignment : NULL;
     workloads_use(operations->caches.manager->workloads, user, pass->namespace,
                   assignment ? assignment->cluster : NULL);
 }

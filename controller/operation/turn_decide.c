@@ -1,7 +1,5 @@
 #include "controller/operation/turn_decide.h"
 
-#include <sys/param.h>
-
 #include "controller/operation/cordon.h"
 #include "controller/operation/recovery.h"
 #include "lib/api/log_secret.h"
@@ -35,7 +33,7 @@ static WorkOrder make_order(const TurnView *view, bool hold) {
         turn->id,
         turn->kind,
         hold,
-        hold ? 0 : MAX(MIN(turn->deadline.seconds - view->pass->now.seconds, spec->timeout_seconds), 1),
+        hold ? 0 : spec->timeout_seconds,
         spec->hook,
         spec->logs,
         spec->redirect ? spec->redirect->secret_name : logs_secret,
@@ -83,8 +81,12 @@ static bool passes_gate(Plan *plan, TurnDecision *decision, const TurnView *view
 static void move_on(TurnDecision *decision, const TurnView *view, TurnStage stage) {
     schema_copy(&turn_schema, view->turn, &decision->next);
     decision->next.stage = stage;
-    if (stage == TURN_WORKING)
-        recovery_note_start(&decision->next, view);
+    if (stage != TURN_WORKING)
+        return;
+    recovery_note_start(&decision->next, view);
+    /* Afresh, or a long drain would leave an update so little time that it is killed halfway. */
+    if (view->operation)
+        decision->next.deadline.seconds = view->pass->now.seconds + view->operation->spec.timeout_seconds;
 }
 
 /* What the start still waits for; without a reason if it may go ahead. */

@@ -266,7 +266,7 @@ void child_abandon(Child *child, sd_event *loop) {
 }
 
 int child_detach(sd_event *loop, const char *const *argv, Error *error) {
-    pid_t pid;
+    pid_t pid = 0;
     int r = spawn(&(ChildCommand){argv}, NULL, &pid);
     r = r ?: sd_event_add_child(loop, NULL, pid, WEXITED, on_orphan_ended, NULL);
     return r < 0 ? error_set_errno(error, r, "cannot run %s", argv[0]) : 0;

@@ -107,7 +107,7 @@ def test_hosts_go_one_by_one_and_only_our_own_cordon_is_lifted(fleet, api, contr
     wait_for(lambda: "guarded cannot be evicted" in fleet.wait_host(first, "Running", "DrainingNode")["message"])
     assert fleet.is_cordoned(first) and fleet.orders(first)[0]["hold"]
     api.delete("Pod", "guarded", gracePeriodSeconds=0)
-    fleet.answer(first, "Running", "Rebooting", held=False)
+    assert fleet.answer(first, "Running", "Rebooting", held=False)["timeoutSeconds"] == 3600
 
     controller.kill()
     api.patch_status(OPERATION, "op", None)

@@ -3,6 +3,7 @@
 
 #include "agent/hooks/findings.h"
 #include "agent/inventory/parts.h"
+#include "agent/inventory/scan.h"
 #include "agent/inventory/smbios.h"
 #include "agent/inventory/sysfs.h"
 #include "agent/inventory/value.h"

@@ -1,6 +1,7 @@
 #include "agent/hooks/findings.h"
 #include "agent/inventory/os.h"
 #include "agent/inventory/parts.h"
+#include "agent/inventory/scan.h"
 #include "agent/inventory/smbios.h"
 #include "agent/inventory/value.h"
 #include "lib/base/buffer.h"

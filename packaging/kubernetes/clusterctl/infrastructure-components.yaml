@@ -2247,8 +2247,8 @@ spec:
                 type: boolean
               timeoutSeconds:
                 default: 3600
-                description: For each host, from the start of its drain until it is
-                  back. The default is 3600.
+                description: For each host, once for its drain, and again for its
+                  work and its return. The default is 3600.
                 format: int64
                 maximum: 604800
                 minimum: 1

@@ -159,7 +159,7 @@ spec:
                   default: 0
                   minimum: 0
                 timeoutSeconds:
-                  description: For each host, from the start of its drain until it is back. The default is 3600.
+                  description: For each host, once for its drain, and again for its work and its return. The default is 3600.
                   type: integer
                   format: int64
                   default: 3600
