@@ -9,7 +9,7 @@
     TARGET_FLAGS, \
     {"max-unavailable", 0, "N", "work on this many hosts at once (default: 1)"}, \
     {"max-failures", 0, "N", "start no further host once more than this many have failed (default: 0)"}, \
-    {"timeout", 0, "DURATION", "fail a host that is not done after this long (default: 1h)"}, \
+    {"timeout", 0, "DURATION", "the limit for each drain, and again for the work (default: 1h)"}, \
     {"no-drain", 0, NULL, "do not cordon and drain the hosts' Nodes"}, \
     {"no-wait", 0, NULL, "return once the FerruleOperation is made"}, \
     {"dry-run", 0, NULL, "only print the FerruleOperation"}
