@@ -97,10 +97,13 @@ bool launcher_has_runner(Launcher *launcher) {
     if (launcher->has_stray_job)
         job_withdraw(launcher->folder);
     bool has_runner = job_is_offered(launcher->folder) || job_find_runner(launcher->folder, &pid);
-    if (!has_runner)
-        launcher->folder_watch = sd_event_source_disable_unref(launcher->folder_watch);
-    else if (!launcher->folder_watch)
+    if (has_runner && !launcher->folder_watch) {
         watch_folder(launcher);
+    } else if (!has_runner && launcher->folder_watch) {
+        launcher->folder_watch = sd_event_source_disable_unref(launcher->folder_watch);
+        /* The event goes with the watch, and whoever asked a moment ago still waits for it. */
+        timer_start_within(launcher->changed, 0);
+    }
     return has_runner;
 }
 
