@@ -119,8 +119,10 @@ static int run_without_command(Cli *cli, int argc, char **argv, const StringList
     }
     if (names->count > 0 && !help) {
         AUTO(free) char *suggestion = suggest(names);
+        AUTO(free) char *group = xasprintf("%s ", names->items[0]);
         if (suggestion)
-            return usage_error(error, "no such command as \"%s\": did you mean \"%s\"?", names->items[0], suggestion);
+            return usage_error(error, "no such command as \"%s\": did you mean \"%s\"?",
+                               names->items[text_after_prefix(suggestion, group) ? names->count - 1 : 0], suggestion);
         return usage_error(error, "no such command as \"%s\"", names->items[0]);
     }
     if (r < 0)

@@ -11,6 +11,9 @@ static Decision decide_begun(const Situation *situation) {
                    record->outcome.message);
     if (record->stage == RECORD_WANTS_REBOOT && !situation->provisioning && !has_rebooted(situation))
         return say_disabled(WORK_RUNNING);
+    /* Since it asked, its order may have been withdrawn and its Node uncordoned. */
+    if (record->stage == RECORD_WANTS_REBOOT && situation->order->hold && !has_rebooted(situation))
+        return say(WORK_WAITING, REASON_Held, "the %s can go on with its reboot", kind);
     if (record->stage == RECORD_WANTS_REBOOT && !has_rebooted(situation))
         return attempt(situation, ACTION_REBOOT, WORK_RUNNING,
                        say(WORK_RUNNING, REASON_Rebooting, "the host is rebooting"));

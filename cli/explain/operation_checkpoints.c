@@ -46,9 +46,12 @@ static bool has_operation(const Related *related) {
 /* It comes first, and is no obstacle: it may be why the host is silent or its Node is not ready. */
 static void judge_host_operation(Finding *finding, const Related *related) {
     const char *name = host_operation_name(related->host);
-    finding_set(finding, FINDING_WARNING, REASON_NONE, "operation/%s is working on the host.", name);
-    if (!related->operation)
+    if (!related->operation) {
+        finding_set(finding, FINDING_WARNING, REASON_NONE,
+                    "operation/%s has the host until its work ends or times out, even if it has been deleted.", name);
         return;
+    }
+    finding_set(finding, FINDING_WARNING, REASON_NONE, "operation/%s is working on the host.", name);
     FOR_EACH(host, &related->operation->status.hosts)
         if (streq(host->name, related->host->meta.name) && host->reason)
             finding_add_value(finding, host->reason, host->message ?: "");

@@ -61,14 +61,15 @@ static int conclude(const Cli *cli, const Operation *operation, Error *error) {
                      status->total - status->succeeded - status->failed, explain);
 }
 
-static void say_that_it_carries_on(const Cli *cli, const char *name) {
+static void say_that_it_carries_on(const Cli *cli, const char *name, bool is_suspended) {
     AUTO(free) char *wait = command_about(cli, "wait", name);
-    AUTO(free) char *patch = xasprintf("kubectl -n %s patch ferruleoperation %s --type merge -p '%s'",
-                                       cli_namespace(cli), name, "{\"spec\":{\"suspend\":true}}");
-    AUTO(free) char *suspend = cli_adapt_command(cli, patch);
-    log_info("operation/%s carries on", name);
+    AUTO(free) char *patch =
+        xasprintf("kubectl -n %s patch ferruleoperation %s --type merge -p '{\"spec\":{\"suspend\":%s}}'",
+                  cli_namespace(cli), name, is_suspended ? "false" : "true");
+    AUTO(free) char *toggle = cli_adapt_command(cli, patch);
+    log_info("operation/%s %s", name, is_suspended ? "is suspended" : "carries on");
     log_info("to follow it again: %s", wait);
-    log_info("to start no further host: %s", suspend);
+    log_info("to %s: %s", is_suspended ? "resume it" : "start no further host", toggle);
 }
 
 static const char *find_standstill(const Operation *operation) {
@@ -83,7 +84,8 @@ static int follow(Follower *follower, const char *name, bool exists, Usec deadli
     for (;;) {
         const Operation *operation = kube_cache_get(follower->cache, cli_namespace(follower->cli), name);
         if (!operation && exists)
-            return error_set(error, ENOENT, "operation/%s was deleted before it ended", name);
+            return error_set(error, ENOENT,
+                             "operation/%s was deleted before it ended; what a host has begun carries on", name);
         exists = operation;
         if (operation)
             show_hosts(&progress, &operation->status);
@@ -111,6 +113,6 @@ int operation_follow(Cli *cli, const char *name, bool exists, Usec deadline, Err
     }
     bool carries_on = operation ? !operation_has_ended(operation) : exists && r != -ENOENT;
     if (carries_on)
-        say_that_it_carries_on(cli, name);
+        say_that_it_carries_on(cli, name, operation && operation->spec.suspend);
     return r;
 }

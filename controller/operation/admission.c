@@ -28,7 +28,16 @@ static Hindrance find_silence(const OperationView *view, const Host *host) {
     if (connected && connected->status == CONDITION_FALSE) /* it has had its time while the others had their turns */
         left = MAX(connected->last_transition.seconds, view->operation->meta.created.seconds) + timeout -
                view->pass->now.seconds;
-    return HINDRANCE(left, REASON_HostSilent, "The agent is not connected.");
+    return HINDRANCE(left, REASON_HostSilent, "The agent is not connected.%s",
+                     left > 0 ? " It gets its turn if it returns within the time limit." : "");
+}
+
+static Hindrance find_other_operation(const OperationView *view, const char *name, int64_t left) {
+    KubeCache *operations = manager_cache(view->caches->manager, &operation_kind);
+    if (kube_cache_get(operations, view->pass->namespace, name))
+        return HINDRANCE(left, REASON_HostBusy, "The operation %s goes first.", name);
+    return HINDRANCE(left, REASON_HostBusy, "The deleted operation %s has the host until its work ends or times out.",
+                     name);
 }
 
 static Hindrance find_danger(const OperationView *view, const Target *target, int64_t left) {
@@ -65,15 +74,17 @@ static Hindrance find_hindrance(const OperationView *view, const Target *target)
     if (!target_is_connected(target))
         return find_silence(view, host);
     if (!string_list_contains(&target->report->capabilities, view->kind->work))
-        return HINDRANCE(
-            0, REASON_MissingCapability, "The agent, of version %s, %s.", target->report->agent_version ?: "unknown",
-            target->report->capabilities.count > 0 ? "is too old for this: upgrade it" : "has \"provisioning: false\"");
+        return HINDRANCE(0, REASON_MissingCapability, "The agent, of version %s, %s.",
+                         target->report->agent_version ?: "unknown",
+                         string_list_contains(&target->report->capabilities, CAPABILITY_BOOTSTRAP)
+                             ? "is too old for this: upgrade it"
+                             : "has \"provisioning: false\"");
     if (view->lacks_secret)
         return HINDRANCE(left_of(view, SECONDS_FOR_OBJECT), REASON_SecretNotUsable,
                          "There is no Secret %s of the type " REDIRECT_SECRET_TYPE ".",
                          view->operation->spec.redirect->secret_name);
     if (turn_operation(host, view->kind->slot))
-        return HINDRANCE(left, REASON_HostBusy, "The operation %s goes first.", turn_operation(host, view->kind->slot));
+        return find_other_operation(view, turn_operation(host, view->kind->slot), left);
     const PlanFailure *failure =
         plan_failures_find(view->pass->failures, &host_kind, host->meta.namespace, host->meta.name);
     if (failure && failure->status / 100 == 4)

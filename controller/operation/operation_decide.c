@@ -136,12 +136,12 @@ static void add_condition(OperationStatus *status, const OperationView *view) {
         conditions_add(conditions, type, CONDITION_TRUE, REASON_Succeeded, "All hosts are done.");
     else if (status->phase == OPERATION_FAILED)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_HostsFailed,
-                       "%zu of %zu hosts failed, and %zu were not started. %s (%s): %s", view->ledger->failed,
+                       "%zu of %zu hosts failed, with %zu not started. %s (%s): %s", view->ledger->failed,
                        view->ledger->entries.count, left, first->name, first->reason,
                        first->message ?: "The details are not known here.");
     else if (status->phase == OPERATION_SUSPENDED)
         conditions_add(conditions, type, CONDITION_UNKNOWN, REASON_Suspended,
-                       "No further host is started; %zu are left.", left);
+                       "No further host is started. Hosts left: %zu.", left);
     else
         conditions_add_named(conditions, type, CONDITION_UNKNOWN, first->reason, "%s: %s", first->name,
                              first->message ?: "It is starting.");

@@ -9,6 +9,7 @@
 
 /* Hosts that were labelled just before an operation was made reach us by another watch. */
 #define TIME_FOR_LABELS MILLISECONDS(250)
+#define SECRETS_POLL SECONDS(5)
 
 struct Operations {
     TargetCaches caches;
@@ -49,13 +50,31 @@ static bool lacks_redirect_secret(const Operations *operations, const Operation 
                                        operation->meta.namespace, redirect->secret_name);
 }
 
+/* Its token is not to outlast the work. A Secret that the operation does not own is the user's to keep. */
+static void plan_redirect_secret_deletion(const Operations *operations, const Pass *pass, Plan *plan) {
+    const Operation *operation = kube_cache_get(operations->operations, pass->namespace, pass->name);
+    Manager *manager = operations->caches.manager;
+    if (!operation || !operation->spec.redirect || !operation_has_ended(operation) ||
+        !manager_handles(manager, &operation->meta))
+        return;
+    KubeCache *secrets = manager_cache(manager, &redirect_secret_kind);
+    const ObjectMeta *secret = kube_cache_get(secrets, pass->namespace, operation->spec.redirect->secret_name);
+    const OwnerReference *owner = secret ? meta_find_owner(secret, FERRULE_GROUP, operation_kind.name) : NULL;
+    if (owner && streq(owner->uid, operation->meta.uid))
+        plan_delete(plan, &redirect_secret_kind, secret);
+    else if (!kube_cache_state(secrets)->synced)
+        plan_again_after(plan, SECRETS_POLL);
+}
+
 static void reconcile_operation(const Pass *pass, Plan *plan, void *userdata) {
     Operations *operations = userdata;
     AUTO(free) char *key = kube_key(pass->namespace, pass->name);
     const Operation *operation = find_operation(operations, pass->namespace, pass->name);
     Ledger *ledger = update_ledger(operations, key, operation);
-    if (!operation)
+    if (!operation) {
+        plan_redirect_secret_deletion(operations, pass, plan);
         return;
+    }
     const OperationKind *kind = operation_kind_find(operation_work(&operation->spec));
     const OperationView view = {
         pass,

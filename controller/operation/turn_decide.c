@@ -117,9 +117,9 @@ static void decide_before_work(Plan *plan, TurnDecision *decision, const TurnVie
     const WorkResult *result = find_result(view);
     const Turn *turn = view->turn;
     decision->order = make_order(view, true);
-    if (result->state == WORK_RUNNING) { /* under a turn that a restore has lost */
-        move_on(decision, view, TURN_WORKING);
-    } else if (result->state == WORK_SUCCEEDED || result->state == WORK_FAILED) {
+    /* What still runs from a turn that is lost or has timed out may yet reboot, so it needs a drain like the rest. */
+    bool is_willing = result->state == WORK_RUNNING || reason_parse(result->reason) == REASON_Held;
+    if (result->state == WORK_SUCCEEDED || result->state == WORK_FAILED) {
         decision->standing =
             standing_from_agent(result->state == WORK_FAILED ? RESULT_FAILED : RESULT_SUCCEEDED, result);
     } else if (!view->may_start || !target_is_connected(view->target)) {
@@ -128,7 +128,7 @@ static void decide_before_work(Plan *plan, TurnDecision *decision, const TurnVie
         decision->standing = make_ready(plan, decision, view);
         if (!decision->standing.reason)
             move_on(decision, view, TURN_WORKING);
-    } else if (reason_parse(result->reason) != REASON_Held) {
+    } else if (!is_willing) {
         decision->standing = result->id
                                  ? standing_from_agent(RESULT_OPEN, result)
                                  : standing_of(RESULT_OPEN, REASON_AwaitingAgent, "The agent has not answered yet.");
@@ -180,7 +180,7 @@ static void decide_at_work(Plan *plan, TurnDecision *decision, const TurnView *v
         plan_logs_secret(plan, decision, view);
         return;
     }
-    /* Work that has begun carries on under a held order, which can start nothing. */
+    /* A runner carries on under a held order, which can start nothing. */
     const WorkOrder *given = find_order(view);
     if (given && !given->hold)
         schema_copy(&work_order_schema, given, &decision->order);
@@ -199,7 +199,8 @@ static void apply_deadline(Plan *plan, TurnDecision *decision, const TurnView *v
         return;
     }
     AUTO(standing_clear) Standing awaited = decision->standing;
-    decision->standing = standing_of(RESULT_FAILED, REASON_TimedOut, "Not done within the time limit (%s): %s",
+    decision->standing = standing_of(RESULT_FAILED, REASON_TimedOut, "Not done within the time limit%s (%s): %s",
+                                     target_is_connected(view->target) ? "" : ", and the agent is silent",
                                      awaited.reason ?: reason_name(REASON_Queued), awaited.message ?: "");
     turn_clear(&decision->next);
 }

@@ -31,7 +31,7 @@ extern const Schema logs_order_schema;
 typedef struct WorkOrder {
     char *id;
     char *kind;
-    bool hold; /* the agent only says whether it could start; work that has begun carries on */
+    bool hold; /* the agent starts nothing and does not reboot, but says whether it could; a runner carries on */
     int64_t timeout_seconds;
     HookOrder *hook;
     LogsOrder *logs;

@@ -64,6 +64,7 @@ def test_colour_needs_a_terminal_that_wants_it(two_hosts, kubeconfig, env, colou
     ("arguments", "advice"),
     [
         (["expalin"], 'did you mean "explain"?'),
+        (["maintenance", "stop"], 'as "maintenance stop": did you mean "maintenance start" or'),
         (["host"], 'did you mean "hosts"?'),
         (["explain"], "explain needs host/NAME"),
         (["explain", "node/n01"], '"node" is not host, machine, cluster or operation'),

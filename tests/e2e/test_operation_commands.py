@@ -155,7 +155,7 @@ def test_wait_sees_an_operation_come_and_go(api, start_ferrulectl):
     wait_for(lambda: "Rebooting" in command.output())
     api.delete(OPERATION, "later")
     assert command.wait() == 1
-    assert "deleted before it ended" in command.output() and "carries on" not in command.output()
+    assert "deleted before it ended" in command.output() and "follow it again" not in command.output()
 
 
 def test_logs_leave_no_operation_behind(api, start_ferrulectl, ferrulectl):
@@ -187,6 +187,11 @@ def test_a_redirects_token_is_only_in_a_secret_that_the_operation_owns(api, ferr
 
     config["users"][0]["user"] = {"tokenFile": "/etc/token"}
     assert ferrulectl("redirect", "n01", "--to", "-", input=json.dumps(config), check=False).returncode == 1
+
+    administrators = json.dumps(control_plane.user_config("admin", namespace=api.namespace))
+    for hosts, complaint in [(["n01"], "not an enrollment token"), (["--all", "--own-credential"], "for one host")]:
+        assert complaint in ferrulectl("redirect", *hosts, "--to", "-", input=administrators, check=False).stderr
+    ferrulectl("redirect", "n01", "--own-credential", "--to", "-", "--dry-run", input=administrators)
 
     rules = [{"apiGroups": ["infrastructure.cluster.x-k8s.io"], "resources": ["*"], "verbs": ["*"]}]
     api.new("Role", "r", rules=rules)

@@ -129,6 +129,7 @@ def test_a_host_is_handed_to_another_namespace(new_controller, new_token, enroll
 
     there = ["-n", other.namespace]
     ferrulectl("redirect", host.name, "--to", "-", input=ferrulectl(*there, "token", "create").stdout)
+    api.wait_gone("Secret", api.list("FerruleOperation")[0]["spec"]["redirect"]["secretName"])
     wait_for(lambda: ferrulectl("hosts", "-o", "wide").stdout.splitlines()[1].endswith("  AwaitingApproval"))
     assert f"to the namespace {other.namespace} at https://" in ferrulectl("hosts", host.name).stdout
     assert re.search(f"next namespace +{other.namespace}", ferrulectl("explain", host.name).stdout)

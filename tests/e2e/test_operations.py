@@ -144,13 +144,24 @@ def test_applying_it_again_does_nothing_and_a_copy_runs_afresh(fleet, api):
     assert fleet.start(host)["id"] != first_id
 
 
+def test_work_that_outlived_its_turn_goes_on_only_after_a_drain(fleet, api):
+    host = fleet.add("a", {})
+    fleet.add_pod(host, "app")
+    fleet.order()
+    fleet.answer(host, "Running", "Running", held=True)
+    fleet.wait_host(host, "Running", "DrainingNode")
+    assert fleet.orders(host)[0]["hold"]
+    api.delete("Pod", "app", gracePeriodSeconds=0)
+    fleet.answer(host, "Running", "Rebooting", held=False)
+
+
 def test_a_failure_stops_the_rest_for_good(fleet, api, controller):
     first, second = fleet.add("a", {}), fleet.add("b")
     fleet.order(hook={"name": "nothing", "parameters": {"a": "$(b)"}})
     order = fleet.answer(first, "Failed", "UnsupportedWork", held=True)
     assert order["hook"] == {"name": "nothing", "parameters": {"a": "$(b)"}}
     message = condition(fleet.wait_end("Failed"), "Succeeded")["message"]
-    assert message == "1 of 2 hosts failed, and 1 were not started. a (UnsupportedWork): it says UnsupportedWork"
+    assert message == "1 of 2 hosts failed, with 1 not started. a (UnsupportedWork): it says UnsupportedWork"
 
     controller.stop()
     api.patch_status(OPERATION, "op", None)
@@ -161,6 +172,7 @@ def test_a_failure_stops_the_rest_for_good(fleet, api, controller):
 
 def test_silent_hosts_and_old_agents_go_last_and_are_named(fleet, api):
     silent, old, good = fleet.add("a"), fleet.add("b", capabilities=["bootstrap"]), fleet.add("c")
+    watched = fleet.add("d", capabilities=["profiles"])
     silent.beat(seconds=1)
     api.wait_condition("FerruleHost", "a", "Connected", "False")
     fleet.order(timeoutSeconds=6)
@@ -169,6 +181,7 @@ def test_silent_hosts_and_old_agents_go_last_and_are_named(fleet, api):
     assert fleet.wait_end("Failed")["status"]["succeeded"] == 1
     fleet.wait_host(silent, "Failed", "HostSilent")
     assert "too old" in fleet.wait_host(old, "Failed", "MissingCapability")["message"]
+    assert "provisioning: false" in fleet.wait_host(watched, "Failed", "MissingCapability")["message"]
 
 
 @pytest.mark.parametrize(
@@ -231,7 +244,10 @@ def test_suspension_ends_a_drain_and_deletion_lets_running_work_end(fleet, api):
     api.patch(OPERATION, "op", {"spec": {"suspend": False}})
     fleet.answer(host, "Running", "Running", held=False)
     api.delete(OPERATION, "op")
-    holds(lambda: fleet.is_cordoned(host) and fleet.orders(host), seconds=0.5)
+    fleet.order("next")
+    wait_for(lambda: "deleted operation op" in fleet.wait_host(host, "Pending", "HostBusy", "next")["message"])
+    assert fleet.is_cordoned(host) and fleet.orders(host)
+    api.delete(OPERATION, "next")
     fleet.answer(host, "Succeeded", "Succeeded", held=False)
     wait_for(lambda: fleet.leftovers() == [])
 

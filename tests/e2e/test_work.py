@@ -11,8 +11,8 @@ from harness.host import STATE
 from harness.wait import holds, wait_for
 
 
-def order(assigner, order_id, kind="reboot"):
-    assigner.api.patch_status("FerruleHost", assigner.host.name, {"work": [{"id": order_id, "kind": kind}]})
+def order(assigner, order_id, kind="reboot", **more):
+    assigner.api.patch_status("FerruleHost", assigner.host.name, {"work": [{"id": order_id, "kind": kind, **more}]})
 
 
 def wait_result(assigner, order_id, state, reason):
@@ -35,6 +35,19 @@ def test_a_free_host_reboots_once_for_each_id(assigner):
     wait_result(assigner, "first", "Succeeded", "Succeeded")
     assert assigner.notes() == ["reboot", "reboot"]
     assert "reboot" in assigner.host.status()["capabilities"]
+
+
+def test_a_held_order_does_not_reboot_for_work_that_has_asked(assigner):
+    assigner.hook("operation.d/slow", "until [ -e /run/go ]; do sleep 0.1; done; exit 75")
+    order(assigner, "a", "hook", hook={"name": "slow"})
+    wait_result(assigner, "a", "Running", "Running")
+    order(assigner, "a", "hook", hook={"name": "slow"}, hold=True)
+    assigner.host.write("/run/go", "")
+    assert "reboot" in wait_result(assigner, "a", "Waiting", "Held")["message"]
+    assert assigner.notes() == []
+
+    order(assigner, "a", "hook", hook={"name": "slow"})
+    assigner.wait_note("reboot")
 
 
 def test_an_order_and_an_assignment_take_turns(assigner):

@@ -16,6 +16,7 @@ unit_tests += \
 	tests/unit/test_inventory \
 	tests/unit/test_kube_body \
 	tests/unit/test_kube_config \
+	tests/unit/test_launcher \
 	tests/unit/test_loop \
 	tests/unit/test_machine_contract \
 	tests/unit/test_machine_lifecycle \
@@ -37,6 +38,7 @@ tests_unit_test_explain_LDADD = libcli.a $(test_libs)
 tests_unit_test_heartbeat_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_host_decide_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_inventory_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
+tests_unit_test_launcher_LDADD = libagent.a libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_machine_contract_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_lifecycle_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_machine_phase_LDADD = libcontroller.a $(test_libs)
