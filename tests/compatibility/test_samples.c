@@ -23,7 +23,7 @@ typedef struct Reader {
 } Reader;
 
 static const Reader readers[] = {
-    {"objects/FerruleHost*.json", &host_schema},
+    {"objects/FerruleHost.*json", &host_schema},
     {"objects/FerruleReport.json", &report_status_schema, "status", "inventory"},
     {"objects/FerruleReport.json", &inventory_schema, "status.inventory"},
     {"objects/FerruleCluster.json", &ferrule_cluster_schema},

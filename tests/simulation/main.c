@@ -19,7 +19,8 @@ static const Flag flags[] = {
     {"jobs", 'j', "N", "how many processes to use (default: 1)"},
     {"keep-going", 'k', NULL, "list every seed that fails, without a trace"},
     {"replay", 0, "SEED", "run one history, and print its trace"},
-    {"sabotage", 0, "WHAT", "take away resource-versions, records, boot-ids, drain, restarts or early-success"},
+    {"sabotage", 0, "WHAT",
+     "take away resource-versions, records, order-records, boot-ids, drain, restarts or early-success"},
     {"help", 'h', NULL, "print this help"},
     {0},
 };

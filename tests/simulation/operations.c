@@ -87,7 +87,7 @@ static Work *find_work(const Server *server, const char *id) {
 
 Records operations_records(const Server *server, const char *id) {
     const Work *work = find_work(server, id);
-    return work && !(work->has_rebooted && sabotage == SABOTAGE_RECORDS) ? (Records){work->record} : (Records){0};
+    return work && !(work->has_rebooted && sabotage == SABOTAGE_ORDER_RECORDS) ? (Records){work->record} : (Records){0};
 }
 
 static const json_t *annotation(const json_t *object, const char *key) {

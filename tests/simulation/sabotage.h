@@ -4,11 +4,12 @@
 typedef enum Sabotage {
     SABOTAGE_NONE,
     SABOTAGE_RESOURCE_VERSIONS, /* a stale write is accepted */
-    SABOTAGE_RECORDS,           /* work that has ended loses its run-once record */
+    SABOTAGE_RECORDS,           /* a bootstrap that has ended loses its run-once record */
     SABOTAGE_BOOT_IDS,          /* all servers have the same one */
     SABOTAGE_DRAIN,             /* a Machine says that it has drained its Node before it has */
     SABOTAGE_RESTARTS,          /* a host that is switched off stays off */
     SABOTAGE_EARLY_SUCCESS,     /* an agent says that a reboot is done before it is */
+    SABOTAGE_ORDER_RECORDS,     /* an operation that has ended loses its run-once record */
 } Sabotage;
 
 extern Sabotage sabotage;

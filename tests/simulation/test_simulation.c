@@ -48,7 +48,7 @@ TEST(each_missing_guard_is_caught) {
     assert_caught(SABOTAGE_RESOURCE_VERSIONS, "a host has two machines");
     assert_caught(SABOTAGE_RESOURCE_VERSIONS, "a machine has two hosts");
     assert_caught(SABOTAGE_RECORDS, "a bootstrap runs twice");
-    assert_caught(SABOTAGE_RECORDS, "an operation runs twice");
+    assert_caught(SABOTAGE_ORDER_RECORDS, "an operation runs twice");
     assert_caught(SABOTAGE_EARLY_SUCCESS, "more hosts are down than maxUnavailable");
     assert_caught(SABOTAGE_EARLY_SUCCESS, "two control-plane hosts are down");
     assert_caught(SABOTAGE_DRAIN, "a release without an order");
