@@ -22,6 +22,7 @@ include agent/checks/Makefile.inc
 include agent/cloud_config/Makefile.inc
 include agent/cluster/Makefile.inc
 include agent/config/Makefile.inc
+include agent/disks/Makefile.inc
 include agent/enrollment/Makefile.inc
 include agent/exec/Makefile.inc
 include agent/hardware/Makefile.inc
