@@ -26,9 +26,9 @@ static char *find_fault(const ResolvedDisk *chosen, const Inventory *inventory, 
     if (differs(chosen->serial, disk->serial) || differs(chosen->wwn, disk->wwn) ||
         (chosen->size_bytes && chosen->size_bytes != disk->size_bytes) || link_leads_elsewhere(disk))
         return xstrdup("the device there has another serial number, WWN or size");
-    if (untouched && disk->in_use)
+    if (untouched && disk->in_use && !(chosen->kept && disk->dormant))
         return xstrdup("it is in use now");
-    if (untouched && differs(chosen->contents, disk->contents))
+    if (untouched && !chosen->kept && differs(chosen->contents, disk->contents))
         return xasprintf("its contents were %s, and are %s", chosen->contents, disk->contents ?: "not known");
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 
 #define MAX_MOUNT_TABLE_BYTES (32 * 1024 * 1024)
+#define MAX_STACK_DEPTH 16
 /* Their owners open a disk without the kernel listing a holder, or have not assembled it yet. */
 #define MEMBER_SIGNATURES \
     "BitLocker DM_integrity DM_snapshot_cow DM_verity_hash bcache bcachefs ceph_bluestore crypto_LUKS drbd " \
@@ -30,6 +31,11 @@ static void add_mounted(StringList *busy) {
         AUTO(string_list_clear) StringList fields = string_list_split(*line, " ");
         if (fields.count > 2 && !text_after_prefix(fields.items[2], "0:"))
             add_once(busy, fields.items[2]);
+        /* Which disks are under such a root does not show, so all with its signature count. */
+        if (fields.count > 4 && streq(fields.items[4], "/") && strstr(*line, " - zfs "))
+            add_once(busy, "zfs_member");
+        if (fields.count > 4 && streq(fields.items[4], "/") && strstr(*line, " - bcachefs "))
+            add_once(busy, "bcachefs");
     }
 }
 
@@ -60,12 +66,20 @@ StringList disk_use_list_busy(void) {
     return busy;
 }
 
-static bool is_busy_itself(int folder, const char *name, const StringList *busy) {
-    AUTO(free) char *number = sysfs_line(folder, "dev");
-    if (string_list_contains(busy, name) || (number && string_list_contains(busy, number)))
-        return true;
+static char *read_signature(const char *name) {
     AUTO(udev_device_unref) struct udev_device *device = device_from_udev("block", name);
-    const char *type = device_property(device, "ID_FS_TYPE") ?: "";
+    return xstrdup(device_property(device, "ID_FS_TYPE") ?: "");
+}
+
+static bool is_listed(int folder, const char *name, const StringList *busy) {
+    AUTO(free) char *number = sysfs_line(folder, "dev");
+    return string_list_contains(busy, name) || (number && string_list_contains(busy, number));
+}
+
+static bool is_busy_itself(int folder, const char *name, const StringList *busy) {
+    if (is_listed(folder, name, busy))
+        return true;
+    AUTO(free) char *type = read_signature(name);
     /* Each path to a multipath disk is an mpath_member, whatever is on it. */
     return word_is_among(type, MEMBER_SIGNATURES) || (text_has_suffix(type, "_member") && !streq(type, "mpath_member"));
 }
@@ -97,6 +111,29 @@ bool disk_is_in_use(const char *name, const StringList *busy) {
             return true;
     }
     return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool carries_a_mount(int parent, const char *name, const StringList *busy, int depth) {
+    AUTO(close) int folder = sysfs_open(parent, name);
+    AUTO(free) char *type = read_signature(name);
+    if (folder < 0 || depth > MAX_STACK_DEPTH || is_listed(folder, name, busy) || string_list_contains(busy, type))
+        return true;
+    AUTO(string_list_clear) StringList partitions = sysfs_list(folder, ".", name);
+    FOR_EACH(partition, &partitions)
+        if (carries_a_mount(folder, *partition, busy, depth + 1))
+            return true;
+    AUTO(close) int block = sysfs_open(AT_FDCWD, "/sys/block");
+    AUTO(string_list_clear) StringList holders = sysfs_list(folder, "holders", "");
+    FOR_EACH(holder, &holders)
+        if (carries_a_mount(block, *holder, busy, depth + 1))
+            return true;
+    return false;
+}
+
+bool disk_carries_a_mount(const char *name, const StringList *busy) {
+    AUTO(close) int block = sysfs_open(AT_FDCWD, "/sys/block");
+    return carries_a_mount(block, name, busy, 0);
 }
 
 /* udev's rules pass over some devices, whose want of a signature then says nothing. */

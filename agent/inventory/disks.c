@@ -168,6 +168,9 @@ static bool describe(Overview *overview, const Sighting *sighting, Disk *disk) {
     disk->in_use = disk_is_in_use(sighting->name, &overview->busy);
     FOR_EACH(twin, &sighting->twins)
         disk->in_use = disk->in_use || disk_is_in_use(*twin, &overview->busy);
+    disk->dormant = disk->in_use && !disk_carries_a_mount(sighting->name, &overview->busy);
+    FOR_EACH(twin, &sighting->twins)
+        disk->dormant = disk->dormant && !disk_carries_a_mount(*twin, &overview->busy);
     disk_read_contents(sighting->name, whole, disk);
     disk_read_labels(folder, member, disk);
     return true;

@@ -1,6 +1,7 @@
 #include "lib/api/assignment.h"
 
 const char *const cleanup_names[] = {"", "Reset", "Reboot", "None", "GiveUp", NULL};
+const char *const disk_release_names[] = {"", "Keep", "Wipe", "Erase", NULL};
 
 /* clang-format off */
 DEFINE_SCHEMA(resolved_port_schema, ResolvedPort,
@@ -16,7 +17,9 @@ DEFINE_SCHEMA(resolved_disk_schema, ResolvedDisk,
     FIELD(ResolvedDisk, size_bytes, "sizeBytes"),
     FIELD(ResolvedDisk, serial, "serial"),
     FIELD(ResolvedDisk, wwn, "wwn"),
-    FIELD(ResolvedDisk, contents, "contents"));
+    FIELD(ResolvedDisk, contents, "contents"),
+    FIELD_ENUM(ResolvedDisk, on_release, "onRelease", disk_release_names),
+    FIELD(ResolvedDisk, kept, "kept"));
 
 static DEFINE_SCHEMA(bootstrap_order_schema, BootstrapOrder,
     FIELD(BootstrapOrder, secret_name, "secretName"),
@@ -39,9 +42,14 @@ DEFINE_SCHEMA(assignment_schema, Assignment,
     FIELD(Assignment, adopt, "adopt"),
     FIELD_LIST(Assignment, ports, "ports", resolved_port_schema),
     FIELD_LIST(Assignment, disks, "disks", resolved_disk_schema),
+    FIELD(Assignment, labels, "labels"),
     FIELD_POINTER(Assignment, bootstrap, "bootstrap", bootstrap_order_schema),
     FIELD_POINTER(Assignment, release, "release", release_order_schema));
 /* clang-format on */
+
+bool disk_release_destroys(DiskRelease release) {
+    return release == DISK_RELEASE_WIPE || release == DISK_RELEASE_ERASE;
+}
 
 Cleanup cleanup_by_default(bool adopted, bool control_plane) {
     if (adopted)

@@ -12,6 +12,16 @@ typedef struct ResolvedPort {
 } ResolvedPort;
 DECLARE_SCHEMA(resolved_port, ResolvedPort)
 
+typedef enum DiskRelease {
+    DISK_RELEASE_UNSET, /* as DISK_RELEASE_KEEP */
+    DISK_RELEASE_KEEP,
+    DISK_RELEASE_WIPE,
+    DISK_RELEASE_ERASE,
+} DiskRelease;
+extern const char *const disk_release_names[];
+
+bool disk_release_destroys(DiskRelease release);
+
 typedef struct ResolvedDisk {
     char *name;
     char *path;
@@ -19,6 +29,8 @@ typedef struct ResolvedDisk {
     char *serial;
     char *wwn;
     char *contents; /* when it was chosen */
+    DiskRelease on_release;
+    bool kept; /* it comes from an earlier machine of the group, with whatever that left on it */
 } ResolvedDisk;
 DECLARE_SCHEMA(resolved_disk, ResolvedDisk)
 
@@ -42,6 +54,8 @@ typedef struct ReleaseOrder {
 } ReleaseOrder;
 extern const Schema release_order_schema;
 
+#define ASSIGNMENT_MAX_LABELS 256
+
 typedef struct Assignment {
     char *id;
     char *machine; /* the FerruleMachine; it and the cluster are NULL if only the host still knew of the assignment */
@@ -55,6 +69,7 @@ typedef struct Assignment {
     bool adopt; /* the Node runs already, and there never was a bootstrap */
     LIST_OF(ResolvedPort) ports;
     LIST_OF(ResolvedDisk) disks;
+    StringMap labels;          /* the host's, at the claim */
     BootstrapOrder *bootstrap; /* NULL once bootstrap has ended */
     ReleaseOrder *release;     /* NULL until the release is ordered */
 } Assignment;

@@ -8,7 +8,9 @@ static DEFINE_SCHEMA(network_schema, Network,
 DEFINE_SCHEMA(ferrule_cluster_spec_schema, FerruleClusterSpec,
     FIELD_STRUCT(FerruleClusterSpec, endpoint, "controlPlaneEndpoint", api_endpoint_schema),
     FIELD_LIST(FerruleClusterSpec, networks, "networks", network_schema),
-    FIELD(FerruleClusterSpec, failure_domain_label, "failureDomainLabel"));
+    FIELD(FerruleClusterSpec, failure_domain_label, "failureDomainLabel"),
+    FIELD(FerruleClusterSpec, control_plane_failure_domains, "controlPlaneFailureDomains"),
+    FIELD(FerruleClusterSpec, node_labels, "nodeLabels"));
 
 DEFINE_SCHEMA(ferrule_cluster_status_schema, FerruleClusterStatus,
     FIELD_ALWAYS(FerruleClusterStatus, provisioned, "initialization.provisioned"),

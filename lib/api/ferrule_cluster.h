@@ -14,6 +14,8 @@ typedef struct FerruleClusterSpec {
     ApiEndpoint endpoint;
     LIST_OF(Network) networks;
     char *failure_domain_label;
+    StringList control_plane_failure_domains; /* empty for all */
+    StringList node_labels;
 } FerruleClusterSpec;
 DECLARE_SCHEMA(ferrule_cluster_spec, FerruleClusterSpec)
 

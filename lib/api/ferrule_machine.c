@@ -26,11 +26,14 @@ static DEFINE_SCHEMA(disk_intent_schema, DiskIntent,
     FIELD(DiskIntent, model, "model"),
     FIELD(DiskIntent, serial, "serial"),
     FIELD(DiskIntent, wwn, "wwn"),
-    FIELD_ENUM(DiskIntent, contents, "contents", disk_contents_names));
+    FIELD_ENUM(DiskIntent, contents, "contents", disk_contents_names),
+    FIELD_ENUM(DiskIntent, on_release, "onRelease", disk_release_names));
 
 DEFINE_SCHEMA(ferrule_machine_spec_schema, FerruleMachineSpec,
     FIELD(FerruleMachineSpec, host_name, "hostName"),
     FIELD_STRUCT(FerruleMachineSpec, host_selector, "hostSelector", label_selector_schema),
+    FIELD(FerruleMachineSpec, pool, "pool"),
+    FIELD(FerruleMachineSpec, reuse_host, "reuseHost"),
     FIELD_STRUCT(FerruleMachineSpec, hardware, "hardware", hardware_intent_schema),
     FIELD_LIST(FerruleMachineSpec, ports, "ports", port_intent_schema),
     FIELD_LIST(FerruleMachineSpec, disks, "disks", disk_intent_schema),

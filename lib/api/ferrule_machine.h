@@ -41,11 +41,14 @@ typedef struct DiskIntent {
     char *serial;
     char *wwn;
     DiskContents contents;
+    DiskRelease on_release;
 } DiskIntent;
 
 typedef struct FerruleMachineSpec {
     char *host_name;
     LabelSelector host_selector;
+    char *pool;
+    OptionalBool reuse_host;
     HardwareIntent hardware;
     LIST_OF(PortIntent) ports;
     LIST_OF(DiskIntent) disks;

@@ -7,8 +7,8 @@
 #define KEY_WRITE_SECONDS 30 /* twice the time that a request may take */
 
 const char *const host_phase_names[] = {
-    "",       "Pending",   "NotReady",    "Available", "Maintenance", "InUse", "Provisioning", "Provisioned",
-    "Failed", "Releasing", "Quarantined", NULL,
+    "",            "Pending", "NotReady",  "Available",   "Reserved", "Maintenance", "InUse", "Provisioning",
+    "Provisioned", "Failed",  "Releasing", "Quarantined", NULL,
 };
 
 /* clang-format off */
@@ -16,13 +16,30 @@ static DEFINE_SCHEMA(host_expectation_schema, HostExpectation,
     FIELD(HostExpectation, serial, "serial"),
     FIELD(HostExpectation, mac, "mac"));
 
+DEFINE_SCHEMA(kept_disk_schema, KeptDisk,
+    FIELD(KeptDisk, name, "name"),
+    FIELD(KeptDisk, group, "group"),
+    FIELD(KeptDisk, path, "path"),
+    FIELD(KeptDisk, serial, "serial"),
+    FIELD(KeptDisk, wwn, "wwn"),
+    FIELD(KeptDisk, until, "until"));
+
+DEFINE_SCHEMA(reservation_schema, Reservation,
+    FIELD(Reservation, group, "group"),
+    FIELD(Reservation, control_plane, "controlPlane"),
+    FIELD(Reservation, last_resort, "lastResort"),
+    FIELD(Reservation, until, "until"));
+
 static DEFINE_SCHEMA(host_spec_schema, HostSpec,
     FIELD(HostSpec, user, "user"),
     FIELD_POINTER(HostSpec, expect, "expect", host_expectation_schema),
     FIELD(HostSpec, maintenance, "maintenance"),
     FIELD(HostSpec, ignore_checks, "ignoreChecks"),
     FIELD(HostSpec, accepted_hardware, "acceptedHardware"),
-    FIELD_POINTER(HostSpec, assignment, "assignment", assignment_schema));
+    FIELD(HostSpec, pool, "pool"),
+    FIELD_POINTER(HostSpec, assignment, "assignment", assignment_schema),
+    FIELD_LIST(HostSpec, kept_disks, "keptDisks", kept_disk_schema),
+    FIELD_POINTER(HostSpec, reservation, "reservation", reservation_schema));
 
 DEFINE_SCHEMA(host_failure_schema, HostFailure,
     FIELD(HostFailure, assignment_id, "assignmentID"),

@@ -24,13 +24,37 @@ typedef struct HostExpectation {
     char *mac;
 } HostExpectation;
 
+/* A disk that holds what a machine left on it, and that only its group gets again. */
+typedef struct KeptDisk {
+    char *name;
+    char *group;
+    char *path;
+    char *serial;
+    char *wwn;
+    Timestamp until; /* only while its Cluster is missing */
+} KeptDisk;
+DECLARE_SCHEMA(kept_disk, KeptDisk)
+typedef LIST_OF(KeptDisk) KeptDiskList;
+#define HOST_MAX_KEPT_DISKS 256
+
+typedef struct Reservation {
+    char *group;
+    bool control_plane;
+    bool last_resort; /* its Machine was remediated, so the group tries other hosts first */
+    Timestamp until;  /* only while the group has no use for the host */
+} Reservation;
+DECLARE_SCHEMA(reservation, Reservation)
+
 typedef struct HostSpec {
     char *user;
     HostExpectation *expect;
     bool maintenance;
     StringList ignore_checks;
     char *accepted_hardware;
+    char *pool;
     Assignment *assignment;
+    KeptDiskList kept_disks;
+    Reservation *reservation;
 } HostSpec;
 
 typedef enum HostPhase {
@@ -38,6 +62,7 @@ typedef enum HostPhase {
     HOST_PHASE_PENDING,
     HOST_PHASE_NOT_READY,
     HOST_PHASE_AVAILABLE,
+    HOST_PHASE_RESERVED,
     HOST_PHASE_MAINTENANCE,
     HOST_PHASE_IN_USE,
     HOST_PHASE_PROVISIONING,

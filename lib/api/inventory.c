@@ -90,6 +90,7 @@ DEFINE_SCHEMA(disk_schema, Disk,
     FIELD(Disk, removable, "removable"),
     FIELD(Disk, read_only, "readOnly"),
     FIELD_ALWAYS(Disk, in_use, "inUse"),
+    FIELD(Disk, dormant, "dormant"),
     FIELD(Disk, contents, "contents"),
     FIELD(Disk, label, "label"));
 

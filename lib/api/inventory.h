@@ -121,6 +121,7 @@ typedef struct Disk {
     bool removable;
     bool read_only;
     bool in_use;
+    bool dormant;   /* in use only by a signature, or by a volume or array on which nothing is mounted */
     char *contents; /* DISK_BLANK, or what udev has found; NULL is unknown, and not blank */
     char *label;
 } Disk;

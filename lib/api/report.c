@@ -64,7 +64,8 @@ static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
     FIELD(DigestDisk, contents, "contents"),
     FIELD(DigestDisk, removable, "removable"),
     FIELD(DigestDisk, read_only, "readOnly"),
-    FIELD(DigestDisk, in_use, "inUse"));
+    FIELD(DigestDisk, in_use, "inUse"),
+    FIELD(DigestDisk, dormant, "dormant"));
 
 static DEFINE_SCHEMA(digest_nic_schema, DigestNic,
     FIELD(DigestNic, name, "name"),

@@ -98,6 +98,7 @@ typedef struct DigestDisk {
     bool removable;
     bool read_only;
     bool in_use;
+    bool dormant;
 } DigestDisk;
 
 typedef struct DigestNic {

@@ -23,6 +23,8 @@ def test_a_template_takes_what_its_kind_does(kind, own_fields):
 
 def two_values(schema):
     """Of a field that holds no others."""
+    if "additionalProperties" in schema:
+        return [{"a": "a"}, {"a": "b"}]
     if schema.get("format") == "date-time":
         return ["2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"]
     return schema.get("enum") or {"string": ["a", "b"], "integer": [1, 2], "boolean": [True, False]}[schema["type"]]
@@ -30,7 +32,7 @@ def two_values(schema):
 
 def sample(schema):
     """A value with every field set."""
-    if schema["type"] == "object":
+    if "properties" in schema:
         return {name: sample(field) for name, field in schema["properties"].items()}
     return [sample(schema["items"])] if schema["type"] == "array" else two_values(schema)[0]
 
@@ -38,7 +40,7 @@ def sample(schema):
 def edits(schema, path=""):
     """(what is done, before, after), for each way in which one field of the sample, however deep, can differ."""
     whole = sample(schema)
-    if schema["type"] == "object":
+    if "properties" in schema:
         for name, field in schema["properties"].items():
             if name not in schema.get("required", []):
                 without = {key: value for key, value in whole.items() if key != name}

@@ -80,6 +80,7 @@ static const struct {
     {"FerruleHost", "metadata.name", 253 - (sizeof HOST_DEPENDENT_PREFIX - 1)},
     {"FerruleHost", "spec.assignment.disks.serial", INVENTORY_MAX_TEXT_BYTES},
     {"FerruleHost", "spec.assignment.disks.wwn", INVENTORY_MAX_PATH_BYTES},
+    {"FerruleHost", "spec.keptDisks", HOST_MAX_KEPT_DISKS},
     {"FerruleHost", "status.profiles", PROFILES_MAX_ON_A_HOST},
     {"FerruleHostProfile", "spec.hooks", PROFILE_MAX_HOOKS},
     {"FerruleHostProfile", "spec.hooks.name", PROFILE_MAX_HOOK_NAME_BYTES},

@@ -82,11 +82,21 @@ spec:
                 required:
                 - host
                 type: object
+              controlPlaneFailureDomains:
+                description: The failure domains that may hold a control plane. By
+                  default all may.
+                items:
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: set
               failureDomainLabel:
                 description: The label of FerruleHosts whose values are the failure
                   domains.
                 maxLength: 317
-                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$
+                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$
                 type: string
               networks:
                 description: Networks that machines' ports can name. An edit moves
@@ -112,6 +122,15 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              nodeLabels:
+                description: The keys of FerruleHosts' labels to keep on their Nodes.
+                items:
+                  maxLength: 317
+                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
             type: object
           status:
             description: What the controller has worked out. All of it can be lost
@@ -167,7 +186,7 @@ spec:
                 items:
                   properties:
                     controlPlane:
-                      description: Always true.
+                      description: Whether it may hold a control plane.
                       type: boolean
                     name:
                       description: The label's value.
@@ -280,11 +299,21 @@ spec:
                         required:
                         - host
                         type: object
+                      controlPlaneFailureDomains:
+                        description: The failure domains that may hold a control plane.
+                          By default all may.
+                        items:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        maxItems: 100
+                        type: array
+                        x-kubernetes-list-type: set
                       failureDomainLabel:
                         description: The label of FerruleHosts whose values are the
                           failure domains.
                         maxLength: 317
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$
                         type: string
                       networks:
                         description: Networks that machines' ports can name. An edit
@@ -310,6 +339,16 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      nodeLabels:
+                        description: The keys of FerruleHosts' labels to keep on their
+                          Nodes.
+                        items:
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
                     type: object
                 type: object
             required:
@@ -589,6 +628,9 @@ spec:
     - jsonPath: .spec.assignment.machine
       name: Machine
       type: string
+    - jsonPath: .spec.reservation.group
+      name: Reserved
+      type: string
     - jsonPath: .status.summary.product
       name: Product
       type: string
@@ -603,6 +645,10 @@ spec:
       type: date
     - jsonPath: .metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation
       name: Operation
+      priority: 1
+      type: string
+    - jsonPath: .spec.pool
+      name: Pool
       priority: 1
       type: string
     - jsonPath: .status.summary.disks
@@ -707,9 +753,19 @@ spec:
                           description: What was on it when it was chosen.
                           maxLength: 128
                           type: string
+                        kept:
+                          description: It comes from an earlier machine of the group.
+                          type: boolean
                         name:
                           description: The name in the FerruleMachine.
                           maxLength: 63
+                          type: string
+                        onRelease:
+                          description: What the release does to it.
+                          enum:
+                          - Keep
+                          - Wipe
+                          - Erase
                           type: string
                         path:
                           description: A stable path of the device.
@@ -745,6 +801,13 @@ spec:
                     maxLength: 64
                     pattern: ^[0-9A-Za-z][-0-9A-Za-z]*$
                     type: string
+                  labels:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    description: The host's labels at the claim, for bootstrap data.
+                    maxProperties: 256
+                    type: object
                   machine:
                     description: The name of the FerruleMachine.
                     maxLength: 253
@@ -840,8 +903,9 @@ spec:
                     == oldSelf.controlPlane : !has(oldSelf.controlPlane)) && (has(self.adopt)
                     ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt : !has(oldSelf.adopt))
                     && (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports
-                    : !has(oldSelf.ports)) && (has(self.disks) ? has(oldSelf.disks)
-                    && self.disks == oldSelf.disks : !has(oldSelf.disks))'
+                    : !has(oldSelf.ports)) && (has(self.labels) ? has(oldSelf.labels)
+                    && self.labels == oldSelf.labels : !has(oldSelf.labels)) && (has(self.disks)
+                    ? has(oldSelf.disks) && self.disks == oldSelf.disks : !has(oldSelf.disks))'
                 - message: only an assignment that is being released can lack machine
                     or cluster
                   rule: has(self.release) || (has(self.machine) && has(self.cluster))
@@ -877,11 +941,79 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: set
+              keptDisks:
+                description: Disks that only their group gets again. The controller
+                  writes them with the release.
+                items:
+                  properties:
+                    group:
+                      description: As in an assignment.
+                      maxLength: 320
+                      pattern: ^[^/]+/[^/]+$
+                      type: string
+                    name:
+                      description: The name in the FerruleMachine.
+                      maxLength: 63
+                      type: string
+                    path:
+                      description: A stable path of the device.
+                      maxLength: 512
+                      type: string
+                    serial:
+                      description: Its serial number.
+                      maxLength: 128
+                      type: string
+                    until:
+                      description: When the record ends. Set while its Cluster is
+                        missing.
+                      format: date-time
+                      type: string
+                    wwn:
+                      description: Its World Wide Name.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - name
+                  - group
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
               maintenance:
                 description: If true, the host is never claimed, its hardware faults
                   are not passed on to its Node or machine, and no MachineHealthCheck
                   replaces its Machine.
                 type: boolean
+              pool:
+                description: If set, only a FerruleMachine with the same spec.pool
+                  gets this host.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+              reservation:
+                description: Holds the host for the next machine of a group. The controller
+                  writes it with the release, and `ferrulectl release` ends it.
+                properties:
+                  controlPlane:
+                    description: Whether the group is a control plane.
+                    type: boolean
+                  group:
+                    description: As in an assignment.
+                    maxLength: 320
+                    pattern: ^[^/]+/[^/]+$
+                    type: string
+                  lastResort:
+                    description: Its Machine was remediated, so other hosts are tried
+                      first.
+                    type: boolean
+                  until:
+                    description: When it ends. Set while the group has no use for
+                      the host.
+                    format: date-time
+                    type: string
+                required:
+                - group
+                type: object
               user:
                 description: The Kubernetes user that speaks for this host. Setting
                   it approves the host, and clearing it revokes the host's access.
@@ -1064,9 +1196,9 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: Pending, NotReady, Available, Maintenance, InUse, Provisioning,
-                  Provisioned, Failed, Releasing or Quarantined. Only an Available
-                  host is picked for bootstrap.
+                description: Pending, NotReady, Available, Reserved, Maintenance,
+                  InUse, Provisioning, Provisioned, Failed, Releasing or Quarantined.
+                  Only an Available or Reserved host is picked for bootstrap.
                 maxLength: 64
                 type: string
               profiles:
@@ -1288,8 +1420,8 @@ spec:
           spec:
             default: {}
             description: What the machine wants of a host. Every field is optional.
-              Once it holds one, only cleanup and releaseTimeoutSeconds still have
-              an effect.
+              Once it holds one, only cleanup, reuseHost and releaseTimeoutSeconds
+              still have an effect.
             properties:
               adopt:
                 description: If true, take over the Node that runs on hostName, and
@@ -1313,8 +1445,7 @@ spec:
                 type: string
               disks:
                 description: Whole disks to choose, by default of the blank and local
-                  ones. Ferrule does not format them. Bootstrap data gets them as
-                  ferrule.disks.NAME.path and .size_bytes.
+                  ones. Bootstrap data gets them as ferrule.disks.NAME.path and .size_bytes.
                 items:
                   properties:
                     contents:
@@ -1352,6 +1483,15 @@ spec:
                       description: By default disk0, disk1 and so on.
                       maxLength: 63
                       pattern: ^[a-z]([-_a-z0-9]*[a-z0-9])?$
+                      type: string
+                    onRelease:
+                      description: Keep, the default, saves the disk for the group's
+                        next machine. Wipe removes its signatures, and Erase every
+                        block. It is read at the claim.
+                      enum:
+                      - Keep
+                      - Wipe
+                      - Erase
                       type: string
                     rotational:
                       description: true for a spinning disk, false for flash, unset
@@ -1486,6 +1626,12 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+              pool:
+                description: The spec.pool that the host must have. Without it, the
+                  host must have none.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
               ports:
                 description: Network interfaces to choose; they are never configured.
                   Bootstrap data gets them as ferrule.ports.NAME.interface, .mac,
@@ -1536,6 +1682,11 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              reuseHost:
+                description: If true, the release reserves the host for the group's
+                  next machine. The default is true for a control plane, and for a
+                  MachineDeployment's machine that keeps a disk.
+                type: boolean
             type: object
             x-kubernetes-validations:
             - message: give hostName or hostSelector, not both
@@ -1759,8 +1910,8 @@ spec:
                         type: string
                       disks:
                         description: Whole disks to choose, by default of the blank
-                          and local ones. Ferrule does not format them. Bootstrap
-                          data gets them as ferrule.disks.NAME.path and .size_bytes.
+                          and local ones. Bootstrap data gets them as ferrule.disks.NAME.path
+                          and .size_bytes.
                         items:
                           properties:
                             contents:
@@ -1798,6 +1949,15 @@ spec:
                               description: By default disk0, disk1 and so on.
                               maxLength: 63
                               pattern: ^[a-z]([-_a-z0-9]*[a-z0-9])?$
+                              type: string
+                            onRelease:
+                              description: Keep, the default, saves the disk for the
+                                group's next machine. Wipe removes its signatures,
+                                and Erase every block. It is read at the claim.
+                              enum:
+                              - Keep
+                              - Wipe
+                              - Erase
                               type: string
                             rotational:
                               description: true for a spinning disk, false for flash,
@@ -1932,6 +2092,12 @@ spec:
                             type: object
                         type: object
                         x-kubernetes-map-type: atomic
+                      pool:
+                        description: The spec.pool that the host must have. Without
+                          it, the host must have none.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
                       ports:
                         description: Network interfaces to choose; they are never
                           configured. Bootstrap data gets them as ferrule.ports.NAME.interface,
@@ -1976,6 +2142,12 @@ spec:
                         format: int32
                         minimum: 0
                         type: integer
+                      reuseHost:
+                        description: If true, the release reserves the host for the
+                          group's next machine. The default is true for a control
+                          plane, and for a MachineDeployment's machine that keeps
+                          a disk.
+                        type: boolean
                     type: object
                     x-kubernetes-validations:
                     - message: give hostName or hostSelector, not both
@@ -2908,6 +3080,10 @@ spec:
                             ext4, gpt or ceph_bluestore. Unset if that is not known.
                           maxLength: 128
                           type: string
+                        dormant:
+                          description: It is in use, but nothing on it or above it
+                            is mounted or is swap.
+                          type: boolean
                         firmware:
                           description: The firmware's version.
                           maxLength: 128

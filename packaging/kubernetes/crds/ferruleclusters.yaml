@@ -78,10 +78,23 @@ items:
                             format: cidr
                             maxLength: 49
                     failureDomainLabel:
+                      <<: &label-key
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$
                       description: The label of FerruleHosts whose values are the failure domains.
-                      type: string
-                      maxLength: 317
-                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$
+                    controlPlaneFailureDomains:
+                      description: The failure domains that may hold a control plane. By default all may.
+                      type: array
+                      maxItems: 100
+                      x-kubernetes-list-type: set
+                      items: {type: string, minLength: 1, maxLength: 63}
+                    nodeLabels:
+                      description: The keys of FerruleHosts' labels to keep on their Nodes.
+                      type: array
+                      maxItems: 64
+                      x-kubernetes-list-type: set
+                      items: *label-key
                 status:
                   description: What the controller has worked out. All of it can be lost and rebuilt.
                   type: object
@@ -105,7 +118,7 @@ items:
                         required: [name]
                         properties:
                           name: {description: The label's value., type: string, minLength: 1, maxLength: 256}
-                          controlPlane: {description: Always true., type: boolean}
+                          controlPlane: {description: Whether it may hold a control plane., type: boolean}
                     observedGeneration:
                       description: The metadata.generation that this status was made from.
                       type: integer

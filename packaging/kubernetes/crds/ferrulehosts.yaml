@@ -26,11 +26,13 @@ spec:
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
         - {name: Node, type: string, jsonPath: .status.nodeRef.name}
         - {name: Machine, type: string, jsonPath: .spec.assignment.machine}
+        - {name: Reserved, type: string, jsonPath: .spec.reservation.group}
         - {name: Product, type: string, jsonPath: .status.summary.product}
         - {name: Cores, type: integer, jsonPath: .status.summary.cores}
         - {name: Memory, type: string, jsonPath: .status.summary.memory}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Operation, type: string, priority: 1, jsonPath: '.metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation'}
+        - {name: Pool, type: string, priority: 1, jsonPath: .spec.pool}
         - {name: Disks, type: integer, priority: 1, jsonPath: .status.summary.disks}
         - {name: GPUs, type: integer, priority: 1, jsonPath: .status.summary.gpus}
         - {name: Address, type: string, priority: 1, jsonPath: .status.summary.address}
@@ -98,6 +100,44 @@ spec:
                     copies it from the report's hardwareHash.
                   type: string
                   maxLength: 128
+                pool:
+                  description: If set, only a FerruleMachine with the same spec.pool gets this host.
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                reservation:
+                  description: >-
+                    Holds the host for the next machine of a group. The controller writes it with the release, and
+                    `ferrulectl release` ends it.
+                  type: object
+                  required: [group]
+                  properties:
+                    group:
+                      <<: &group
+                        type: string
+                        maxLength: 320
+                        pattern: ^[^/]+/[^/]+$
+                      description: As in an assignment.
+                    controlPlane: {description: Whether the group is a control plane., type: boolean}
+                    lastResort: {description: "Its Machine was remediated, so other hosts are tried first.", type: boolean}
+                    until: {description: When it ends. Set while the group has no use for the host., type: string, format: date-time}
+                keptDisks:
+                  description: Disks that only their group gets again. The controller writes them with the release.
+                  type: array
+                  maxItems: 256
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required: [name, group]
+                    properties:
+                      name: {description: The name in the FerruleMachine., type: string, maxLength: 63}
+                      group:
+                        <<: *group
+                        description: As in an assignment.
+                      path: {description: A stable path of the device., type: string, maxLength: 512}
+                      serial: {description: Its serial number., type: string, maxLength: 128}
+                      wwn: {description: Its World Wide Name., type: string, maxLength: 256}
+                      until: {description: When the record ends. Set while its Cluster is missing., type: string, format: date-time}
                 assignment:
                   description: >-
                     The machine that holds this host, with every choice resolved. The controller writes it. It can
@@ -118,6 +158,7 @@ spec:
                         (has(self.controlPlane) ? has(oldSelf.controlPlane) && self.controlPlane == oldSelf.controlPlane : !has(oldSelf.controlPlane)) &&
                         (has(self.adopt) ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt : !has(oldSelf.adopt)) &&
                         (has(self.ports) ? has(oldSelf.ports) && self.ports == oldSelf.ports : !has(oldSelf.ports)) &&
+                        (has(self.labels) ? has(oldSelf.labels) && self.labels == oldSelf.labels : !has(oldSelf.labels)) &&
                         (has(self.disks) ? has(oldSelf.disks) && self.disks == oldSelf.disks : !has(oldSelf.disks))
                       message: an assignment cannot be changed or replaced; release the host first
                     - rule: has(self.release) || (has(self.machine) && has(self.cluster))
@@ -198,6 +239,13 @@ spec:
                           serial: {description: Its serial number., type: string, maxLength: 128}
                           wwn: {description: Its World Wide Name., type: string, maxLength: 256}
                           contents: {description: What was on it when it was chosen., type: string, maxLength: 128}
+                          onRelease: {description: What the release does to it., type: string, enum: [Keep, Wipe, Erase]}
+                          kept: {description: It comes from an earlier machine of the group., type: boolean}
+                    labels:
+                      description: The host's labels at the claim, for bootstrap data.
+                      type: object
+                      maxProperties: 256
+                      additionalProperties: {type: string, maxLength: 63}
                     bootstrap:
                       description: The order to bootstrap. It is removed, for good, when bootstrap has ended.
                       type: object
@@ -239,8 +287,8 @@ spec:
                   maxLength: 64
                 phase:
                   description: >-
-                    Pending, NotReady, Available, Maintenance, InUse, Provisioning, Provisioned, Failed, Releasing or
-                    Quarantined. Only an Available host is picked for bootstrap.
+                    Pending, NotReady, Available, Reserved, Maintenance, InUse, Provisioning, Provisioned, Failed,
+                    Releasing or Quarantined. Only an Available or Reserved host is picked for bootstrap.
                   type: string
                   maxLength: 64
                 lastUpdated:

@@ -106,6 +106,16 @@ items:
                                         maxItems: 256
                                         x-kubernetes-list-type: atomic
                                         items: {type: string, maxLength: 63}
+                            pool:
+                              description: The spec.pool that the host must have. Without it, the host must have none.
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            reuseHost:
+                              description: >-
+                                If true, the release reserves the host for the group's next machine. The default is true
+                                for a control plane, and for a MachineDeployment's machine that keeps a disk.
+                              type: boolean
                             hardware:
                               description: The least that the host must have. The smallest that fits is taken.
                               type: object
@@ -161,8 +171,8 @@ items:
                                     minimum: 0
                             disks:
                               description: >-
-                                Whole disks to choose, by default of the blank and local ones. Ferrule does not
-                                format them. Bootstrap data gets them as ferrule.disks.NAME.path and .size_bytes.
+                                Whole disks to choose, by default of the blank and local ones. Bootstrap data gets
+                                them as ferrule.disks.NAME.path and .size_bytes.
                               type: array
                               maxItems: 64
                               x-kubernetes-list-type: atomic
@@ -206,6 +216,12 @@ items:
                                       one that holds data, but never one that is in use.
                                     type: string
                                     enum: [Blank, Any]
+                                  onRelease:
+                                    description: >-
+                                      Keep, the default, saves the disk for the group's next machine. Wipe removes its
+                                      signatures, and Erase every block. It is read at the claim.
+                                    type: string
+                                    enum: [Keep, Wipe, Erase]
                                   rotational:
                                     description: true for a spinning disk, false for flash, unset for either.
                                     type: boolean
@@ -296,8 +312,8 @@ items:
                 metadata: {type: object}
                 spec:
                   description: >-
-                    What the machine wants of a host. Every field is optional. Once it holds one, only cleanup and
-                    releaseTimeoutSeconds still have an effect.
+                    What the machine wants of a host. Every field is optional. Once it holds one, only cleanup,
+                    reuseHost and releaseTimeoutSeconds still have an effect.
                   type: object
                   # Without the default, removing the whole spec would get past the rules.
                   default: {}

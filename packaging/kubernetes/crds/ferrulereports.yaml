@@ -602,6 +602,9 @@ spec:
                             description: Whether it, or a partition, is mounted, is swap, or belongs to LVM, RAID,
                               ZFS, Ceph or the like.
                             type: boolean
+                          dormant:
+                            description: It is in use, but nothing on it or above it is mounted or is swap.
+                            type: boolean
                     nics:
                       description: Physical network ports. Virtual functions are counted under their port, and a
                         BMC's USB link is left out.
