@@ -37,9 +37,20 @@ static char *interpreter_of(const BootstrapStep *step) {
     return xstrdup(text_trim(line + strlen("#!")));
 }
 
+static void put_file_system(json_t *json, const FileSystemStep *step) {
+    put_text(json, "device", step->device);
+    put_text(json, "partition", step->partition);
+    put_text(json, "filesystem", step->filesystem);
+    put_text(json, "label", step->label);
+    put_text(json, "replaceFS", step->replace_fs);
+    put_list(json, "extraOpts", &step->extra_opts);
+    json_object_set_new(json, "overwrite", json_boolean(step->overwrite));
+}
+
 /* Contents and passwords are left out, so that the output can be shared. */
 static json_t *encode_step(const BootstrapStep *step) {
-    static const char *const kinds[] = {"Commands", "File", "User", "NTP", "Script"};
+    static const char *const kinds[] = {"Commands", "File",           "User",       "NTP",
+                                        "Script",   "PartitionTable", "FileSystem", "Mount"};
     json_t *json = json_pack("{ssss}", "name", step->name, "kind", kinds[step->kind]);
     if (step->kind == STEP_COMMANDS) {
         AUTO(string_list_clear) StringList commands = masked_commands(step);
@@ -60,6 +71,14 @@ static json_t *encode_step(const BootstrapStep *step) {
     } else if (step->kind == STEP_NTP) {
         put_list(json, "servers", &step->ntp.servers);
         put_list(json, "pools", &step->ntp.pools);
+    } else if (step->kind == STEP_TABLE) {
+        json_object_update_new(json, schema_encode(&table_step_schema, &step->table));
+    } else if (step->kind == STEP_FILE_SYSTEM) {
+        put_file_system(json, &step->file_system);
+    } else if (step->kind == STEP_MOUNT) {
+        AUTO(free) char *options = mask_line(step->mount.options, MAX_SHOWN_BYTES);
+        json_object_update_new(json, schema_encode(&mount_step_schema, &step->mount));
+        put_text(json, "options", options);
     } else {
         AUTO(free) char *interpreter = interpreter_of(step);
         put_text(json, "interpreter", interpreter);
@@ -89,6 +108,29 @@ static void describe_list(Buffer *text, const char *label, const StringList *lis
         buffer_printf(text, "; %s: %s", label, joined);
 }
 
+static void describe_overwrite(Buffer *text, bool overwrite) {
+    buffer_printf(text, ", unless it is so already; anything else there %s",
+                  overwrite ? "is DESTROYED" : "is an error");
+}
+
+static void describe_table(Buffer *text, const TableStep *table) {
+    buffer_printf(text, "partition %s (%s", table->device,
+                  table->type ? table_type_names[table->type] : "mbr if it fits");
+    FOR_EACH(share, &table->layout)
+        buffer_printf(text, ", %" PRId64 "%%", share->percent);
+    buffer_append_text(text, table->layout.count > 0 ? ")" : ", 100%)");
+    describe_overwrite(text, table->overwrite);
+}
+
+static void describe_file_system(Buffer *text, const FileSystemStep *step) {
+    buffer_printf(text, "make %s on %s (partition %s", step->filesystem, step->device, step->partition);
+    if (step->label)
+        buffer_printf(text, ", label %s", step->label);
+    buffer_append_text(text, ")");
+    describe_overwrite(text, step->overwrite);
+    describe_list(text, "options", &step->extra_opts);
+}
+
 static char *describe_step(const BootstrapStep *step) {
     Buffer text = {0};
     if (step->kind == STEP_FILE) {
@@ -104,6 +146,14 @@ static char *describe_step(const BootstrapStep *step) {
         buffer_append_text(&text, "restart the time daemon");
         describe_list(&text, "servers", &step->ntp.servers);
         describe_list(&text, "pools", &step->ntp.pools);
+    } else if (step->kind == STEP_TABLE) {
+        describe_table(&text, &step->table);
+    } else if (step->kind == STEP_FILE_SYSTEM) {
+        describe_file_system(&text, &step->file_system);
+    } else if (step->kind == STEP_MOUNT) {
+        AUTO(free) char *options = mask_line(step->mount.options, MAX_SHOWN_BYTES);
+        buffer_printf(&text, "mount %s on %s (%s, %s)", step->mount.source, step->mount.target, step->mount.type,
+                      options);
     } else {
         AUTO(free) char *interpreter = interpreter_of(step);
         buffer_printf(&text, "run %zu bytes with %s", step->contents.size, interpreter);

@@ -12,8 +12,18 @@ libagent_a_SOURCES += \
 	agent/bootstrap/files.h \
 	agent/bootstrap/files_undo.c \
 	agent/bootstrap/files_undo.h \
+	agent/bootstrap/format.c \
+	agent/bootstrap/format.h \
+	agent/bootstrap/format_decide.c \
+	agent/bootstrap/format_decide.h \
+	agent/bootstrap/fstab.c \
+	agent/bootstrap/fstab.h \
+	agent/bootstrap/mounts.c \
+	agent/bootstrap/mounts.h \
 	agent/bootstrap/ntp.c \
 	agent/bootstrap/ntp.h \
+	agent/bootstrap/own_disks.c \
+	agent/bootstrap/own_disks.h \
 	agent/bootstrap/password.c \
 	agent/bootstrap/password.h \
 	agent/bootstrap/release.c \
@@ -36,4 +46,6 @@ libagent_a_SOURCES += \
 	agent/bootstrap/users_undo.h \
 	agent/bootstrap/verdict.c \
 	agent/bootstrap/verdict.h \
+	agent/bootstrap/volumes.c \
+	agent/bootstrap/volumes.h \
 	agent/bootstrap/work.h

@@ -1,6 +1,8 @@
 /* Bootstrap: the prepare hooks, and then the data's steps. */
 #include "agent/bootstrap/disks.h"
 #include "agent/bootstrap/files.h"
+#include "agent/bootstrap/format.h"
+#include "agent/bootstrap/mounts.h"
 #include "agent/bootstrap/ntp.h"
 #include "agent/bootstrap/shell.h"
 #include "agent/bootstrap/snapshot_steps.h"
@@ -15,28 +17,38 @@
 
 #define LONGEST_TIME_LIMIT_SECONDS (30 * 24 * 3600)
 
-static int run_step(Run *run, UndoLog *undo_log, const BootstrapStep *step, RunSummary *summary, Error *error) {
-    run_log(run, "%s %s", step->name, step->file.path ?: step->user.name ?: "starts");
+static int run_step(Run *run, UndoLog *undo_log, StringList *formatted, const BootstrapStep *step, RunSummary *summary,
+                    Error *error) {
+    run_log(run, "%s %s", step->name, step->file.path ?: step->user.name ?: step->mount.target ?: "starts");
+    bool is_quick = step->kind == STEP_FILE || step->kind == STEP_USER || step->kind == STEP_NTP;
+    int r = is_quick ? 0 : run_save(run, RECORD_STARTED, (WorkResult){.step = xstrdup(step->name)}, error);
+    if (r < 0)
+        return r;
     switch (step->kind) {
     case STEP_FILE:
         return files_apply_step(run, undo_log, step, error);
+    case STEP_TABLE:
+        return format_apply_table(run, &step->table, error);
+    case STEP_FILE_SYSTEM:
+        return format_apply_file_system(run, &step->file_system, formatted, error);
+    case STEP_MOUNT:
+        return mounts_apply(run, undo_log, &step->mount, error);
     case STEP_USER:
         return users_apply(run, undo_log, &step->user, error);
     case STEP_NTP:
         return ntp_apply(run, undo_log, &step->ntp, error);
-    default: { /* only these take long enough to be worth a record of their own */
-        int r = run_save(run, RECORD_STARTED, (WorkResult){.step = xstrdup(step->name)}, error);
-        return r ?: shell_run_step(run, step, run->job->settings.report_output, summary, error);
-    }
+    default:
+        return shell_run_step(run, step, run->job->settings.report_output, summary, error);
     }
 }
 
 static RunSummary run_steps(Run *run, const BootstrapData *data) {
     RunSummary summary = {.names_sentinel = data->names_sentinel};
     AUTO(undo_log_clear) UndoLog undo_log = {0};
+    AUTO(string_list_clear) StringList formatted = {0};
     Error error;
     FOR_EACH(step, &data->steps) {
-        summary.abort_code = run_step(run, &undo_log, step, &summary, &error);
+        summary.abort_code = run_step(run, &undo_log, &formatted, step, &summary, &error);
         if (summary.abort_code < 0) {
             summary.abort_step = summary.abort_step ?: xstrdup(step->name);
             summary.abort_message = xstrdup(error.message);

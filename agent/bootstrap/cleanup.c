@@ -18,6 +18,7 @@
 #define LOOK_INTERVAL MILLISECONDS(50)
 
 #define STEP_VERIFY "verify"
+#define STEP_UNMOUNT "unmount"
 
 static bool pod_volumes_are_mounted(void) {
     FILE *mounts = setmntent("/proc/self/mounts", "re");
@@ -33,8 +34,8 @@ static bool pod_volumes_are_mounted(void) {
  * must promise something: while the kubelet runs, the hooks have not got as far as what a reboot cures. */
 bool cleanup_claim_reboot(const Run *run, const char *step, bool reboot_is_ordered) {
     ProcessKinds running = processes_find(&(ProcessSearch){0}, NULL);
-    bool may_cure =
-        streq(step, STEP_VERIFY) || (!(running & PROCESS_KUBELET) && (running || pod_volumes_are_mounted()));
+    bool may_cure = streq(step, STEP_VERIFY) || streq(step, STEP_UNMOUNT) ||
+                    (!(running & PROCESS_KUBELET) && (running || pod_volumes_are_mounted()));
     bool reboot = reboot_is_ordered || (may_cure && run->job->settings.reboot_if_needed);
     if (!reboot || !step || string_list_contains(&run->record->reboots, step))
         return false;
@@ -89,7 +90,7 @@ int cleanup_host(Run *run, const Snapshot *snapshot, Error *error) {
     r = units_undo(run, snapshot, error);
     end_processes_of_data(&search);
     r = r ?: undo_changes(run, error);
-    return r < 0 ? run_save_error(run, REASON_UndoFailed, STEP_UNDO, error) : 1;
+    return r < 0 ? run_save_error(run, REASON_UndoFailed, r == -EBUSY ? STEP_UNMOUNT : STEP_UNDO, error) : 1;
 }
 
 static int verify_nothing_runs(const Run *run, const Snapshot *snapshot, Error *error) {

@@ -93,6 +93,10 @@ static int make_folder(const Run *run, UndoLog *undo_log, const char *path, mode
     return restore_label(run, path, error);
 }
 
+int files_make_folder(const Run *run, UndoLog *undo_log, const char *path, Error *error) {
+    return make_folder(run, undo_log, path, 0755, &(FileWrite){0}, error);
+}
+
 void file_state_clear(FileState *state) {
     buffer_clear(&state->contents);
 }

@@ -22,6 +22,8 @@ typedef struct FileWrite {
 
 MUST_USE int files_write(const Run *run, UndoLog *undo_log, const FileWrite *write, Error *error);
 MUST_USE int files_apply_step(const Run *run, UndoLog *undo_log, const BootstrapStep *step, Error *error);
+/* Like mkdir -p, for a path without links. */
+MUST_USE int files_make_folder(const Run *run, UndoLog *undo_log, const char *path, Error *error);
 /* Keeps a copy of the file as it is now, so that undoing brings it back if it has gone. */
 MUST_USE int files_protect(const Run *run, UndoLog *undo_log, const char *path, Error *error);
 

@@ -60,7 +60,7 @@ static GroupList write_script(const Run *run, const BootstrapStep *step, const c
     return groups;
 }
 
-static bool is_installed(const char *program) {
+bool shell_has_program(const char *program) {
     if (strchr(program, '/'))
         return access(program, X_OK) == 0;
     AUTO(string_list_clear) StringList folders = string_list_split(getenv("PATH"), ":");
@@ -76,7 +76,7 @@ static bool is_installed(const char *program) {
 static char *find_program(const char *command) {
     command += strspn(command, " \t\n'\"");
     AUTO(free) char *word = xstrndup(command, strcspn(command, " \t\n'\";&|<>"));
-    return *basename(word) && is_installed(word) ? xstrdup(basename(word)) : NULL;
+    return *basename(word) && shell_has_program(word) ? xstrdup(basename(word)) : NULL;
 }
 
 static char *name_group(const BootstrapStep *step, const Group *group, bool quote) {

@@ -4,6 +4,7 @@
 
 #include "agent/bootstrap/files.h"
 #include "agent/bootstrap/files_undo.h"
+#include "agent/bootstrap/mounts.h"
 #include "agent/bootstrap/ntp.h"
 #include "agent/bootstrap/users_undo.h"
 #include "lib/base/file.h"
@@ -27,6 +28,8 @@ static const struct {
     [CHANGE_GROUP_SHARED] = {NULL, users_undo_shared_group},
     [CHANGE_PASSWORD_SET] = {users_mark, users_undo_password},
     [CHANGE_SERVICE_RECONFIGURED] = {NULL, ntp_undo_reconfigured_service},
+    [CHANGE_MOUNT_ADDED] = {NULL, mounts_undo_mount},
+    [CHANGE_SWAP_ADDED] = {NULL, mounts_undo_swap},
 };
 
 /* What is older than the work folder is not bootstrap's, though a mount or a rename has brought it to the same path. */
@@ -108,13 +111,22 @@ static void remove_unfinished_writes(const UndoLog *undo_log) {
     }
 }
 
+/* What was changed on a mount is out of reach without it, so a later try must not look for that again. */
+static int forget_from(const Run *run, const UndoLog *undo_log, size_t count, Error *error) {
+    UndoLog rest = *undo_log;
+    rest.changes.count = count;
+    return users_renew_password_backup(run, undo_log, error) ?: undo_log_save(run, &rest, error);
+}
+
 int undo_all(const Run *run, const UndoLog *undo_log, Error *error) {
     remove_unfinished_writes(undo_log);
     int r = 0;
     for (size_t i = undo_log->changes.count; r >= 0 && i > 0; i--) {
         const Change *change = &undo_log->changes.items[i - 1];
         run_log(run, "undoing %s %s", change_kind_names[change->kind], change->name);
-        r = kinds[change->kind].undo(run, undo_log, change, error);
+        if (change->kind == CHANGE_MOUNT_ADDED)
+            r = forget_from(run, undo_log, i, error);
+        r = r ?: kinds[change->kind].undo(run, undo_log, change, error);
     }
     r = r ?: users_renew_password_backup(run, undo_log, error);
     return r ?: undo_log_remove(run, error);

@@ -8,7 +8,8 @@
 
 const char *const change_kind_names[] = {
     "",           "FileAdded",   "FileReplaced", "FolderAdded",         "HomeAdded",     "UserAdded",
-    "GroupAdded", "GroupShared", "PasswordSet",  "ServiceReconfigured", "FileProtected", NULL,
+    "GroupAdded", "GroupShared", "PasswordSet",  "ServiceReconfigured", "FileProtected", "MountAdded",
+    "SwapAdded",  NULL,
 };
 
 /* clang-format off */

@@ -17,6 +17,8 @@ typedef enum ChangeKind {
     CHANGE_PASSWORD_SET, /* `value` is the hash from before */
     CHANGE_SERVICE_RECONFIGURED,
     CHANGE_FILE_PROTECTED, /* like a replaced one, but only brought back if it has gone */
+    CHANGE_MOUNT_ADDED,    /* `value` is its source in fstab */
+    CHANGE_SWAP_ADDED,     /* by its source in fstab */
 } ChangeKind;
 extern const char *const change_kind_names[];
 

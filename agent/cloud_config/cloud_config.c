@@ -76,8 +76,15 @@ static const struct {
     const char *key;
     int (*read)(YamlNode *node, BootstrapData *data, Error *error);
 } modules[] = {
-    {"bootcmd", read_commands}, {"write_files", cloud_config_read_files},          {"users", cloud_config_read_users},
-    {"ntp", read_ntp},          {"write_files", cloud_config_read_deferred_files}, {"runcmd", read_commands},
+    {"bootcmd", read_commands},
+    {"write_files", cloud_config_read_files},
+    {"disk_setup", cloud_config_read_tables},
+    {"fs_setup", cloud_config_read_file_systems},
+    {"mounts", cloud_config_read_mounts},
+    {"users", cloud_config_read_users},
+    {"ntp", read_ntp},
+    {"write_files", cloud_config_read_deferred_files},
+    {"runcmd", read_commands},
 };
 
 static bool is_supported(const char *key) {
@@ -98,7 +105,9 @@ static int check_keys(const YamlNode *top, Error *error) {
     }
     if (first)
         return yaml_tree_error(
-            error, first, "not supported: %s. The keys are bootcmd, write_files, users, ntp and runcmd", names.data);
+            error, first,
+            "not supported: %s. The keys are bootcmd, write_files, disk_setup, fs_setup, mounts, users, ntp and runcmd",
+            names.data);
     return 0;
 }
 

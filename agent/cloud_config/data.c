@@ -27,6 +27,9 @@ void bootstrap_data_clear(BootstrapData *data) {
         free(step->file.group);
         user_step_clear(&step->user);
         ntp_step_clear(&step->ntp);
+        table_step_clear(&step->table);
+        file_system_step_clear(&step->file_system);
+        mount_step_clear(&step->mount);
     }
     free(data->steps.items);
     string_list_clear(&data->notes);
@@ -36,6 +39,10 @@ void bootstrap_data_clear(BootstrapData *data) {
 int bootstrap_data_check_list(const YamlNode *node, Error *error) {
     if (node->kind != YAML_KIND_SEQUENCE && node->kind != YAML_KIND_NULL)
         return yaml_tree_error(error, node, "%s must be a list", node->key);
+    return bootstrap_data_check_count(node, error);
+}
+
+int bootstrap_data_check_count(const YamlNode *node, Error *error) {
     if (node->children.count > BOOTSTRAP_MAX_ENTRIES)
         return yaml_tree_error(error, node, "%s has more than the limit of %d entries", node->key,
                                BOOTSTRAP_MAX_ENTRIES);

@@ -1,6 +1,7 @@
 /* Bootstrap data, as the steps that it asks for. Nothing here looks at the host or changes it. */
 #pragma once
 
+#include "agent/cloud_config/storage.h"
 #include "agent/cloud_config/variables.h"
 #include "lib/base/buffer.h"
 #include "lib/base/yaml_tree.h"
@@ -65,6 +66,9 @@ typedef enum BootstrapStepKind {
     STEP_USER,
     STEP_NTP,
     STEP_SCRIPT, /* `contents` */
+    STEP_TABLE,
+    STEP_FILE_SYSTEM,
+    STEP_MOUNT,
 } BootstrapStepKind;
 
 typedef struct BootstrapStep {
@@ -75,6 +79,9 @@ typedef struct BootstrapStep {
     FileStep file;
     UserStep user;
     NtpStep ntp;
+    TableStep table;
+    FileSystemStep file_system;
+    MountStep mount;
 } BootstrapStep;
 
 typedef struct BootstrapData {
@@ -90,6 +97,7 @@ DEFINE_AUTO_CLEAR(BootstrapData, bootstrap_data_clear)
 BootstrapStep *bootstrap_data_add_step(BootstrapData *data, BootstrapStepKind kind, char *name);
 /* Refuses anything but a list of a bearable length. */
 MUST_USE int bootstrap_data_check_list(const YamlNode *node, Error *error);
+MUST_USE int bootstrap_data_check_count(const YamlNode *node, Error *error);
 
 /* `word` in single quotes, so that a shell takes it as it stands. */
 void shell_append_quoted(Buffer *out, const char *word);

@@ -15,33 +15,6 @@ DEFINE_SCHEMA(user_step_schema, UserStep, USER_FIELD(name), USER_FIELD(gecos), U
               USER_FIELD(lock_passwd), USER_FIELD(create_groups), USER_FIELD(system), USER_FIELD(no_create_home),
               USER_FIELD(no_user_group), USER_FIELD(no_log_init));
 
-static void add_scalar(YamlNode *parent, const char *key, const char *text) {
-    *LIST_APPEND(&parent->children) = (YamlNode){
-        .kind = YAML_KIND_SCALAR,
-        .source = parent->source,
-        .line = parent->line,
-        .secret = true,
-        .key = xstrdup(key),
-        .text = xstrdup(text),
-        .length = strlen(text),
-    };
-}
-
-/* YAML's limit has counted the text as one value, so `room` counts the pieces of all such lists. */
-static int make_list(YamlNode *node, const char *separators, size_t *room, Error *error) {
-    if (node->kind != YAML_KIND_SCALAR)
-        return 0;
-    node->kind = YAML_KIND_SEQUENCE;
-    for (const char *text = node->text; *(text += strspn(text, separators)); --*room) {
-        if (*room == 0)
-            return yaml_tree_error(error, node, "more than the limit of %d values", YAML_MAX_NODES);
-        AUTO(free) char *piece = xstrndup(text, strcspn(text, separators));
-        add_scalar(node, NULL, piece);
-        text += strlen(piece);
-    }
-    return 0;
-}
-
 static int normalize_value(YamlNode *node, StringList *notes, size_t *room, Error *error) {
     text_replace(node->key, '-', '_');
     bool value = false;
@@ -52,9 +25,9 @@ static int normalize_value(YamlNode *node, StringList *notes, size_t *room, Erro
     if (is_bool && (streq(node->key, "inactive") || (streq(node->key, "sudo") && !value)))
         node->kind = YAML_KIND_NULL;
     else if (streq(node->key, "groups"))
-        return make_list(node, ", ", room, error);
+        return cloud_config_make_list(node, ", ", room, error);
     else if (streq(node->key, "sudo") || streq(node->key, "ssh_authorized_keys"))
-        return make_list(node, "", room, error);
+        return cloud_config_make_list(node, "", room, error);
     return 0;
 }
 
@@ -96,7 +69,7 @@ static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t 
         return 0;
     }
     if (entry->kind == YAML_KIND_SCALAR) {
-        add_scalar(entry, "name", entry->text);
+        cloud_config_add_scalar(entry, "name", entry->text);
         entry->kind = YAML_KIND_MAPPING;
     }
     if (entry->kind != YAML_KIND_MAPPING)
@@ -115,7 +88,7 @@ static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t 
 
 int cloud_config_read_users(YamlNode *list, BootstrapData *data, Error *error) {
     size_t room = YAML_MAX_NODES;
-    int r = make_list(list, ", ", &room, error) ?: bootstrap_data_check_list(list, error);
+    int r = cloud_config_make_list(list, ", ", &room, error) ?: bootstrap_data_check_list(list, error);
     for (size_t i = 0; r >= 0 && i < list->children.count; i++)
         r = read_user(&list->children.items[i], i, data, &room, error);
     return r;

@@ -107,8 +107,9 @@ static int look_up_port(const Variables *variables, const char *rest, const char
 
 static int look_up_disk(const Variables *variables, const char *rest, const char *name, char **ret, Error *error) {
     FOR_EACH(disk, &variables->assignment.disks) {
+        AUTO(free) char *sample = xasprintf("%s-%.*s", disk->path ?: "", (int)strcspn(rest, "."), rest);
         const Variable table[] = {
-            {"path", &kind_path, disk->path},
+            {"path", &kind_path, variables->samples ? sample : disk->path},
             {"size_bytes", .number = disk->size_bytes},
         };
         const char *field = field_of(variables, rest, disk->name);
@@ -177,6 +178,6 @@ Variables variables_sample(void) {
         .prefix_length = 24,
     };
     *LIST_APPEND(&sample.assignment.disks) =
-        (ResolvedDisk){.path = xstrdup("/dev/disk/by-id/sample-disk"), .size_bytes = 960197124096};
+        (ResolvedDisk){.path = xstrdup("/dev/disk/by-id/sample"), .size_bytes = 960197124096};
     return sample;
 }

@@ -104,32 +104,11 @@ static char *owner_part(const char *text, size_t length) {
     return !*name || streq(name, "-1") || strcasecmp(name, "none") == 0 ? NULL : xstrdup(name);
 }
 
-/* Absolute, and without "." and "..", by its text alone. */
-static char *normal_path(const char *path) {
-    AUTO(string_list_clear) StringList parts = string_list_split(path, "/");
-    Buffer normal = {0};
-    FOR_EACH(part, &parts) {
-        if (streq(*part, "..") && normal.size > 0) {
-            normal.size = (size_t)(strrchr(normal.data, '/') - normal.data);
-            normal.data[normal.size] = '\0';
-        } else if (!streq(*part, "..") && !streq(*part, ".")) {
-            buffer_printf(&normal, "/%s", *part);
-        }
-    }
-    return buffer_take(&normal);
-}
-
 /* Every key but the content, which can be binary. */
 static int load_entry(const YamlNode *node, FileEntry *entry, Error *error) {
     if (node->kind != YAML_KIND_MAPPING)
         return yaml_tree_error(error, node, "each entry of write_files must be a mapping");
-    YamlNode rest = {.kind = YAML_KIND_MAPPING, .source = node->source, .line = node->line};
-    FOR_EACH(child, &node->children)
-        if (!streq(child->key, "content"))
-            *LIST_APPEND(&rest.children) = *child;
-    int r = yaml_schema_load(&file_entry_schema, &rest, UNKNOWN_KEYS_REFUSED, entry, error);
-    free(rest.children.items);
-    return r;
+    return cloud_config_load_but(&file_entry_schema, node, "content", entry, error);
 }
 
 static int read_entry(const YamlNode *node, size_t index, bool deferred, BootstrapData *data, Error *error) {
@@ -146,7 +125,7 @@ static int read_entry(const YamlNode *node, size_t index, bool deferred, Bootstr
     BootstrapStep *step = bootstrap_data_add_step(data, STEP_FILE, xasprintf("write_files[%zu]", index));
     const char *owner = entry.owner ?: "root:root", *colon = strchrnul(owner, ':');
     step->file = (FileStep){
-        .path = normal_path(entry.path ?: ""),
+        .path = cloud_config_normal_path(entry.path ?: ""),
         .user = owner_part(owner, (size_t)(colon - owner)),
         .group = *colon ? owner_part(colon + 1, strlen(colon + 1)) : NULL,
         .append = entry.append,

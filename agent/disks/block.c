@@ -10,6 +10,15 @@ char *block_node(const char *name) {
     return text_replace(xasprintf("/dev/%s", name), '!', '/'); /* cciss!c0d0 */
 }
 
+char *block_path_of_source(const char *source) {
+    const char *equals = strchr(source, '=');
+    if (!equals || source[0] == '/')
+        return xstrdup(source);
+    AUTO(free) char *tag = text_lower(xstrndup(source, (size_t)(equals - source)));
+    const char *value = equals + 1 + strspn(equals + 1, "\"'");
+    return xasprintf("/dev/disk/by-%s/%.*s", tag, (int)strcspn(value, "\"'"), value);
+}
+
 char *block_attribute(const char *name, const char *file) {
     AUTO(free) char *path = xasprintf("/sys/class/block/%s/%s", name, file);
     return sysfs_line(AT_FDCWD, path);

@@ -35,23 +35,13 @@ static int check_mounts(const StringList *names, Error *error) {
     return 0;
 }
 
-/* UUID=x is /dev/disk/by-uuid/x, and so on. */
-static char *path_of_source(const char *source) {
-    const char *equals = strchr(source, '=');
-    if (!equals || source[0] == '/')
-        return xstrdup(source);
-    AUTO(free) char *tag = text_lower(xstrndup(source, (size_t)(equals - source)));
-    const char *value = equals + 1 + strspn(equals + 1, "\"'");
-    return xasprintf("/dev/disk/by-%s/%.*s", tag, (int)strcspn(value, "\"'"), value);
-}
-
 /* Such as an EFI partition that is mounted on demand. Without it, the next boot might not end. */
 static int check_fstab(const StringList *names, Error *error) {
     AUTO(endmntent) FILE *fstab = setmntent("/etc/fstab", "re");
     if (!fstab)
         return errno == ENOENT ? 0 : error_set_errno(error, errno, "/etc/fstab");
     for (const struct mntent *entry; (entry = getmntent(fstab));) {
-        AUTO(free) char *path = path_of_source(entry->mnt_fsname);
+        AUTO(free) char *path = block_path_of_source(entry->mnt_fsname);
         const char *name = device_at(AT_FDCWD, path, names);
         if (name)
             return error_set(error, EBUSY, "%s is in /etc/fstab, for %s", name, entry->mnt_dir);

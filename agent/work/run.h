@@ -75,6 +75,8 @@ bool run_stop_requested(void);
 MUST_USE int run_program(const Run *run, const char *const *argv, const char *input, Error *error);
 /* The same, but an exit status other than 0 is an error. */
 MUST_USE int run_program_checked(const Run *run, const char *const *argv, const char *input, Error *error);
+/* The same, but the lines of its standard output become `out`. */
+MUST_USE int run_program_lines(const Run *run, const char *const *argv, StringList *out, Error *error);
 /* For a question to a program: its output is dropped, and one that is not installed says no. */
 bool run_program_succeeds(const Run *run, const char *const *argv, const char *input);
 

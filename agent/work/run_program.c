@@ -3,8 +3,10 @@
 
 #include "agent/work/run.h"
 #include "lib/base/file.h"
+#include "lib/base/text.h"
 
 #define LOG_MAX_BYTES (256 * 1024 * 1024) /* from one program */
+#define ANSWER_MAX_BYTES (1024 * 1024)
 #define LIMITS_INTERVAL MILLISECONDS(50)
 #define TIME_TO_STOP SECONDS(5)
 #define HANG_GRACE_SECONDS 30
@@ -35,8 +37,11 @@ static int check_limits(const Run *run, off_t size_before, Error *error) {
     return 0;
 }
 
-static void note_exit_status(const ChildResult *result, void *status) {
-    *(int *)status = result->exit_status;
+static void note_result(const ChildResult *result, void *userdata) {
+    ChildResult *copy = userdata;
+    copy->exit_status = result->end == CHILD_EXITED ? result->exit_status : EXIT_CANNOT_RUN;
+    buffer_append_text(&copy->output, buffer_text(&result->output));
+    buffer_append_text(&copy->errors, buffer_text(&result->errors));
 }
 
 static void terminate(const Run *run, Child *child) {
@@ -45,31 +50,55 @@ static void terminate(const Run *run, Child *child) {
         sd_event_run(run->executor.loop, LIMITS_INTERVAL);
 }
 
-int run_program(const Run *run, const char *const *argv, const char *input, Error *error) {
+static int run_command(const Run *run, const ChildCommand *command, ChildResult *result, Error *error) {
     off_t size_before = run_log_size(run);
-    int r = check_limits(run, size_before, error), status = 0;
+    int r = check_limits(run, size_before, error);
     if (r < 0)
         return r;
-    const ChildCommand command = {argv, .input = input, .log_fd = &run->log_fd, .may_start_daemons = true};
     AUTO(child_free) Child *child = NULL;
     Error cause;
-    if (child_start(run->executor.loop, &command, note_exit_status, &status, &child, &cause) < 0) {
+    if (child_start(run->executor.loop, command, note_result, result, &child, &cause) < 0) {
         run_log(run, "%s", cause.message);
         return EXIT_CANNOT_RUN;
     }
     while (r >= 0 && child_is_alive(child)) {
         r = check_limits(run, size_before, error);
         if (r >= 0 && (r = sd_event_run(run->executor.loop, LIMITS_INTERVAL)) < 0)
-            r = error_set_errno(error, r, "cannot wait for %s", argv[0]);
+            r = error_set_errno(error, r, "cannot wait for %s", command->argv[0]);
     }
     if (r < 0)
         terminate(run, child);
-    return r < 0 ? r : status;
+    return r < 0 ? r : result->exit_status;
+}
+
+static void result_clear(ChildResult *result) {
+    buffer_clear(&result->output);
+    buffer_clear(&result->errors);
+}
+DEFINE_AUTO_CLEAR(ChildResult, result_clear)
+
+int run_program(const Run *run, const char *const *argv, const char *input, Error *error) {
+    const ChildCommand command = {argv, .input = input, .log_fd = &run->log_fd, .may_start_daemons = true};
+    AUTO(result_clear) ChildResult result = {0};
+    return run_command(run, &command, &result, error);
+}
+
+static int check_status(const char *program, int r, Error *error) {
+    return r > 0 ? error_set(error, EIO, "%s exited with status %d", program, r) : r;
+}
+
+int run_program_lines(const Run *run, const char *const *argv, StringList *out, Error *error) {
+    AUTO(result_clear) ChildResult result = {0};
+    int r = run_command(run, &(ChildCommand){argv, .max_output_bytes = ANSWER_MAX_BYTES}, &result, error);
+    if (result.errors.size > 0)
+        run_log(run, "%s", text_trim(result.errors.data));
+    if (r == 0)
+        *out = string_list_split(buffer_text(&result.output), "\n");
+    return check_status(argv[0], r, error);
 }
 
 int run_program_checked(const Run *run, const char *const *argv, const char *input, Error *error) {
-    int r = run_program(run, argv, input, error);
-    return r > 0 ? error_set(error, EIO, "%s exited with status %d", argv[0], r) : r;
+    return check_status(argv[0], run_program(run, argv, input, error), error);
 }
 
 bool run_program_succeeds(const Run *run, const char *const *argv, const char *input) {

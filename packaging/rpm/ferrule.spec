@@ -32,7 +32,8 @@ Summary:        Host agent that makes a server a Kubernetes Node and Cluster API
 Requires(pre):  shadow-utils
 Requires:       dbus
 Requires:       jq
-Recommends:     systemd-udev
+Requires:       util-linux
+Recommends:     e2fsprogs systemd-udev xfsprogs
 Suggests:       ethtool fwupd ipmitool nvme-cli smartmontools
 %{?systemd_requires}
 

@@ -230,7 +230,7 @@ TEST(what_is_wrong_is_named) {
         {"\xff\xfe#", "UTF-16"},
         {"\x1f\x8b\x08", "not valid gzip"},
         {CLOUD "- a", "must be a mapping"},
-        {JINJA CLOUD "runcmd: []\ndisk_setup: {}\nmounts: []", "data:4: not supported: disk_setup, mounts."},
+        {JINJA CLOUD "runcmd: []\npackages: []\nswap: {}", "data:4: not supported: packages, swap."},
         {CLOUD "runcmd: a", "runcmd must be a list"},
         {CLOUD "runcmd:\n- echo a: b", "data:3: YAML reads this command as a mapping"},
         {CLOUD "runcmd: [[a, [b]]]", "each word of a command must be text"},
