@@ -40,7 +40,8 @@ libcli_a_SOURCES = \
 	cli/token.c \
 	cli/wait.c \
 	cli/wait_object.c \
-	cli/wait_object.h
+	cli/wait_object.h \
+	cli/wipe.c
 
 include cli/common/Makefile.inc
 include cli/completion/Makefile.inc

@@ -28,6 +28,7 @@
     X(reboot) \
     X(run) \
     X(reset) \
+    X(wipe) \
     X(redirect) \
     X(maintenance_start) \
     X(maintenance_end) \

@@ -235,6 +235,10 @@ static void describe_nic(const Nic *nic, Buffer *line) {
     add(line, ", ", nic->model ?: nic->driver);
     add_labelled(line, "in", nic->bond);
     add_count(line, nic->vfs.value, "VF");
+    if (nic->neighbor) {
+        add_labelled(line, "to", nic->neighbor->system_name ?: nic->neighbor->chassis);
+        add_labelled(line, "port", nic->neighbor->port);
+    }
 }
 
 /* With one node or none there are no groups, and `node` is NULL for the devices that are in none. */

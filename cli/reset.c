@@ -1,31 +1,20 @@
-#include <stdio.h>
-#include <unistd.h>
-
 #include "cli/commands.h"
 #include "cli/operations/order.h"
 #include "lib/base/text.h"
 
-static int ask(const Targets *targets, Error *error) {
-    if (!isatty(STDIN_FILENO))
-        return usage_error(error, "there is no terminal to ask on: add --yes");
-    fputs("The release hooks will remove Kubernetes' state, and any etcd data, from:\n", stderr);
-    FOR_EACH(host, &targets->hosts) {
-        AUTO(free) char *node = host->status.node_name ? text_clean_line(host->status.node_name, 253) : NULL;
-        fprintf(stderr, "  %s (%s%s%s)\n", host->meta.name, host_phase_names[host->status.phase],
-                node ? ", the Node " : "", node ?: "");
-    }
-    fputs("Reset? [y/N] ", stderr);
-    char line[16] = "";
-    const char *answer = fgets(line, sizeof line, stdin) ? text_lower(text_trim(line)) : "";
-    return streq(answer, "y") || streq(answer, "yes") ? 0 : error_set(error, ECANCELED, "nothing was reset");
-}
-
 static int confirm(const Order *order, Error *error) {
-    FOR_EACH(host, &order->targets.hosts)
-        if (host->spec.assignment)
-            return error_set(error, EBUSY, "%s is not free: delete its Machine, or if that is gone, use `%s release`",
-                             host->meta.name, order->cli->program);
-    return command_line_has(&order->cli->line, "yes") ? 0 : ask(&order->targets, error);
+    int r = order_needs_free_hosts(order, error);
+    if (r < 0 || command_line_has(&order->cli->line, "yes"))
+        return r;
+    AUTO(buffer_clear) Buffer question = {0};
+    buffer_append_text(&question, "The release hooks will remove Kubernetes' state, and any etcd data, from:\n");
+    FOR_EACH(host, &order->targets.hosts) {
+        AUTO(free) char *node = host->status.node_name ? text_clean_line(host->status.node_name, 253) : NULL;
+        buffer_printf(&question, "  %s (%s%s%s)\n", host->meta.name, host_phase_names[host->status.phase],
+                      node ? ", the Node " : "", node ?: "");
+    }
+    buffer_append_text(&question, "Reset?");
+    return order_ask(question.data, "nothing was reset", error);
 }
 
 static int run(Cli *cli, Error *error) {

@@ -8,7 +8,8 @@ dist_inspecthooks_SCRIPTS = \
 	firmware-hooks/inspect.d/20-ipmi \
 	firmware-hooks/inspect.d/30-nvme \
 	firmware-hooks/inspect.d/40-smart \
-	firmware-hooks/inspect.d/50-ethtool
+	firmware-hooks/inspect.d/50-ethtool \
+	firmware-hooks/inspect.d/60-lldp
 dist_operationhooks_SCRIPTS = \
 	firmware-hooks/operation.d/update-firmware \
 	firmware-hooks/operation.d/update-packages

@@ -8,7 +8,7 @@ declare -A DEBIAN_PACKAGES=(
     [build]="gcc ccache libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
              libudev-dev libssl-dev libcmocka-dev libyaml-dev zlib1g-dev libmnl-dev libmicrohttpd-dev"
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
-            ca-certificates curl e2fsprogs fdisk groff-base iproute2 iptables jq procps openssl udev zsh"
+            ca-certificates curl e2fsprogs fdisk groff-base iproute2 iptables jq lvm2 procps openssl udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
     [upgrade]="git"
     [bench]="hwloc-nox"
@@ -23,7 +23,7 @@ declare -A FEDORA_PACKAGES=(
     [build]="gcc ccache libasan libubsan make autoconf automake pkgconf-pkg-config libcurl-devel jansson-devel
              systemd-devel openssl-devel libcmocka-devel libyaml-devel zlib-devel libmnl-devel libmicrohttpd-devel"
     [test]="python3-pytest python3-pytest-xdist python3-pyyaml python3-cryptography python3-requests
-            e2fsprogs groff-base iproute iptables-legacy iptables-nft jq procps-ng openssl systemd-udev zsh"
+            e2fsprogs groff-base iproute iptables-legacy iptables-nft jq lvm2 procps-ng openssl systemd-udev zsh"
     [lint]="clang-tools-extra git-core ShellCheck"
     [upgrade]="git-core"
     [bench]="hwloc"

@@ -27,6 +27,8 @@ libagent_a_SOURCES += \
 	agent/bootstrap/password.c \
 	agent/bootstrap/password.h \
 	agent/bootstrap/release.c \
+	agent/bootstrap/release_disks.c \
+	agent/bootstrap/release_disks.h \
 	agent/bootstrap/reset.c \
 	agent/bootstrap/shell.c \
 	agent/bootstrap/shell.h \

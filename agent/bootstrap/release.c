@@ -1,6 +1,7 @@
 /* The release. It ends well only once nothing of the cluster has been seen to run or to be left; where that takes
  * a reboot, the agent starts it again afterwards. docs/bootstrap.md lists the steps. */
 #include "agent/bootstrap/cleanup.h"
+#include "agent/bootstrap/release_disks.h"
 #include "agent/bootstrap/snapshot_steps.h"
 #include "agent/bootstrap/undo.h"
 #include "agent/bootstrap/work.h"
@@ -37,6 +38,7 @@ int release_run(Run *run, Error *error) {
     char *why_reboot = NULL;
     int r = is_reset ? 1 : cleanup_host(run, &snapshot, error);
     r = r <= 0 ? r : cleanup_verify(run, &snapshot, reboot_is_ordered(run), &why_reboot, error);
+    r = r <= 0 || why_reboot ? r : release_disks(run, error);
     if (r <= 0)
         return r;
     return run_save(run, why_reboot ? RECORD_CLEANED : RECORD_VERIFIED, (WorkResult){.message = why_reboot}, error);

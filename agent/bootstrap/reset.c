@@ -6,7 +6,7 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
-Reason reset_refuse(const Job *job, const char *records_folder, Error *error) {
+Reason refuse_unless_free(const Job *job, const char *records_folder, Error *error) {
     AUTO(free) char *state = file_folder_of(records_folder), *folder = xasprintf("%s/" ASSIGNMENTS_FOLDER, state);
     const char *assigned = job->variables.assignment.id;
     AUTO(records_clear) Records records = records_load_held(folder, assigned);

@@ -9,6 +9,6 @@ MUST_USE int bootstrap_run(Run *run, Error *error);
 MUST_USE int release_run(Run *run, Error *error);
 RecordStage release_stage_after_failure(const Run *run, const char *step);
 
-Reason reset_refuse(const Job *job, const char *records_folder, Error *error);
+Reason refuse_unless_free(const Job *job, const char *records_folder, Error *error);
 MUST_USE int reset_run(Run *run, Error *error);
 RecordStage reset_stage_after_failure(const Run *run, const char *step);

@@ -93,12 +93,6 @@ void locked_disk_clear(LockedDisk *locked) {
     disk_clear(&locked->disk);
 }
 
-void locked_disks_clear(LockedDiskList *disks) {
-    FOR_EACH(locked, disks)
-        locked_disk_clear(locked);
-    free(TAKE(*disks).items);
-}
-
 int disk_open_exclusively(const LockedDisk *locked, Error *error) {
     if (locked->disk.read_only)
         return error_set(error, EROFS, "%s is read-only", locked->node);

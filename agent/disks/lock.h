@@ -11,15 +11,12 @@ typedef struct LockedDisk {
     char *node; /* /dev/sdb. Give programs this, as a link can move */
     int fd;     /* read-only, and not exclusive, so mkfs and sfdisk can claim the disk */
 } LockedDisk;
-typedef LIST_OF(LockedDisk) LockedDiskList;
 
 /* Fails with -ESTALE if it is gone, or another. udev leaves a locked disk alone, so unlock it before
  * `udevadm settle`. `ret` is zeroed, and stays so on failure. */
 MUST_USE int disk_lock(const ResolvedDisk *chosen, LockedDisk *ret, Error *error);
 void locked_disk_clear(LockedDisk *locked);
 DEFINE_AUTO_CLEAR(LockedDisk, locked_disk_clear)
-void locked_disks_clear(LockedDiskList *disks);
-DEFINE_AUTO_CLEAR(LockedDiskList, locked_disks_clear)
 
 /* Returns a descriptor of the same device for direct reads and writes. Fails with -EBUSY if the disk or a part of it is
  * mounted, swap, in /etc/fstab, open, or beneath another device; the system's disk always is. */

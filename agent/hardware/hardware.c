@@ -60,6 +60,18 @@ static void prefer(char **field, const char *value) {
         string_set(field, value);
 }
 
+static void set_neighbor(Nic *nic, const HookReportList *reports) {
+    Neighbor borrowed = {0};
+    FOR_EACH(report, reports)
+        FOR_EACH(found, &report->findings.neighbors)
+            if (streq(found->interface, nic->name))
+                borrowed = (Neighbor){found->chassis, found->port, found->system_name};
+    schema_free(&neighbor_schema, nic->neighbor);
+    nic->neighbor = borrowed.chassis || borrowed.port || borrowed.system_name
+                        ? schema_duplicate(&neighbor_schema, &borrowed)
+                        : NULL;
+}
+
 static void add_hook_findings(Inventory *whole, const HookReportList *reports) {
     schema_clear_list(&firmware_component_schema, &whole->firmware.components);
     Bmc bmc = {TAKE(whole->bmc.interface)};
@@ -74,6 +86,8 @@ static void add_hook_findings(Inventory *whole, const HookReportList *reports) {
     }
     bmc_clear(&whole->bmc);
     whole->bmc = bmc;
+    FOR_EACH(nic, &whole->nics)
+        set_neighbor(nic, reports);
 }
 
 static bool checks_equal(const CheckList *a, const CheckList *b) {

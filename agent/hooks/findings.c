@@ -8,10 +8,17 @@
 #define MAX_SLUG_BYTES 48
 
 /* clang-format off */
+static DEFINE_SCHEMA(port_neighbor_schema, PortNeighbor,
+    FIELD(PortNeighbor, interface, "interface"),
+    FIELD(PortNeighbor, chassis, "chassis"),
+    FIELD(PortNeighbor, port, "port"),
+    FIELD(PortNeighbor, system_name, "systemName"));
+
 DEFINE_SCHEMA(hook_findings_schema, HookFindings,
     FIELD_LIST(HookFindings, components, "components", firmware_component_schema),
     FIELD_LIST(HookFindings, checks, "checks", check_schema),
-    FIELD_STRUCT(HookFindings, bmc, "bmc", bmc_schema));
+    FIELD_STRUCT(HookFindings, bmc, "bmc", bmc_schema),
+    FIELD_LIST(HookFindings, neighbors, "neighbors", port_neighbor_schema));
 /* clang-format on */
 
 char *hook_slug(const char *path) {
@@ -41,6 +48,24 @@ static int clean_check(Check *check, const json_t *json, Error *error) {
     return 0;
 }
 
+/* Anyone on the link can claim to be a neighbour, so too many are no failure: a port keeps its first. */
+static int clean_neighbors(HookFindings *findings, Error *error) {
+    typeof(findings->neighbors) all = TAKE(findings->neighbors);
+    AUTO(string_list_clear) StringList ports = {0};
+    int r = 0;
+    FOR_EACH(neighbor, &all) {
+        clean_strings(&port_neighbor_schema, neighbor);
+        if (!neighbor->interface) {
+            r = error_set(error, EINVAL, "a neighbor has no interface");
+        } else if (ports.count < INVENTORY_MAX_NICS && !string_list_contains(&ports, neighbor->interface)) {
+            string_list_add(&ports, neighbor->interface);
+            *LIST_APPEND(&findings->neighbors) = TAKE(*neighbor);
+        }
+    }
+    schema_clear_list(&port_neighbor_schema, &all);
+    return r;
+}
+
 static int clean(const char *hook_name, const json_t *json, HookFindings *findings, Error *error) {
     if (findings->checks.count > HOOK_MAX_CHECKS)
         return error_set(error, E2BIG, "more than the limit of %d checks", HOOK_MAX_CHECKS);
@@ -56,7 +81,7 @@ static int clean(const char *hook_name, const json_t *json, HookFindings *findin
             return error_set(error, EINVAL, "a component has no name");
     }
     clean_strings(&bmc_schema, &findings->bmc);
-    return 0;
+    return clean_neighbors(findings, error);
 }
 
 int hook_findings_parse(const char *hook_name, const char *text, size_t size, HookFindings *ret, Error *error) {

@@ -56,11 +56,19 @@ typedef enum HookOutcome {
     HOOK_WANTS_REBOOT, /* only at HOOK_PREPARE and HOOK_OPERATION */
 } HookOutcome;
 
+typedef struct PortNeighbor {
+    char *interface;
+    char *chassis;
+    char *port;
+    char *system_name;
+} PortNeighbor;
+
 /* What a hook printed, cleaned and bounded. */
 typedef struct HookFindings {
     FirmwareComponentList components;
     CheckList checks;
     Bmc bmc;
+    LIST_OF(PortNeighbor) neighbors; /* one for each interface */
 } HookFindings;
 DECLARE_SCHEMA(hook_findings, HookFindings)
 

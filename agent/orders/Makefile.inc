@@ -20,5 +20,7 @@ libagent_a_SOURCES += \
 	agent/orders/redirect_work.h \
 	agent/orders/say.c \
 	agent/orders/say.h \
+	agent/orders/wipe_work.c \
+	agent/orders/wipe_work.h \
 	agent/orders/worker.c \
 	agent/orders/worker.h

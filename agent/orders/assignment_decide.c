@@ -104,6 +104,8 @@ static Decision decide_reset(const Situation *situation) {
         decision.action = situation->runner_alive || situation->other_work ? ACTION_NONE : ACTION_RELEASE;
         return decision;
     }
+    if (is_wiping(situation))
+        return say_outcome(WORK_RELEASING, record);
     if (record->stage == RECORD_VERIFIED)
         return finish_release(situation);
     /* A record of 0.1.0 gives no cause for a reboot: the last look finds out whether there is one. */

@@ -2,6 +2,7 @@
 
 #include "agent/bootstrap/work.h"
 #include "agent/orders/hook_work.h"
+#include "agent/orders/wipe_work.h"
 #include "lib/api/report.h"
 #include "lib/base/text.h"
 
@@ -15,7 +16,8 @@ static const WorkKind kinds[] = {
     {WORK_REBOOT, OPERATIONS_FOLDER, reboot_run},
     {WORK_HOOK, OPERATIONS_FOLDER, hook_work_run, .refuse = hook_work_refuse},
     {WORK_RESET, OPERATIONS_FOLDER, reset_run, .stage_after_failure = reset_stage_after_failure,
-     .refuse = reset_refuse},
+     .refuse = refuse_unless_free},
+    {WORK_WIPE, OPERATIONS_FOLDER, wipe_work_run, .refuse = wipe_work_refuse},
     {WORK_REDIRECT, OPERATIONS_FOLDER},
     {WORK_LOGS},
 };

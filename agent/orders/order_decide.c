@@ -20,6 +20,8 @@ static Decision decide_begun(const Situation *situation) {
     if (record->stage == RECORD_WANTS_REBOOT)
         return attempt(situation, ACTION_RUN_ORDER, WORK_RUNNING,
                        say(WORK_RUNNING, REASON_Running, "the host has rebooted"));
+    if (is_wiping(situation))
+        return say_outcome(WORK_RUNNING, record);
     if (situation->runner_alive)
         return at_step(record, say(WORK_RUNNING, REASON_Running, "the %s is running", kind));
     return at_step(record, say(WORK_FAILED, REASON_Interrupted,

@@ -43,3 +43,8 @@ bool has_rebooted(const Situation *situation) {
 Decision say_disabled(WorkState state) {
     return say(state, REASON_ProvisioningDisabled, "the host's agent.yaml says \"provisioning: false\"");
 }
+
+bool is_wiping(const Situation *situation) {
+    const WorkResult *outcome = &situation->records->held.outcome;
+    return situation->runner_alive && reason_parse(outcome->reason) == REASON_Wiping;
+}

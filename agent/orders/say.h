@@ -12,3 +12,5 @@ Decision attempt(const Situation *situation, Action action, WorkState if_hindere
 
 /* Since the record was written. */
 bool has_rebooted(const Situation *situation);
+/* The record's outcome is then the progress. */
+bool is_wiping(const Situation *situation);

@@ -6,6 +6,7 @@
 #include "lib/api/host.h"
 #include "lib/api/machine.h"
 #include "lib/api/operation.h"
+#include "lib/api/report.h"
 #include "lib/base/text.h"
 
 #define PATIENCE SECONDS(2)
@@ -47,6 +48,19 @@ static void offer_names(const TypedLine *typed, const char *before, const KubeKi
         const char *name = json_text_at(json_array_get(objects, i), "metadata.name");
         if (name && text_is_dns_subdomain(name))
             offer(typed, before, name, NULL);
+    }
+}
+
+static void offer_disks(const TypedLine *typed, const char *host) {
+    json_auto_t *report = NULL;
+    typed->cli->request_timeout = PATIENCE;
+    if (cli_connect(typed->cli, NULL) < 0 || cli_get(typed->cli, &report_kind, host, &report, NULL) < 0)
+        return;
+    const json_t *disks = json_at(report, "status.inventory.disks");
+    for (size_t i = 0; i < json_array_size(disks); i++) {
+        const char *name = json_text_at(json_array_get(disks, i), "name");
+        if (name && text_is_dns_subdomain(name))
+            offer(typed, "", name, NULL);
     }
 }
 
@@ -111,6 +125,8 @@ static bool offer_arguments(const TypedLine *typed) {
         offer_names(typed, "", &operation_kind);
     if (text_after_prefix(usage, "HOOK") && typed->words.count == 1)
         offer_each(typed, OPERATION_HOOKS);
+    else if (strstr(usage, "DISK") && typed->words.count > 1)
+        offer_disks(typed, typed->words.items[1]);
     else if (strstr(usage, "HOST"))
         offer_names(typed, "", &host_kind);
     if (typed->command == &completion_command)

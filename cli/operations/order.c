@@ -1,7 +1,9 @@
 #include "cli/operations/order.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/common/interrupts.h"
 #include "cli/operations/follow.h"
@@ -19,6 +21,23 @@ bool order_is_plain_word(const char *text, const char *others, size_t max_length
         if (!isalnum((unsigned char)*c) && !strchr(others, *c))
             return false;
     return isalnum((unsigned char)text[0]) && strlen(text) <= max_length;
+}
+
+int order_needs_free_hosts(const Order *order, Error *error) {
+    FOR_EACH(host, &order->targets.hosts)
+        if (host->spec.assignment)
+            return error_set(error, EBUSY, "%s is not free: delete its Machine, or if that is gone, use `%s release`",
+                             host->meta.name, order->cli->program);
+    return 0;
+}
+
+int order_ask(const char *question, const char *if_declined, Error *error) {
+    if (!isatty(STDIN_FILENO))
+        return usage_error(error, "there is no terminal to ask on: add --yes");
+    fprintf(stderr, "%s [y/N] ", question);
+    char line[16] = "";
+    const char *answer = fgets(line, sizeof line, stdin) ? text_lower(text_trim(line)) : "";
+    return streq(answer, "y") || streq(answer, "yes") ? 0 : error_set(error, ECANCELED, "%s", if_declined);
 }
 
 static int read_limits(const Cli *cli, OperationSpec *spec, Error *error) {

@@ -11,6 +11,8 @@
     {"max-failures", 0, "N", "start no further host once more than this many have failed (default: 0)"}, \
     {"timeout", 0, "DURATION", "the limit for each drain, and again for the work (default: 1h)"}, \
     {"no-drain", 0, NULL, "do not cordon and drain the hosts' Nodes"}, \
+    ORDER_WAIT_FLAGS
+#define ORDER_WAIT_FLAGS \
     {"no-wait", 0, NULL, "return once the FerruleOperation is made"}, \
     {"dry-run", 0, NULL, "only print the FerruleOperation"}
 /* clang-format on */
@@ -33,6 +35,10 @@ MUST_USE int order_run(Order *order, Error *error);
 MUST_USE int order_submit(Order *order, Error *error);
 /* Deletes it, if it was made. */
 void order_withdraw(const Order *order);
+
+/* For `confirm`. The second asks on the terminal, and fails with `if_declined` unless the answer is yes. */
+MUST_USE int order_needs_free_hosts(const Order *order, Error *error);
+MUST_USE int order_ask(const char *question, const char *if_declined, Error *error);
 
 /* Whether `text` is up to `max_length` letters, digits and `others`, and starts with a letter or a digit. */
 bool order_is_plain_word(const char *text, const char *others, size_t max_length);

@@ -55,6 +55,10 @@ static void add_order(Table *table, const Operation *operation) {
             table_add_cell(table, COLOUR_NONE, "%s=%s", parameter->key, parameter->value);
         }
     }
+    if (spec->wipe) {
+        AUTO(free) char *disks = string_list_join(&spec->wipe->disks, ", ");
+        table_add_row(table, wipe_method_names[spec->wipe->method], disks);
+    }
     if (spec->host_selector) {
         AUTO(free) char *selector = label_selector_format(spec->host_selector);
         table_add_row(table, "Selector", selector[0] ? selector : "all hosts");

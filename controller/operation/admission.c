@@ -43,7 +43,7 @@ static Hindrance find_other_operation(const OperationView *view, const char *nam
 static Hindrance find_danger(const OperationView *view, const Target *target, int64_t left) {
     const Host *host = target->host;
     const Assignment *assignment = host->spec.assignment;
-    if (view->kind->ends_node && (assignment || report_holds_assignment(target->report)))
+    if (view->kind->needs_free_host && (assignment || report_holds_assignment(target->report)))
         return HINDRANCE(0, REASON_HostNotFree,
                          "The host holds an assignment. Delete its Machine, or run: ferrulectl release -n %s %s",
                          host->meta.namespace, host->meta.name);
@@ -89,7 +89,7 @@ static Hindrance find_hindrance(const OperationView *view, const Target *target)
         plan_failures_find(view->pass->failures, &host_kind, host->meta.namespace, host->meta.name);
     if (failure && failure->status / 100 == 4)
         return HINDRANCE(left, REASON_RequestFailed, "The FerruleHost cannot be written: %s", failure->problem);
-    return view->kind->disrupts ? find_danger(view, target, left) : (Hindrance){0};
+    return view->kind->disrupts || view->kind->needs_free_host ? find_danger(view, target, left) : (Hindrance){0};
 }
 
 static void plan_turn(Plan *plan, const OperationView *view, const Host *host) {

@@ -8,7 +8,8 @@
 static const OperationKind kinds[] = {
     {WORK_REBOOT, .disrupts = true},
     {WORK_HOOK, .disrupts = true},
-    {WORK_RESET, .disrupts = true, .ends_node = true},
+    {WORK_RESET, .disrupts = true, .ends_node = true, .needs_free_host = true},
+    {WORK_WIPE, .needs_free_host = true, .times_itself = true},
     {WORK_REDIRECT},
     {WORK_LOGS, SLOT_LOGS},
 };
@@ -38,6 +39,9 @@ char *operation_id(const Operation *operation) {
     if (spec->hook)
         FOR_EACH(parameter, &spec->hook->parameters)
             buffer_printf(&text, " %s=%zu:%s", parameter->key, strlen(parameter->value), parameter->value);
+    if (spec->wipe)
+        FOR_EACH(disk, &spec->wipe->disks)
+            buffer_printf(&text, " %s=%zu:%s", wipe_method_names[spec->wipe->method], strlen(*disk), *disk);
     return digest(text.data);
 }
 

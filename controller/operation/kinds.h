@@ -14,7 +14,9 @@ typedef struct OperationKind {
     const char *work;
     Slot slot;
     bool disrupts;  /* its Node is drained by default, the control plane's rule holds, and the host must come back */
-    bool ends_node; /* so it is for free hosts, and no Node is awaited afterwards */
+    bool ends_node; /* so no Node is awaited afterwards */
+    bool needs_free_host;
+    bool times_itself; /* it can take days, so the time limit does not run while the agent is at it */
 } OperationKind;
 
 /* NULL if there is none of that name. */

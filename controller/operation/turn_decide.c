@@ -1,5 +1,7 @@
 #include "controller/operation/turn_decide.h"
 
+#include <sys/param.h>
+
 #include "controller/operation/cordon.h"
 #include "controller/operation/recovery.h"
 #include "lib/api/log_secret.h"
@@ -37,6 +39,7 @@ static WorkOrder make_order(const TurnView *view, bool hold) {
         spec->hook,
         spec->logs,
         spec->redirect ? spec->redirect->secret_name : logs_secret,
+        spec->wipe,
     };
     WorkOrder order = {0};
     schema_copy(&work_order_schema, &borrowed, &order);
@@ -170,6 +173,21 @@ static Standing follow_work(TurnDecision *decision, const TurnView *view) {
     return standing_from_agent(RESULT_SUCCEEDED, result);
 }
 
+/* One write for each half of the limit, which then still covers an agent that falls silent. */
+static void renew_deadline(Plan *plan, TurnDecision *decision, const TurnView *view) {
+    int64_t limit = decision->order.timeout_seconds, now = view->pass->now.seconds;
+    if (!operation_kind_find(view->turn->kind)->times_itself || find_result(view)->state != WORK_RUNNING ||
+        !target_is_connected(view->target) || limit == 0)
+        return;
+    int64_t until_due = view->turn->deadline.seconds - limit / 2 - now;
+    if (until_due > 0) {
+        plan_again_after(plan, SECONDS(until_due));
+        return;
+    }
+    schema_copy(&turn_schema, view->turn, &decision->next);
+    decision->next.deadline.seconds = now + limit;
+}
+
 static void decide_at_work(Plan *plan, TurnDecision *decision, const TurnView *view) {
     if (view->slot == SLOT_LOGS && !view->may_start) {
         decision->ends = true;
@@ -189,10 +207,11 @@ static void decide_at_work(Plan *plan, TurnDecision *decision, const TurnView *v
     decision->wants_cordon = view->turn->drain;
     decision->wants_pods = view->turn->containers.count > 0;
     decision->standing = follow_work(decision, view);
+    renew_deadline(plan, decision, view);
 }
 
 static void apply_deadline(Plan *plan, TurnDecision *decision, const TurnView *view) {
-    int64_t left = view->turn->deadline.seconds - view->pass->now.seconds +
+    int64_t left = MAX(view->turn->deadline.seconds, decision->next.deadline.seconds) - view->pass->now.seconds +
                    (find_result(view)->state == WORK_RUNNING ? GRACE_SECONDS : 0);
     if (left > 0) {
         plan_again_after(plan, SECONDS(left));

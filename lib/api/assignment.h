@@ -33,6 +33,7 @@ typedef struct ResolvedDisk {
     bool kept; /* it comes from an earlier machine of the group, with whatever that left on it */
 } ResolvedDisk;
 DECLARE_SCHEMA(resolved_disk, ResolvedDisk)
+typedef LIST_OF(ResolvedDisk) ResolvedDiskList;
 
 typedef struct BootstrapOrder {
     char *secret_name;
@@ -68,7 +69,7 @@ typedef struct Assignment {
     bool control_plane;
     bool adopt; /* the Node runs already, and there never was a bootstrap */
     LIST_OF(ResolvedPort) ports;
-    LIST_OF(ResolvedDisk) disks;
+    ResolvedDiskList disks;
     StringMap labels;          /* the host's, at the claim */
     BootstrapOrder *bootstrap; /* NULL once bootstrap has ended */
     ReleaseOrder *release;     /* NULL until the release is ordered */

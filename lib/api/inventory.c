@@ -94,6 +94,11 @@ DEFINE_SCHEMA(disk_schema, Disk,
     FIELD(Disk, contents, "contents"),
     FIELD(Disk, label, "label"));
 
+DEFINE_SCHEMA(neighbor_schema, Neighbor,
+    FIELD(Neighbor, chassis, "chassis"),
+    FIELD(Neighbor, port, "port"),
+    FIELD(Neighbor, system_name, "systemName"));
+
 DEFINE_SCHEMA(nic_schema, Nic,
     FIELD(Nic, name, "name"),
     FIELD(Nic, mac, "mac"),
@@ -107,7 +112,8 @@ DEFINE_SCHEMA(nic_schema, Nic,
     FIELD(Nic, numa_node, "numaNode"),
     FIELD(Nic, bond, "bond"),
     FIELD(Nic, vfs, "sriov.vfs"),
-    FIELD(Nic, max_vfs, "sriov.maxVFs"));
+    FIELD(Nic, max_vfs, "sriov.maxVFs"),
+    FIELD_POINTER(Nic, neighbor, "neighbor", neighbor_schema));
 
 DEFINE_SCHEMA(pci_function_schema, PciFunction,
     FIELD(PciFunction, address, "address"),
@@ -177,4 +183,8 @@ DEFINE_SCHEMA(inventory_schema, Inventory,
 
 bool disk_is_remote(const char *transport) {
     return streq(transport, "fc") || streq(transport, "iscsi") || streq(transport, "nvme-of");
+}
+
+bool disk_has_identity(const Disk *disk, const char *identity) {
+    return identity && (streq(disk->serial, identity) || streq(disk->wwn, identity));
 }

@@ -128,7 +128,17 @@ typedef struct Disk {
 #define DISK_BLANK "blank"
 /* Whether a disk of that transport is reached over a storage network, and is thus no part of the host. */
 bool disk_is_remote(const char *transport);
+/* Whether that is its serial number or its WWN. */
+bool disk_has_identity(const Disk *disk, const char *identity);
 DECLARE_SCHEMA(disk, Disk)
+
+/* What the other end of a cable says of itself. */
+typedef struct Neighbor {
+    char *chassis;
+    char *port;
+    char *system_name;
+} Neighbor;
+extern const Schema neighbor_schema;
 
 typedef struct Nic {
     char *name;
@@ -144,6 +154,7 @@ typedef struct Nic {
     char *bond;
     OptionalInt vfs;
     OptionalInt max_vfs;
+    Neighbor *neighbor;
 } Nic;
 DECLARE_SCHEMA(nic, Nic)
 

@@ -41,9 +41,10 @@ typedef struct RedirectOrder {
 typedef struct OperationSpec {
     StringList host_names;
     LabelSelector *host_selector;
-    json_t *reboot; /* exactly one of these five is set */
+    json_t *reboot; /* exactly one of these six is set */
     HookOrder *hook;
     json_t *reset;
+    WipeOrder *wipe;
     LogsOrder *logs;
     RedirectOrder *redirect;
     OptionalBool drain;

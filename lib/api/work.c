@@ -3,6 +3,7 @@
 const char *const work_state_names[] = {
     "", "Waiting", "Preparing", "Running", "Succeeded", "Failed", "Releasing", "ReleaseFailed", "Released", NULL,
 };
+const char *const wipe_method_names[] = {"", "Wipe", "Erase", NULL};
 
 /* clang-format off */
 DEFINE_SCHEMA(hook_order_schema, HookOrder,
@@ -16,6 +17,10 @@ DEFINE_SCHEMA(logs_order_schema, LogsOrder,
     FIELD(LogsOrder, bootstrap, "bootstrap"),
     FIELD(LogsOrder, operation, "operation"));
 
+DEFINE_SCHEMA(wipe_order_schema, WipeOrder,
+    FIELD(WipeOrder, disks, "disks"),
+    FIELD_ENUM(WipeOrder, method, "method", wipe_method_names));
+
 DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD(WorkOrder, id, "id"),
     FIELD(WorkOrder, kind, "kind"),
@@ -23,6 +28,7 @@ DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD(WorkOrder, timeout_seconds, "timeoutSeconds"),
     FIELD_POINTER(WorkOrder, hook, "hook", hook_order_schema),
     FIELD_POINTER(WorkOrder, logs, "logs", logs_order_schema),
+    FIELD_POINTER(WorkOrder, wipe, "wipe", wipe_order_schema),
     FIELD(WorkOrder, secret_name, "secretName"));
 
 DEFINE_SCHEMA(work_result_schema, WorkResult,

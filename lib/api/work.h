@@ -10,6 +10,7 @@
 #define WORK_REBOOT "reboot"
 #define WORK_HOOK "hook"
 #define WORK_RESET "reset"
+#define WORK_WIPE "wipe"
 #define WORK_LOGS "logs"
 #define WORK_REDIRECT "redirect"
 
@@ -28,6 +29,19 @@ typedef struct LogsOrder {
 } LogsOrder;
 extern const Schema logs_order_schema;
 
+typedef enum WipeMethod {
+    WIPE_UNSET, /* also a value from a newer controller */
+    WIPE_SIGNATURES,
+    WIPE_EVERY_BLOCK,
+} WipeMethod;
+extern const char *const wipe_method_names[];
+
+typedef struct WipeOrder {
+    StringList disks; /* serial numbers or WWNs */
+    WipeMethod method;
+} WipeOrder;
+extern const Schema wipe_order_schema;
+
 typedef struct WorkOrder {
     char *id;
     char *kind;
@@ -36,6 +50,7 @@ typedef struct WorkOrder {
     HookOrder *hook;
     LogsOrder *logs;
     char *secret_name; /* that the host writes its logs to, or reads its next kubeconfig from */
+    WipeOrder *wipe;
 } WorkOrder;
 DECLARE_SCHEMA(work_order, WorkOrder)
 typedef LIST_OF(WorkOrder) WorkOrderList;

@@ -34,7 +34,7 @@ Requires:       dbus
 Requires:       jq
 Requires:       util-linux
 Recommends:     e2fsprogs systemd-udev xfsprogs
-Suggests:       ethtool fwupd ipmitool nvme-cli smartmontools
+Suggests:       ethtool fwupd ipmitool lldpd nvme-cli smartmontools
 %{?systemd_requires}
 
 %description agent %{common_description}

@@ -77,6 +77,7 @@ def test_only_suspend_can_change_in_an_operation(api):
     spec = {"hostNames": ["a"], "hook": {"name": "a"}}
     others = {
         "hostSelector": {"hostNames": None, "hostSelector": {}},
+        "wipe": {"hook": None, "wipe": {"disks": ["a"]}},
         "redirect": {"hook": None, "redirect": {"secretName": "a"}},
     }
     others |= {kind: {"hook": None, kind: {}} for kind in ("reboot", "reset", "logs")}

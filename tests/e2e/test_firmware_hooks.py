@@ -57,10 +57,10 @@ def verdicts(host, name):
 
 def test_without_its_tool_or_device_a_hook_does_not_apply(host, tools):
     names = sorted(str(path.relative_to(HOOKS)) for path in HOOKS.glob("*.d/*") if path.parent.name != "release.d")
-    assert [run_hook(host, name, FERRULE_FWUPD_APPLY="true").returncode for name in names] == [77] * 8
-    for tool in ("ipmitool", "nvme", "smartctl", "ethtool"):
+    assert [run_hook(host, name, FERRULE_FWUPD_APPLY="true").returncode for name in names] == [77] * 9
+    for tool in ("ipmitool", "nvme", "smartctl", "ethtool", "lldpcli"):
         tools(tool, {})
-    assert [run_hook(host, name, {}).returncode for name in names] == [77] * 8
+    assert [run_hook(host, name, {}).returncode for name in names] == [77] * 9
     assert not host.exists("/root/calls")
 
 

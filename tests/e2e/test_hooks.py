@@ -61,6 +61,31 @@ def test_what_a_hook_gets_and_gives(host):
     wait_for(lambda: host.status()["ready"] and "bmc" not in host.inventory())
 
 
+def test_a_port_shows_its_first_neighbor_and_a_new_one_is_no_drift(controller, approved_host, api):
+    host = approved_host()
+    wait_check(host, "hardware-drift", "Pass")
+
+    def cable(*neighbors):
+        host.install(f"{SITE}/10-cables", printing(neighbors=neighbors))
+        host.agent.signal(signal.SIGHUP)
+
+    def nics():
+        return api.get("FerruleReport", host.name)["status"]["inventory"]["nics"]
+
+    def wait_neighbor(expected):
+        wait_for(nics, lambda seen: [nic.get("neighbor") for nic in seen] == [expected])
+
+    loud = {"interface": "eth0", "chassis": "c" * 999, "port": "swp\x1b1", "systemName": "leaf1"}
+    cable({"interface": "cni0", "port": "x"}, loud, *[{"interface": "eth0", "port": "later"}] * 500)
+    wait_neighbor({"chassis": "c" * 128, "port": "swp?1", "systemName": "leaf1"})
+    assert "to leaf1, port swp?1 (eth0)" in host.ferrulectl("inspect").stdout
+    cable()
+    wait_neighbor(None)
+    assert checks_of(host.status())["hardware-drift"]["result"] == "Pass"
+    cable({"port": "x"})
+    wait_check(host, "hook-10-cables", "Unknown", "has no interface")
+
+
 def test_in_a_fleet_a_hook_gets_the_name_of_the_ferrule_host(approved_host):
     host = approved_host(start=False, hostname="another")
     host.install(f"{SITE}/10-name", 'echo "$FERRULE_HOST" >>/root/names')

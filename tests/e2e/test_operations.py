@@ -1,5 +1,6 @@
 """The controller's side of operations. The test plays the agents, the kubelets and Cluster API."""
 
+import json
 import uuid
 
 import pytest
@@ -10,7 +11,7 @@ from harness.simulated import SimulatedHost
 from harness.wait import holds, wait_for
 
 OPERATION = "FerruleOperation"
-KINDS = ["bootstrap", "adopt", "reboot", "hook", "reset", "logs", "redirect"]
+KINDS = ["bootstrap", "adopt", "reboot", "hook", "reset", "wipe", "logs", "redirect"]
 CONTROL_PLANE = {"node-role.kubernetes.io/control-plane": ""}
 SKIP_REMEDIATION = "cluster.x-k8s.io/skip-remediation"
 
@@ -282,12 +283,32 @@ def test_a_machine_is_not_remediated_and_a_host_not_claimed_meanwhile(provider, 
 
     fleet.order("reset", reset={})
     fleet.wait_host(host, "Failed", "HostNotFree", "reset")
+    fleet.order("wipe", hostNames=["a"], wipe={"disks": ["x"]})
+    fleet.wait_host(host, "Failed", "HostNotFree", "wipe")
     fleet.order()
     fleet.start(host)
     wait_for(is_spared)
     assert fleet.is_cordoned(host)
     fleet.answer(host, "Succeeded", "Succeeded", held=False)
     wait_for(lambda: not is_spared())
+
+
+def test_an_erase_that_is_under_way_outlasts_the_time_limit(fleet, api):
+    host = fleet.add("a", {})
+    fleet.order(hostNames=["a"], wipe={"disks": ["x"], "method": "Erase"}, timeoutSeconds=10)
+    fleet.answer(host, "Waiting", "Held", held=True)
+    assert fleet.answer(host, "Running", "Wiping", held=False)["wipe"] == {"disks": ["x"], "method": "Erase"}
+
+    def deadline():
+        return json.loads(api.get("FerruleHost", "a")["metadata"]["annotations"][f"{PREFIX}operation-progress"])[
+            "deadline"
+        ]
+
+    first = deadline()
+    wait_for(deadline, lambda later: later > first)
+    assert fleet.wait_host(host, "Running", "Wiping") and not fleet.is_cordoned(host)
+    fleet.answer(host, "Succeeded", "Succeeded", held=False)
+    fleet.wait_end("Succeeded")
 
 
 def test_a_host_may_use_a_secret_only_for_the_moment(fleet, api):
@@ -346,6 +367,7 @@ def test_a_cordon_is_lifted_after_its_host_is_deleted(fleet, api):
     ("spec", "complaint"),
     [
         ({"reboot": {}, "reset": {}}, "exactly one of reboot"),
+        ({"wipe": {"disks": ["x"]}, "hostNames": ["a", "b"]}, "wipe is for one host"),
         ({"hook": {"name": "../x"}}, "spec.hook.name"),
         ({"hook": {"name": "x", "parameters": {"a b": "c"}}}, "parameter's name"),
         ({"logs": {"units": ["--file=/etc/shadow"]}}, "spec.logs.units"),

@@ -1,6 +1,7 @@
 /* What firmware, the kernel and hooks say. */
 #include <string.h>
 
+#include "agent/disks/lvm_text.h"
 #include "agent/hooks/findings.h"
 #include "agent/inventory/parts.h"
 #include "agent/inventory/scan.h"
@@ -41,4 +42,9 @@ void fuzz_hook_output(const char *data, size_t size) {
     require_explained(hook_findings_parse("10-hook", data, size, &findings, &error), &error);
     require(findings.checks.count <= HOOK_MAX_CHECKS);
     require_clean(&hook_findings_schema, &findings, CHECK_MAX_MESSAGE_BYTES);
+}
+
+void fuzz_lvm_text(const char *data, UNUSED size_t size) {
+    json_auto_t *json = lvm_text_parse(data);
+    require(!json || json_is_object(json));
 }

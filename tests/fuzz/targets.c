@@ -10,6 +10,7 @@ const FuzzTarget fuzz_targets[] = {
     {"csr", fuzz_csr},
     {"hook_output", fuzz_hook_output},
     {"kubeconfig", fuzz_kubeconfig},
+    {"lvm_text", fuzz_lvm_text},
     {"report", fuzz_report},
     {"smbios", fuzz_smbios},
     {"sysfs", fuzz_sysfs},

@@ -16,7 +16,7 @@ typedef struct FuzzTarget {
 /* Ends with a row of NULLs. */
 extern const FuzzTarget fuzz_targets[];
 
-FuzzFunction fuzz_smbios, fuzz_sysfs, fuzz_hook_output;
+FuzzFunction fuzz_smbios, fuzz_sysfs, fuzz_hook_output, fuzz_lvm_text;
 FuzzFunction fuzz_cloud_config, fuzz_configuration;
 FuzzFunction fuzz_kubeconfig, fuzz_watch;
 FuzzFunction fuzz_report, fuzz_csr;

@@ -26,6 +26,7 @@ unit_tests += \
 	tests/unit/test_provider_decide \
 	tests/unit/test_remediation \
 	tests/unit/test_resolve \
+	tests/unit/test_wipe \
 	tests/unit/test_yaml
 
 tests_unit_test_agent_LDADD = libagent.a libhost.a $(test_libs)
@@ -48,3 +49,4 @@ tests_unit_test_provider_decide_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_remediation_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=rank_compare
+tests_unit_test_wipe_LDADD = libagent.a libhost.a $(test_libs)

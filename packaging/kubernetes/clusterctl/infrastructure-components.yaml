@@ -1318,7 +1318,7 @@ spec:
                           description: Only the kernel's messages.
                           type: boolean
                         operation:
-                          description: The log of the latest hook or reset instead.
+                          description: The log of the latest hook, reset or wipe instead.
                           type: boolean
                         sinceSeconds:
                           description: Only entries that are no older.
@@ -1343,6 +1343,31 @@ spec:
                       description: The time limit on the host.
                       format: int64
                       type: integer
+                    wipe:
+                      description: Makes disks of one free host blank. Nothing is
+                        written if one of them is in use.
+                      properties:
+                        disks:
+                          description: The serial number or WWN of each, as in the
+                            host's inventory.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        method:
+                          description: '`Wipe` removes signatures. `Erase` zeroes
+                            every block, and reads it back.'
+                          enum:
+                          - Wipe
+                          - Erase
+                          type: string
+                      required:
+                      - disks
+                      type: object
                   required:
                   - id
                   - kind
@@ -2358,7 +2383,7 @@ spec:
                     description: Only the kernel's messages.
                     type: boolean
                   operation:
-                    description: The log of the latest hook or reset instead.
+                    description: The log of the latest hook, reset or wipe instead.
                     type: boolean
                   sinceSeconds:
                     description: Only entries that are no older.
@@ -2420,20 +2445,51 @@ spec:
               timeoutSeconds:
                 default: 3600
                 description: For each host, once for its drain, and again for its
-                  work and its return. The default is 3600.
+                  work and its return. For `wipe`, the time without progress. The
+                  default is 3600.
                 format: int64
                 maximum: 604800
                 minimum: 1
                 type: integer
+              wipe:
+                description: Makes disks of one free host blank. Nothing is written
+                  if one of them is in use.
+                properties:
+                  disks:
+                    description: The serial number or WWN of each, as in the host's
+                      inventory.
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  method:
+                    default: Wipe
+                    description: '`Wipe`, the default, removes signatures. `Erase`
+                      zeroes every block, and reads it back.'
+                    enum:
+                    - Wipe
+                    - Erase
+                    type: string
+                required:
+                - disks
+                type: object
             type: object
             x-kubernetes-validations:
             - message: give exactly one of hostNames and hostSelector
               rule: has(self.hostNames) != has(self.hostSelector)
-            - message: give exactly one of reboot, hook, reset, logs and redirect
-              rule: '[has(self.reboot), has(self.hook), has(self.reset), has(self.logs),
-                has(self.redirect)].filter(set, set).size() == 1'
-            - message: logs and redirect drain no Node
-              rule: '!(has(self.drain) && self.drain && (has(self.logs) || has(self.redirect)))'
+            - message: give exactly one of reboot, hook, reset, wipe, logs and redirect
+              rule: '[has(self.reboot), has(self.hook), has(self.reset), has(self.wipe),
+                has(self.logs), has(self.redirect)].filter(set, set).size() == 1'
+            - message: wipe, logs and redirect drain no Node
+              rule: '!(has(self.drain) && self.drain && (has(self.wipe) || has(self.logs)
+                || has(self.redirect)))'
+            - message: wipe is for one host, in hostNames
+              rule: '!has(self.wipe) || (has(self.hostNames) && size(self.hostNames)
+                == 1)'
             - message: only suspend can change; make another operation
               rule: 'has(self.reboot) == has(oldSelf.reboot) && has(self.reset) ==
                 has(oldSelf.reset) && (has(self.hostNames) ? has(oldSelf.hostNames)
@@ -2441,8 +2497,9 @@ spec:
                 && (has(self.hostSelector) ? has(oldSelf.hostSelector) && self.hostSelector
                 == oldSelf.hostSelector : !has(oldSelf.hostSelector)) && (has(self.hook)
                 ? has(oldSelf.hook) && self.hook == oldSelf.hook : !has(oldSelf.hook))
-                && (has(self.logs) ? has(oldSelf.logs) && self.logs == oldSelf.logs
-                : !has(oldSelf.logs)) && (has(self.redirect) ? has(oldSelf.redirect)
+                && (has(self.wipe) ? has(oldSelf.wipe) && self.wipe == oldSelf.wipe
+                : !has(oldSelf.wipe)) && (has(self.logs) ? has(oldSelf.logs) && self.logs
+                == oldSelf.logs : !has(oldSelf.logs)) && (has(self.redirect) ? has(oldSelf.redirect)
                 && self.redirect == oldSelf.redirect : !has(oldSelf.redirect)) &&
                 (has(self.drain) ? has(oldSelf.drain) && self.drain == oldSelf.drain
                 : !has(oldSelf.drain)) && self.maxUnavailable == oldSelf.maxUnavailable
@@ -3381,6 +3438,23 @@ spec:
                           description: The interface's name.
                           maxLength: 128
                           type: string
+                        neighbor:
+                          description: The other end of its cable, from an `inspect`
+                            hook. LLDP is not authenticated.
+                          properties:
+                            chassis:
+                              description: The switch's ID, often a MAC address.
+                              maxLength: 128
+                              type: string
+                            port:
+                              description: The switch port's ID.
+                              maxLength: 128
+                              type: string
+                            systemName:
+                              description: The switch's name.
+                              maxLength: 128
+                              type: string
+                          type: object
                         numaNode:
                           description: The NUMA node that it is attached to.
                           format: int64

@@ -367,6 +367,22 @@ spec:
                             type: object
                             maxProperties: 32
                             additionalProperties: {type: string, maxLength: 4096}
+                      wipe:
+                        description: Makes disks of one free host blank. Nothing is written if one of them is in use.
+                        type: object
+                        required: [disks]
+                        properties:
+                          disks:
+                            description: The serial number or WWN of each, as in the host's inventory.
+                            type: array
+                            minItems: 1
+                            maxItems: 256
+                            x-kubernetes-list-type: atomic
+                            items: {type: string, minLength: 1, maxLength: 256}
+                          method:
+                            description: "`Wipe` removes signatures. `Erase` zeroes every block, and reads it back."
+                            type: string
+                            enum: [Wipe, Erase]
                       logs:
                         description: Reads the end of the host's journal, at most 512 KiB, into a Secret that goes after 5 minutes.
                         type: object
@@ -379,7 +395,7 @@ spec:
                           sinceSeconds: {description: Only entries that are no older., type: integer, format: int64, minimum: 1, maximum: 315360000}
                           kernel: {description: Only the kernel's messages., type: boolean}
                           bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
-                          operation: {description: The log of the latest hook or reset instead., type: boolean}
+                          operation: {description: "The log of the latest hook, reset or wipe instead.", type: boolean}
                 profiles:
                   description: The FerruleHostProfiles that select the host, in name order. It may read these and no others.
                   type: array

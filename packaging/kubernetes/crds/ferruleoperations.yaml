@@ -43,15 +43,18 @@ spec:
               x-kubernetes-validations:
                 - rule: has(self.hostNames) != has(self.hostSelector)
                   message: give exactly one of hostNames and hostSelector
-                - rule: "[has(self.reboot), has(self.hook), has(self.reset), has(self.logs), has(self.redirect)].filter(set, set).size() == 1"
-                  message: give exactly one of reboot, hook, reset, logs and redirect
-                - rule: "!(has(self.drain) && self.drain && (has(self.logs) || has(self.redirect)))"
-                  message: logs and redirect drain no Node
+                - rule: "[has(self.reboot), has(self.hook), has(self.reset), has(self.wipe), has(self.logs), has(self.redirect)].filter(set, set).size() == 1"
+                  message: give exactly one of reboot, hook, reset, wipe, logs and redirect
+                - rule: "!(has(self.drain) && self.drain && (has(self.wipe) || has(self.logs) || has(self.redirect)))"
+                  message: wipe, logs and redirect drain no Node
+                - rule: "!has(self.wipe) || (has(self.hostNames) && size(self.hostNames) == 1)"
+                  message: wipe is for one host, in hostNames
                 - rule: >-
                     has(self.reboot) == has(oldSelf.reboot) && has(self.reset) == has(oldSelf.reset) &&
                     (has(self.hostNames) ? has(oldSelf.hostNames) && self.hostNames == oldSelf.hostNames : !has(oldSelf.hostNames)) &&
                     (has(self.hostSelector) ? has(oldSelf.hostSelector) && self.hostSelector == oldSelf.hostSelector : !has(oldSelf.hostSelector)) &&
                     (has(self.hook) ? has(oldSelf.hook) && self.hook == oldSelf.hook : !has(oldSelf.hook)) &&
+                    (has(self.wipe) ? has(oldSelf.wipe) && self.wipe == oldSelf.wipe : !has(oldSelf.wipe)) &&
                     (has(self.logs) ? has(oldSelf.logs) && self.logs == oldSelf.logs : !has(oldSelf.logs)) &&
                     (has(self.redirect) ? has(oldSelf.redirect) && self.redirect == oldSelf.redirect : !has(oldSelf.redirect)) &&
                     (has(self.drain) ? has(oldSelf.drain) && self.drain == oldSelf.drain : !has(oldSelf.drain)) &&
@@ -117,6 +120,23 @@ spec:
                         - rule: self.all(name, name.matches('^[A-Za-z][-_0-9A-Za-z]{0,62}$'))
                           message: a parameter's name must be letters, digits, hyphens and underscores, and start with a letter
                 reset: {description: "Cleans a free host up as after a machine, with the `release` hooks.", type: object}
+                wipe:
+                  description: Makes disks of one free host blank. Nothing is written if one of them is in use.
+                  type: object
+                  required: [disks]
+                  properties:
+                    disks:
+                      description: The serial number or WWN of each, as in the host's inventory.
+                      type: array
+                      minItems: 1
+                      maxItems: 256
+                      x-kubernetes-list-type: atomic
+                      items: {type: string, minLength: 1, maxLength: 256}
+                    method:
+                      description: "`Wipe`, the default, removes signatures. `Erase` zeroes every block, and reads it back."
+                      type: string
+                      enum: [Wipe, Erase]
+                      default: Wipe
                 logs:
                   description: Reads the end of the host's journal, at most 512 KiB, into a Secret that goes after 5 minutes.
                   type: object
@@ -132,7 +152,7 @@ spec:
                     sinceSeconds: {description: Only entries that are no older., type: integer, format: int64, minimum: 1, maximum: 315360000}
                     kernel: {description: Only the kernel's messages., type: boolean}
                     bootstrap: {description: The log of the latest bootstrap or release instead., type: boolean}
-                    operation: {description: The log of the latest hook or reset instead., type: boolean}
+                    operation: {description: "The log of the latest hook, reset or wipe instead.", type: boolean}
                 redirect:
                   description: Gives the agent its next kubeconfig. It switches once that one works.
                   type: object
@@ -159,7 +179,7 @@ spec:
                   default: 0
                   minimum: 0
                 timeoutSeconds:
-                  description: For each host, once for its drain, and again for its work and its return. The default is 3600.
+                  description: For each host, once for its drain, and again for its work and its return. For `wipe`, the time without progress. The default is 3600.
                   type: integer
                   format: int64
                   default: 3600

@@ -669,6 +669,13 @@ spec:
                                 description: The most that it can have.
                                 type: integer
                                 format: int64
+                          neighbor:
+                            description: The other end of its cable, from an `inspect` hook. LLDP is not authenticated.
+                            type: object
+                            properties:
+                              chassis: {description: "The switch's ID, often a MAC address.", type: string, maxLength: 128}
+                              port: {description: The switch port's ID., type: string, maxLength: 128}
+                              systemName: {description: The switch's name., type: string, maxLength: 128}
                     addresses:
                       description: The host's own addresses, those of the default route's interface first. Pod interfaces,
                         link-local and temporary addresses, and virtual IPs are left out.
