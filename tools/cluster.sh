@@ -5,7 +5,7 @@ LAB=$PWD/build/lab
 EARLIER_KUBERNETES_VERSION=1.33.4
 SERVER_PACKAGES=(
     systemd-sysv udev dbus iproute2 procps mount curl ca-certificates jq
-    containerd runc containernetworking-plugins iptables nftables conntrack
+    containerd runc containernetworking-plugins iptables nftables conntrack lldpd
     libcurl4 libjansson4 libmicrohttpd12 libmnl0 libyaml-0-2
 )
 

@@ -24,6 +24,10 @@ char *block_attribute(const char *name, const char *file) {
     return sysfs_line(AT_FDCWD, path);
 }
 
+char *block_common_name(const char *name) {
+    return block_attribute(name, "dm/name") ?: xstrdup(name);
+}
+
 dev_t block_number(const char *name) {
     AUTO(free) char *text = block_attribute(name, "dev");
     AUTO(string_list_clear) StringList halves = string_list_split(text ?: "", ":");

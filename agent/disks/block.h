@@ -6,6 +6,8 @@
 #include "lib/api/inventory.h"
 
 char *block_node(const char *name);
+/* For messages: people know a mapping as vg-data, and not as dm-3. */
+char *block_common_name(const char *name);
 /* For a source in fstab: UUID=x is /dev/disk/by-uuid/x, and so on. */
 char *block_path_of_source(const char *source);
 /* 0 if it is not known. */

@@ -6,11 +6,6 @@
 #include "agent/inventory/udev.h"
 #include "lib/base/text.h"
 
-/* People know a mapping by this name, and not as dm-3; allocated. */
-static char *common_name(const char *name) {
-    return block_attribute(name, "dm/name") ?: xstrdup(name);
-}
-
 static void add_holders(const char *name, StringList *devices) {
     AUTO(string_list_clear) StringList holders = block_relatives(name, "holders");
     FOR_EACH(holder, &holders) {
@@ -22,7 +17,7 @@ static void add_holders(const char *name, StringList *devices) {
 }
 
 static int check_holder(const char *name, const StringList *devices, Error *error) {
-    AUTO(free) char *known_as = common_name(name);
+    AUTO(free) char *known_as = block_common_name(name);
     if (!text_after_prefix(name, "dm-") && !text_after_prefix(name, "md"))
         return error_set(error, EBUSY, "%s is in the way, and is no mapping or md array: stop it", known_as);
     AUTO(string_list_clear) StringList below = block_relatives(name, "slaves");
@@ -42,7 +37,7 @@ static int check_unclaimed(const char *name, Error *error) {
         if (holders.count > 0)
             return 0;
     }
-    AUTO(free) char *node = block_node(name), *known_as = common_name(name);
+    AUTO(free) char *node = block_node(name), *known_as = block_common_name(name);
     AUTO(close) int fd = open(node, O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC);
     return fd < 0 && errno == EBUSY ? error_set(error, EBUSY, "the kernel or a program has claimed %s", known_as) : 0;
 }

@@ -25,12 +25,20 @@ static const char *device_at(int folder, const char *path, const StringList *nam
     return NULL;
 }
 
+PRINTF(3, 4) static int say_used(Error *error, const char *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO(free) char *how = xvasprintf(format, arguments), *known_as = block_common_name(name);
+    va_end(arguments);
+    return error_set(error, EBUSY, "%s is %s", known_as, how);
+}
+
 static int check_mounts(const StringList *names, Error *error) {
     AUTO(string_list_clear) StringList busy = disk_use_list_busy();
     FOR_EACH(name, names) {
         AUTO(free) char *number = block_attribute(*name, "dev");
         if (string_list_contains(&busy, *name) || (number && string_list_contains(&busy, number)))
-            return error_set(error, EBUSY, "%s is mounted, or is swap", *name);
+            return say_used(error, *name, "mounted, or is swap");
     }
     return 0;
 }
@@ -44,7 +52,7 @@ static int check_fstab(const StringList *names, Error *error) {
         AUTO(free) char *path = block_path_of_source(entry->mnt_fsname);
         const char *name = device_at(AT_FDCWD, path, names);
         if (name)
-            return error_set(error, EBUSY, "%s is in /etc/fstab, for %s", name, entry->mnt_dir);
+            return say_used(error, name, "in /etc/fstab, for %s", entry->mnt_dir);
     }
     return 0;
 }
@@ -55,7 +63,7 @@ static int check_loop_devices(const StringList *names, Error *error) {
         AUTO(free) char *file = block_attribute(*loop, "loop/backing_file");
         const char *name = file ? device_at(AT_FDCWD, file, names) : NULL;
         if (name)
-            return error_set(error, EBUSY, "%s is behind %s", name, *loop);
+            return say_used(error, name, "behind %s", *loop);
     }
     return 0;
 }
@@ -75,7 +83,7 @@ static int check_processes(const StringList *names, Error *error) {
             const char *name = device_at(open_files, *descriptor, names);
             AUTO(free) char *program = name ? sysfs_text(process, "comm") : NULL;
             if (name)
-                return error_set(error, EBUSY, "%s is open in the process %s (%s)", name, *entry, program ?: "unknown");
+                return say_used(error, name, "open in the process %s (%s)", *entry, program ?: "unknown");
         }
     }
     return 0;

@@ -12,6 +12,7 @@ from qemu import API_ADDRESS, API_PORT
 
 NAME = "vm"
 GUEST_SERVER = f"https://{API_ADDRESS}:{API_PORT}"
+JOIN = {"nodeRegistration": {"name": "{{ ds.meta_data.local_hostname }}"}}
 
 
 def allow_joins(plane):
@@ -66,16 +67,35 @@ def create_cluster(plane, api):
     api.patch_status("Cluster", NAME, {"conditions": conditions, "initialization": {"controlPlaneInitialized": True}})
 
 
+def _machine_spec(name, config_kind, infrastructure_kind):
+    return {
+        "clusterName": NAME,
+        "version": KUBELET_VERSION,
+        "bootstrap": {"configRef": reference(config_kind, name, "bootstrap.cluster.x-k8s.io")},
+        "infrastructureRef": reference(infrastructure_kind, name),
+    }
+
+
 def create_machine(api, name, *, before_join=(), **infrastructure):
     """A worker, with data from the real kubeadm bootstrap provider. It appends its name to /var/log/bootstraps."""
     commands = [f"echo {name} >>/var/log/bootstraps; sync /var/log/bootstraps /var/log", *before_join]
-    registration = {"nodeRegistration": {"name": "{{ ds.meta_data.local_hostname }}"}}
-    api.new("KubeadmConfig", name, spec={"preKubeadmCommands": commands, "joinConfiguration": registration})
+    api.new("KubeadmConfig", name, spec={"preKubeadmCommands": commands, "joinConfiguration": JOIN})
     api.new("FerruleMachine", name, spec=infrastructure)
+    api.new("Machine", name, spec=_machine_spec(name, "KubeadmConfig", "FerruleMachine"))
+
+
+def deploy(api, name, generation, infrastructure, config, command):
+    """A MachineDeployment of one worker, which goes before its successor comes. Again, it rolls to `generation`."""
+    template = f"{name}-{generation}"
+    config = {**config, "preKubeadmCommands": [command], "joinConfiguration": JOIN}
+    api.new("KubeadmConfigTemplate", template, spec={"template": {"spec": config}})
+    api.new("FerruleMachineTemplate", template, spec={"template": {"spec": infrastructure}})
+    machine = _machine_spec(template, "KubeadmConfigTemplate", "FerruleMachineTemplate")
     spec = {
         "clusterName": NAME,
-        "version": KUBELET_VERSION,
-        "bootstrap": {"configRef": reference("KubeadmConfig", name, "bootstrap.cluster.x-k8s.io")},
-        "infrastructureRef": reference("FerruleMachine", name),
+        "replicas": 1,
+        "selector": {"matchLabels": {"deployment": name}},
+        "rollout": {"strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}},
+        "template": {"metadata": {"labels": {"deployment": name, "generation": generation}}, "spec": machine},
     }
-    api.new("Machine", name, spec=spec)
+    api.apply({"kind": "MachineDeployment", "metadata": {"name": name}, "spec": spec})

@@ -85,6 +85,7 @@ class Guest:
         self._folder = folder
         self._logs = logs
         self._processes = []
+        self._plugged = {}
         (folder / "tpm").mkdir(parents=True)
         run("cp", "--sparse=always", image / "root.img", folder)
         run("truncate", "--size", DISK_BYTES, "nvme.img", "sata.img", "scsi.img", "spare.img", cwd=folder)
@@ -102,7 +103,10 @@ class Guest:
         (self._folder / "tpm.sock").unlink(missing_ok=True)
         self._processes.append(Process([*here, *tpm], self._logs / "swtpm.log"))
         wait_for((self._folder / "tpm.sock").exists, what="the TPM emulator")
-        self._processes.append(Process([*here, "qemu-system-x86_64", *self._arguments], self._logs / "console.log"))
+        qemu = ["qemu-system-x86_64", *self._arguments]
+        for node, device in self._plugged.values():
+            qemu += ["-blockdev", json.dumps(node), "-device", json.dumps(device)]
+        self._processes.append(Process([*here, *qemu], self._logs / "console.log"))
 
     def cut_power(self) -> None:
         """Whatever the guest has not flushed to its disk is lost."""
@@ -114,6 +118,34 @@ class Guest:
         with channel.stream:
             channel.call("qmp_capabilities")
             return channel.call(command, **arguments)
+
+    def image(self, serial: str) -> Path:
+        return self._folder / f"{serial}.img"
+
+    def holds(self, serial: str, text: str) -> bool:
+        """Whether the text is anywhere on the disk."""
+        return run("grep", "--quiet", "--fixed-strings", text, self.image(serial), check=False).returncode == 0
+
+    def plug(self, serial: str, size: int, *, target: int) -> None:
+        """A SCSI disk, with what it held when it was unplugged. Its WWN comes from `target`."""
+        run("truncate", "--size", size, self.image(serial))
+        node = {"driver": "file", "filename": self.image(serial).name, "node-name": f"{serial}-file"}
+        device = {"driver": "scsi-hd", "id": serial, "serial": serial, "drive": node["node-name"], "bus": "hba.0"}
+        device |= {"scsi-id": target, "wwn": 0x5000C50000000100 + target}
+        self.monitor("blockdev-add", **node)
+        self.monitor("device_add", **device)
+        self._plugged[serial] = node, device
+
+    def unplug(self, serial: str) -> None:
+        node, _ = self._plugged.pop(serial)
+        self.monitor("device_del", id=serial)
+        wait_for(lambda: all(each.get("qdev") != serial for each in self.monitor("query-block")), what="the disk to go")
+        self.monitor("blockdev-del", **{"node-name": node["node-name"]})
+
+    def throttle(self, serial: str, read_bytes_per_second: int) -> None:
+        """Until the power is cut."""
+        unlimited = dict.fromkeys(("bps", "bps_wr", "iops", "iops_rd", "iops_wr"), 0)
+        self.monitor("block_set_io_throttle", id=serial, bps_rd=read_bytes_per_second, **unlimited)
 
     def _ask_agent(self, command: str, timeout: float = 120, **arguments):
         assert self._processes[-1].status is None, f"QEMU has exited:\n{self._processes[-1].output()[-2000:]}"

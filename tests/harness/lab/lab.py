@@ -19,7 +19,7 @@ CONTAINERD = "var/lib/containerd"
 _STORE_PLACE = "/opt/images"
 _SHARED_IN_STORE = ("io.containerd.content.v1.content/blobs/sha256", "io.containerd.snapshotter.v1.overlayfs/snapshots")
 # They want hardware, or would only take time.
-_MASKED_UNITS = """getty.target console-getty.service dev-hugepages.mount e2scrub_reap.service
+_MASKED_UNITS = """getty.target console-getty.service dev-hugepages.mount e2scrub_reap.service lldpd.service
     systemd-logind.service systemd-modules-load.service systemd-binfmt.service systemd-pstore.service
     systemd-random-seed.service systemd-remount-fs.service systemd-udev-trigger.service systemd-udevd.service
     systemd-journald-audit.socket proc-sys-fs-binfmt_misc.automount proc-sys-fs-binfmt_misc.mount
