@@ -11,7 +11,7 @@
 #define MAX_SHOWN_BYTES 4096
 
 static void put_text(json_t *object, const char *key, const char *text) {
-    AUTO(free) char *clean = text ? text_clean_line(text, MAX_SHOWN_BYTES) : NULL;
+    AUTO(free) char *clean = text ? text_clean_block(text, strlen(text), strlen(text)) : NULL;
     if (clean)
         json_object_set_new(object, key, json_string(clean));
 }
@@ -19,7 +19,7 @@ static void put_text(json_t *object, const char *key, const char *text) {
 static void put_list(json_t *object, const char *key, const StringList *list) {
     json_t *array = json_array();
     FOR_EACH(item, list) {
-        AUTO(free) char *clean = text_clean_line(*item, MAX_SHOWN_BYTES);
+        AUTO(free) char *clean = text_clean_block(*item, strlen(*item), strlen(*item));
         json_array_append_new(array, json_string(clean));
     }
     json_object_set_new(object, key, array);
@@ -28,7 +28,7 @@ static void put_list(json_t *object, const char *key, const StringList *list) {
 static StringList masked_commands(const BootstrapStep *step) {
     StringList commands = {0};
     FOR_EACH(command, &step->commands)
-        string_list_take(&commands, mask_line(*command, MAX_SHOWN_BYTES));
+        string_list_take(&commands, mask_block(*command, strlen(*command)));
     return commands;
 }
 
@@ -50,7 +50,7 @@ static void put_file_system(json_t *json, const FileSystemStep *step) {
 /* Contents and passwords are left out, so that the output can be shared. */
 static json_t *encode_step(const BootstrapStep *step) {
     static const char *const kinds[] = {"Commands", "File",           "User",       "NTP",
-                                        "Script",   "PartitionTable", "FileSystem", "Mount"};
+                                        "Script",   "PartitionTable", "FileSystem", "Mount", "SSHKeys"};
     json_t *json = json_pack("{ssss}", "name", step->name, "kind", kinds[step->kind]);
     if (step->kind == STEP_COMMANDS) {
         AUTO(string_list_clear) StringList commands = masked_commands(step);
@@ -68,6 +68,9 @@ static json_t *encode_step(const BootstrapStep *step) {
         put_list(json, "sudo", &step->user.sudo);
         put_list(json, "sshAuthorizedKeys", &step->user.ssh_authorized_keys);
         json_object_set_new(json, "lockPassword", json_boolean(step->user.lock_passwd));
+    } else if (step->kind == STEP_KEYS) {
+        put_text(json, "user", step->user.name);
+        put_list(json, "sshAuthorizedKeys", &step->user.ssh_authorized_keys);
     } else if (step->kind == STEP_NTP) {
         put_list(json, "servers", &step->ntp.servers);
         put_list(json, "pools", &step->ntp.pools);
@@ -142,6 +145,8 @@ static char *describe_step(const BootstrapStep *step) {
                       step->user.lock_passwd ? "locked" : "not locked", step->user.ssh_authorized_keys.count);
         describe_list(&text, "groups", &step->user.groups);
         describe_list(&text, "sudo", &step->user.sudo);
+    } else if (step->kind == STEP_KEYS) {
+        buffer_printf(&text, "give %s its SSH keys: %zu", step->user.name, step->user.ssh_authorized_keys.count);
     } else if (step->kind == STEP_NTP) {
         buffer_append_text(&text, "restart the time daemon");
         describe_list(&text, "servers", &step->ntp.servers);
@@ -169,9 +174,10 @@ static void add_rows(Table *table, const BootstrapStep *step) {
     }
     AUTO(string_list_clear) StringList commands = masked_commands(step);
     for (size_t i = 0; i < commands.count; i++) {
-        table_start_row(table);
-        table_add_cell(table, COLOUR_NONE, "%s[%zu]", step->name, i);
-        table_add_cell(table, COLOUR_NONE, "%s", commands.items[i]);
+        AUTO(free) char *name = xasprintf("%s[%zu]", step->name, i);
+        char *rest = commands.items[i];
+        for (const char *label = name; *label || !text_is_empty(rest); label = "")
+            table_add_row(table, label, strsep(&rest, "\n"));
     }
 }
 

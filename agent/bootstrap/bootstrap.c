@@ -20,7 +20,7 @@
 static int run_step(Run *run, UndoLog *undo_log, StringList *formatted, const BootstrapStep *step, RunSummary *summary,
                     Error *error) {
     run_log(run, "%s %s", step->name, step->file.path ?: step->user.name ?: step->mount.target ?: "starts");
-    bool is_quick = step->kind == STEP_FILE || step->kind == STEP_USER || step->kind == STEP_NTP;
+    bool is_quick = step->kind == STEP_FILE || step->user.name || step->kind == STEP_NTP;
     int r = is_quick ? 0 : run_save(run, RECORD_STARTED, (WorkResult){.step = xstrdup(step->name)}, error);
     if (r < 0)
         return r;
@@ -35,6 +35,8 @@ static int run_step(Run *run, UndoLog *undo_log, StringList *formatted, const Bo
         return mounts_apply(run, undo_log, &step->mount, error);
     case STEP_USER:
         return users_apply(run, undo_log, &step->user, error);
+    case STEP_KEYS:
+        return users_apply_keys(run, undo_log, &step->user, error);
     case STEP_NTP:
         return ntp_apply(run, undo_log, &step->ntp, error);
     default:

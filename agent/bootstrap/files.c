@@ -13,26 +13,37 @@
 
 #define MAX_LINKS 40
 
-static char *resolve(const char *path, unsigned *links) {
-    char *real = realpath(path, NULL);
-    if (real)
-        return real;
-    AUTO(free) char *written_folder = file_folder_of(path);
-    if (streq(written_folder, path))
-        return xstrdup(path);
-    AUTO(free) char *folder = resolve(written_folder, links);
-    char *joined = xasprintf("%s/%s", streq(folder, "/") ? "" : folder, basename(path));
-
-    char target[PATH_MAX] = {0};
-    if (readlink(joined, target, sizeof target - 1) < 0 || ++*links > MAX_LINKS)
-        return joined;
-    string_take(&joined, target[0] == '/' ? xstrdup(target) : xasprintf("%s/%s", folder, target));
-    string_take(&joined, resolve(joined, links));
-    return joined;
+static void drop_last_name(Buffer *path) {
+    const char *slash = strrchr(buffer_text(path), '/');
+    if (slash) {
+        path->size = (size_t)(slash - path->data);
+        path->data[path->size] = '\0';
+    }
 }
 
 char *files_resolve(const char *path) {
-    return resolve(path, &(unsigned){0});
+    Buffer done = {0};
+    AUTO(free) char *pending = xstrdup(path);
+    unsigned links = 0;
+    for (char *rest = pending, *name; (name = strsep(&rest, "/"));) {
+        if (streq(name, ".."))
+            drop_last_name(&done);
+        if (!*name || streq(name, ".") || streq(name, ".."))
+            continue;
+        buffer_printf(&done, "/%s", name);
+        char target[PATH_MAX];
+        ssize_t length = readlink(done.data, target, sizeof target);
+        if (length <= 0 || ++links > MAX_LINKS)
+            continue;
+        drop_last_name(&done);
+        if (target[0] == '/')
+            buffer_clear(&done);
+        string_take(&pending, xasprintf("%.*s/%s", (int)length, target, rest ?: ""));
+        rest = pending;
+    }
+    if (done.size == 0)
+        buffer_append_text(&done, "/");
+    return buffer_take(&done);
 }
 
 static bool is_mount_point(const char *folder) {
@@ -166,7 +177,7 @@ int files_protect(const Run *run, UndoLog *undo_log, const char *path, Error *er
         return 0;
     Change *change =
         undo_log_find(undo_log, CHANGE_FILE_PROTECTED, real) ?: add_entry(undo_log, CHANGE_FILE_PROTECTED, real);
-    return save_copy(run, undo_log, change, &present, error) ?: undo_log_save(run, undo_log, error);
+    return save_copy(run, undo_log, change, &present, error) ?: undo_log_update(run, undo_log, change, error);
 }
 
 static int save_appended(const Run *run, const Change *change, bool is_first, const Buffer *text, Error *error) {
@@ -197,8 +208,12 @@ static int enter_in_undo_log(const Run *run, UndoLog *undo_log, const char *path
     if (r < 0)
         return r;
     AUTO(free) char *mark = file_state_mark(next);
-    change_add_mark(change, mark);
-    return undo_log_save(run, undo_log, error);
+    if (change->marks.count > 1) { /* only the last write and this one can be what is found there */
+        free(change->marks.items[0]);
+        LIST_DELETE(&change->marks, 0);
+    }
+    string_list_take(&change->marks, TAKE(mark));
+    return undo_log_update(run, undo_log, change, error);
 }
 
 int files_write(const Run *run, UndoLog *undo_log, const FileWrite *write, Error *error) {
@@ -232,8 +247,7 @@ static int find_owner(const FileStep *file, FileWrite *write, Error *error) {
     const struct passwd *user = file->user ? getpwnam(file->user) : NULL;
     write->uid = user ? (int64_t)user->pw_uid : OWNER_KEPT;
     if (file->user && !user && !parse_id(file->user, &write->uid))
-        return error_set(error, ENOENT,
-                         "there is no user %s; files come before users, unless they have \"defer: true\"", file->user);
+        return error_set(error, ENOENT, "there is no user %s: add it to users, or make it in bootcmd", file->user);
     const struct group *group = file->group ? getgrnam(file->group) : NULL;
     write->gid = group ? (int64_t)group->gr_gid : OWNER_KEPT;
     if (file->group && !group && !parse_id(file->group, &write->gid))
@@ -241,7 +255,21 @@ static int find_owner(const FileStep *file, FileWrite *write, Error *error) {
     return 0;
 }
 
+static int write_to_kernel(const Run *run, const char *path, const Buffer *contents, Error *error) {
+    bool is_log = streq(path, "/dev/stdout") || streq(path, "/dev/stderr");
+    AUTO(close) int fd = is_log ? dup(run->log_fd) : open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    int r = fd < 0 ? error_code(errno) : file_write_fd(fd, buffer_text(contents), contents->size);
+    return r < 0 ? error_set_errno(error, r, "cannot write %s", path) : 0;
+}
+
 int files_apply_step(const Run *run, UndoLog *undo_log, const BootstrapStep *step, Error *error) {
+    if (step->file.to_kernel)
+        return write_to_kernel(run, step->file.path, &step->contents, error);
+    AUTO(free) char *real = files_resolve(step->file.path);
+    if (streq(real, "/dev/null")) { /* as a masked unit does */
+        run_log(run, "%s leads to /dev/null, and stays so", step->file.path);
+        return 0;
+    }
     FileWrite write = {step->file.path, &step->contents, (mode_t)step->file.mode, .append = step->file.append};
     return find_owner(&step->file, &write, error) ?: files_write(run, undo_log, &write, error);
 }

@@ -9,6 +9,7 @@
 
 #define SHELL "/bin/sh"
 #define MAX_QUOTED_BYTES 120
+#define ALWAYS_CHECKED_BYTES (32 * 1024)
 #define MAX_TRACE_BYTES (1024 * 1024)
 
 /* Entries of the list that make up whole commands. */
@@ -43,6 +44,7 @@ static GroupList write_script(const Run *run, const BootstrapStep *step, const c
 
     GroupList groups = {0};
     AUTO(buffer_clear) Buffer open_group = {0};
+    size_t next_check = 0; /* the shell reads all of an open group at each check, so a long one gets fewer */
     for (size_t i = 0; i < step->commands.count; i++) {
         const char *command = step->commands.items[i];
         buffer_printf(script, "%s\n", command);
@@ -52,7 +54,11 @@ static GroupList write_script(const Run *run, const BootstrapStep *step, const c
             LIST_APPEND(&groups)->first = i;
         buffer_printf(&open_group, "%s\n", command);
         groups.items[groups.count - 1].names_sentinel |= strstr(command, BOOTSTRAP_SENTINEL) != NULL;
+        if (open_group.size < next_check && i + 1 < step->commands.count)
+            continue;
+        next_check = open_group.size < ALWAYS_CHECKED_BYTES ? 0 : open_group.size + open_group.size / 4;
         if (is_complete(run, open_group.data)) {
+            next_check = 0;
             buffer_append_text(script, "{ ferrule_note_status && :; } 2>/dev/null\n");
             buffer_clear(&open_group);
         }

@@ -51,7 +51,7 @@ int undo_seal(const Run *run, UndoLog *undo_log, Error *error) {
 static Usec find_last_sign_of_life(const Run *run) {
     const Record *record = run->record;
     AUTO(string_list_clear) StringList paths = {0};
-    static const char *const names[] = {"undo.json", "bootcmd.trace", "runcmd.trace"};
+    static const char *const names[] = {"undo.json", UNDO_JOURNAL, "bootcmd.trace", "runcmd.trace"};
     FOR_EACH_IN_ARRAY(name, names)
         string_list_take(&paths, xasprintf("%s/%s", run->folder, *name));
     if (!record_is_releasing(record))
@@ -112,13 +112,19 @@ static void remove_unfinished_writes(const UndoLog *undo_log) {
 }
 
 /* What was changed on a mount is out of reach without it, so a later try must not look for that again. */
-static int forget_from(const Run *run, const UndoLog *undo_log, size_t count, Error *error) {
-    UndoLog rest = *undo_log;
-    rest.changes.count = count;
-    return users_renew_password_backup(run, undo_log, error) ?: undo_log_save(run, &rest, error);
+static int forget_from(const Run *run, UndoLog *undo_log, size_t count, Error *error) {
+    int r = users_renew_password_backup(run, undo_log, error);
+    if (r < 0 || undo_log->changes.count == count)
+        return r;
+    while (undo_log->changes.count > count)
+        schema_clear(&change_schema, &undo_log->changes.items[--undo_log->changes.count]);
+    Error cause;
+    if (undo_log_save(run, undo_log, &cause) < 0) /* a full disk does not stop a release */
+        run_log(run, "%s", cause.message);
+    return 0;
 }
 
-int undo_all(const Run *run, const UndoLog *undo_log, Error *error) {
+int undo_all(const Run *run, UndoLog *undo_log, Error *error) {
     remove_unfinished_writes(undo_log);
     int r = 0;
     for (size_t i = undo_log->changes.count; r >= 0 && i > 0; i--) {

@@ -11,4 +11,4 @@ MUST_USE int undo_seal(const Run *run, UndoLog *undo_log, Error *error);
 MUST_USE int undo_load(const Run *run, UndoLog *ret, Error *error);
 /* Before the release hooks, which may remove a file whose earlier contents are the site's. */
 MUST_USE int undo_protect_replaced_files(const Run *run, UndoLog *undo_log, Error *error);
-MUST_USE int undo_all(const Run *run, const UndoLog *undo_log, Error *error);
+MUST_USE int undo_all(const Run *run, UndoLog *undo_log, Error *error);

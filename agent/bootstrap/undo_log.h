@@ -40,15 +40,28 @@ extern const Schema change_schema;
 
 void change_add_mark(Change *change, const char *mark);
 
+#define UNDO_JOURNAL "undo.journal"
+
+typedef enum JournalState {
+    JOURNAL_UNUSABLE, /* its end may be torn, so the next write is of the whole undo log */
+    JOURNAL_EMPTY,
+    JOURNAL_OPEN,
+} JournalState;
+
 typedef struct UndoLog {
     LIST_OF(Change) changes;
     int64_t end_time; /* of the data, in microseconds since the epoch; 0 until the undo log is sealed */
+    int64_t generation; /* counts the whole writes */
+    JournalState journal;
 } UndoLog;
 DECLARE_SCHEMA(undo_log, UndoLog)
 
 /* Copies the change. */
 MUST_USE int undo_log_add(const Run *run, UndoLog *undo_log, const Change *change, Error *error);
-MUST_USE int undo_log_save(const Run *run, const UndoLog *undo_log, Error *error);
+/* After one of its changes was appended or edited. It costs a line of the journal, however many there are. */
+MUST_USE int undo_log_update(const Run *run, UndoLog *undo_log, const Change *change, Error *error);
+/* Writes the whole. */
+MUST_USE int undo_log_save(const Run *run, UndoLog *undo_log, Error *error);
 /* NULL if there is none. It holds until the next change is added. */
 Change *undo_log_find(const UndoLog *undo_log, ChangeKind kind, const char *name);
 /* Once all is undone, so that a later try does not undo it over what has been done since. */

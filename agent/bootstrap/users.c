@@ -21,7 +21,7 @@ static int mark_entry(const Run *run, UndoLog *undo_log, ChangeKind kind, const 
     if (!change)
         return result;
     users_mark(change, ANY_TIME);
-    int r = undo_log_save(run, undo_log, result < 0 ? NULL : error);
+    int r = undo_log_update(run, undo_log, change, result < 0 ? NULL : error);
     return result ?: r;
 }
 
@@ -69,6 +69,8 @@ static char *choose_number(const char *home) {
 }
 
 static StringList useradd_arguments(const UserStep *user, const char *home, bool make_home) {
+    /* Rather than take a group of the user's name, useradd fails. */
+    const char *namesake = !user->no_user_group && getgrnam(user->name) ? user->name : NULL;
     AUTO(free) char *groups = string_list_join(&user->groups, ",");
     const struct {
         const char *name;
@@ -76,7 +78,7 @@ static StringList useradd_arguments(const UserStep *user, const char *home, bool
     } options[] = {
         {"--comment", user->gecos},
         {"--home-dir", home},
-        {"--gid", user->primary_group},
+        {"--gid", user->primary_group ?: namesake},
         {"--uid", user->uid},
         {"--groups", groups},
         {"--shell", user->shell},
@@ -138,9 +140,11 @@ static int apply_password(const Run *run, UndoLog *undo_log, const UserStep *use
         r = r ?: password_set(run, user->name, hash, true, error);
     else if (!text_is_empty(user->plain_text_passwd))
         r = r ?: password_set(run, user->name, user->plain_text_passwd, false, error);
-    /* usermod does not unlock an empty password. */
-    const char *lock = user->lock_passwd ? "--lock" : "--unlock";
-    r = r ?: run_program_checked(run, ARGV("usermod", lock, user->name), NULL, error);
+    present = getspnam(user->name);
+    if (user->lock_passwd)
+        r = r ?: run_program_checked(run, ARGV("usermod", "--lock", user->name), NULL, error);
+    else if (present && present->sp_pwdp[0] == '!' && password_exists(present->sp_pwdp))
+        r = r ?: run_program_checked(run, ARGV("usermod", "--unlock", user->name), NULL, error);
     return mark_entry(run, undo_log, CHANGE_PASSWORD_SET, user->name, r, error);
 }
 
@@ -152,7 +156,7 @@ static int apply_sudo(const Run *run, UndoLog *undo_log, const UserStep *user, E
     return rules.size > 0 ? files_write(run, undo_log, &write, error) : 0;
 }
 
-static int apply_keys(const Run *run, UndoLog *undo_log, const UserStep *user, Error *error) {
+int users_apply_keys(const Run *run, UndoLog *undo_log, const UserStep *user, Error *error) {
     if (user->ssh_authorized_keys.count == 0)
         return 0;
     const struct passwd *account = getpwnam(user->name);
@@ -179,5 +183,5 @@ int users_apply(const Run *run, UndoLog *undo_log, const UserStep *user, Error *
     int r = is_new ? add_user(run, undo_log, user, error) : 0;
     r = r ?: apply_password(run, undo_log, user, is_new, error);
     r = r ?: apply_sudo(run, undo_log, user, error);
-    return r ?: apply_keys(run, undo_log, user, error);
+    return r ?: users_apply_keys(run, undo_log, user, error);
 }

@@ -6,3 +6,4 @@
 #include "agent/cloud_config/data.h"
 
 MUST_USE int users_apply(const Run *run, UndoLog *undo_log, const UserStep *user, Error *error);
+MUST_USE int users_apply_keys(const Run *run, UndoLog *undo_log, const UserStep *user, Error *error);

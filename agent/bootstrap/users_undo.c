@@ -112,7 +112,7 @@ static int leave_renamed_user(const Run *run, const UndoLog *undo_log, const Cha
         return 0;
     int r =
         run_note_left(run, error, "the user %s has the number of bootstrap's user %s, and stays", name, change->name);
-    return r >= 0 && has_password_of_data(undo_log, change, name) ? password_set(run, name, "!", true, error) : r;
+    return r >= 0 && has_password_of_data(undo_log, change, name) ? password_write_field(run, name, "!", error) : r;
 }
 
 static bool is_primary_group_of_another(gid_t gid, const char *name) {
@@ -193,15 +193,15 @@ int users_undo_password(const Run *run, const UndoLog *undo_log, const Change *c
     if (!account || streq(account->sp_pwdp, before) || undo_log_find(undo_log, CHANGE_USER_ADDED, change->name))
         return 0;
     if (has_mark(change, password_mark(account->sp_pwdp)))
-        return password_set(run, change->name, before, true, error);
+        return password_write_field(run, change->name, before, error);
 
     if (!is_hash_of_data(change, account->sp_pwdp))
         return run_note_left(run, error, "the password of %s was changed, and stays", change->name);
     if (account->sp_pwdp[0] != '!') /* it was only unlocked since */
-        return streq(account->sp_pwdp, without_lock(before)) ? 0 : password_set(run, change->name, before, true, error);
+        return streq(account->sp_pwdp, without_lock(before)) ? 0 : password_write_field(run, change->name, before, error);
     AUTO(free) char *locked = xasprintf("!%s", without_lock(before));
     return run_note_left(run, error, "the password of %s was locked, and stays so", change->name)
-               ?: password_set(run, change->name, locked, true, error);
+               ?: password_write_field(run, change->name, locked, error);
 }
 
 int users_renew_password_backup(const Run *run, const UndoLog *undo_log, Error *error) {

@@ -1,4 +1,6 @@
 libhost_a_SOURCES += \
+	agent/cloud_config/arrange.c \
+	agent/cloud_config/arrange.h \
 	agent/cloud_config/cloud_config.c \
 	agent/cloud_config/cloud_config.h \
 	agent/cloud_config/data.c \
@@ -10,6 +12,8 @@ libhost_a_SOURCES += \
 	agent/cloud_config/mask.c \
 	agent/cloud_config/mask.h \
 	agent/cloud_config/mounts.c \
+	agent/cloud_config/nearest.c \
+	agent/cloud_config/nearest.h \
 	agent/cloud_config/parse.c \
 	agent/cloud_config/parse.h \
 	agent/cloud_config/storage.c \

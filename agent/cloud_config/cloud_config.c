@@ -1,5 +1,6 @@
 #include "agent/cloud_config/cloud_config.h"
 
+#include "agent/cloud_config/arrange.h"
 #include "agent/cloud_config/keys.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml_schema.h"
@@ -63,6 +64,7 @@ static int check_time_sources(const YamlNode *list, Error *error) {
 
 static int read_ntp(YamlNode *node, BootstrapData *data, Error *error) {
     AUTO(ntp_step_clear) NtpStep ntp = {.enabled = true};
+    cloud_config_drop_empty_values(node, NULL);
     int r = yaml_schema_load(&ntp_step_schema, node, UNKNOWN_KEYS_REFUSED, &ntp, error);
     r = r ?: check_time_sources(yaml_tree_get(node, "servers"), error);
     r = r ?: check_time_sources(yaml_tree_get(node, "pools"), error);
@@ -170,5 +172,5 @@ int cloud_config_read(const char *source, const char *text, size_t size, Bootstr
             r = module->read(node, data, error);
     }
     note_repeats(&top, data);
-    return r;
+    return r ?: cloud_config_arrange(source, data, error);
 }

@@ -17,6 +17,7 @@ typedef struct FileStep {
     char *group;
     int64_t mode;
     bool append;
+    bool to_kernel; /* a setting in /proc/sys or /sys, or a stream such as /dev/null: there is no file to replace */
 } FileStep;
 
 /* The members are cloud-init's keys. */
@@ -69,6 +70,7 @@ typedef enum BootstrapStepKind {
     STEP_TABLE,
     STEP_FILE_SYSTEM,
     STEP_MOUNT,
+    STEP_KEYS, /* the name and SSH keys of `user`, where they must wait for a file */
 } BootstrapStepKind;
 
 typedef struct BootstrapStep {

@@ -73,9 +73,10 @@ static int read_layout(const YamlNode *list, TableStep *table, Error *error) {
     return 0;
 }
 
-static int read_table(const YamlNode *node, size_t index, BootstrapData *data, Error *error) {
+static int read_table(YamlNode *node, size_t index, BootstrapData *data, Error *error) {
     if (node->kind != YAML_KIND_MAPPING)
         return yaml_tree_error(error, node, "each device of disk_setup must have table_type, layout or overwrite");
+    cloud_config_drop_empty_values(node, NULL);
     AUTO(table_step_clear) TableStep table = {.device = xstrdup(node->key)};
     int r =
         check_device(node, table.device, error) ?: cloud_config_load_but(&table_keys, node, "layout", &table, error);
@@ -98,7 +99,7 @@ int cloud_config_read_tables(YamlNode *mapping, BootstrapData *data, Error *erro
         return yaml_tree_error(error, mapping, "disk_setup must be a mapping, with devices as its keys");
     int r = bootstrap_data_check_count(mapping, error);
     for (size_t i = 0; r >= 0 && i < mapping->children.count; i++) {
-        const YamlNode *node = &mapping->children.items[i];
+        YamlNode *node = &mapping->children.items[i];
         if (node == yaml_tree_get(mapping, node->key))
             r = read_table(node, i, data, error);
     }
@@ -173,13 +174,14 @@ static int read_file_system(YamlNode *node, size_t index, BootstrapData *data, E
     if (command)
         return yaml_tree_error(error, command,
                                "cmd is not supported, as it could write to any disk: use filesystem and extra_opts");
+    cloud_config_drop_empty_values(node, NULL);
     size_t room = 1;
     YamlNode *options = (YamlNode *)yaml_tree_get(node, "extra_opts");
     int r = options ? cloud_config_make_list(options, "", &room, error) : 0;
 
     AUTO(file_system_step_clear) FileSystemStep step = {0};
     r = r ?: yaml_schema_load(&file_system_step_schema, node, UNKNOWN_KEYS_REFUSED, &step, error);
-    if (text_is_empty(step.label) || streq(step.label, "None")) /* KubeadmConfig's word for no label */
+    if (streq(step.label, "None")) /* KubeadmConfig's word for no label */
         free(TAKE(step.label));
     r = r ?: check_device(node, step.device, error);
     r = r ?: check_names(node, &step, error);

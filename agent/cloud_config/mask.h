@@ -7,3 +7,5 @@
  * secret. The first keeps the start of the text, on one line; the second keeps the end. */
 char *mask_line(const char *text, size_t max_bytes);
 char *mask_tail(const char *data, size_t size, size_t max_bytes);
+/* All of it, with its lines. */
+char *mask_block(const char *data, size_t size);

@@ -42,25 +42,17 @@ static int check_fields(const YamlNode *entry, const MountStep *mount, Error *er
     return 0;
 }
 
-static int check_target(const YamlNode *entry, MountStep *mount, BootstrapData *data, Error *error) {
+static int check_target(const YamlNode *entry, MountStep *mount, const BootstrapData *data, Error *error) {
     if (mount->target[0] != '/')
         return yaml_tree_error(error, entry, "a mount point must be an absolute path");
     string_take(&mount->target, cloud_config_normal_path(mount->target));
     if (text_is_empty(mount->target) || mount_point_is_vital(mount->target))
         return yaml_tree_error(error, entry, "a mount there would hide the system's own files");
-    const BootstrapStep *hidden = NULL;
-    FOR_EACH(earlier, &data->steps) {
+    FOR_EACH(earlier, &data->steps)
         if (earlier->kind == STEP_MOUNT && path_is_within(earlier->mount.target, mount->target))
             return yaml_tree_error(error, entry, "this would hide %s: each folder is mounted once, the outer first",
                                    earlier->name);
-        if (!hidden && earlier->kind == STEP_FILE && path_is_within(earlier->file.path, mount->target))
-            hidden = earlier;
-    }
-    if (hidden)
-        string_list_take(&data->notes,
-                         xasprintf("line %zu: as in cloud-init, this mount hides %s, which is written before it",
-                                   entry->line, hidden->name));
-    return 0;
+    return cloud_config_check_path(entry, mount->target, error);
 }
 
 static int read_mount(const YamlNode *entry, size_t index, BootstrapData *data, Error *error) {

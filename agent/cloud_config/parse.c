@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "agent/cloud_config/cloud_config.h"
+#include "agent/cloud_config/entries.h"
 #include "agent/cloud_config/template.h"
 #include "lib/base/encoding.h"
 #include "lib/base/text.h"
@@ -14,7 +15,6 @@ static const struct {
     const char *start;
     const char *name;
 } other_formats[] = {
-    {"{", "Ignition (JSON)"},
     {"#cloud-config-archive", "#cloud-config-archive"},
     {"#cloud-config-jsonp", "#cloud-config-jsonp"},
     {"#cloud-boothook", "#cloud-boothook"},
@@ -59,6 +59,11 @@ static int read_document(const char *source, const Buffer *document, BootstrapDa
     start += strspn(start, BLANKS);
     size_t size = document->size - (size_t)(start - text);
 
+    if (*start == '{')
+        return error_set(error, EINVAL,
+                         "%s: Ignition (JSON) is not supported: set the KubeadmConfig's spec.format to cloud-config "
+                         "(in an RKE2Config, spec.agentConfig.format)",
+                         source);
     FOR_EACH_IN_ARRAY(format, other_formats)
         if (starts_with(start, format->start))
             return error_set(error, EINVAL, "%s: %s is not supported: use cloud-config or a #! script, in UTF-8",
@@ -72,6 +77,8 @@ static int read_document(const char *source, const Buffer *document, BootstrapDa
         return error_set(error, EINVAL, "%s: %s", source,
                          size > 0 ? "the data must start with #cloud-config or #!, before any other line"
                                   : "the data is empty");
+    if (strchr("\n", start[strlen("#!") + strspn(start + strlen("#!"), " \t\r")]))
+        return error_set(error, EINVAL, "%s: #! must be followed by a program, such as /bin/sh", source);
     read_script(start, size, data);
     return 0;
 }
@@ -97,6 +104,18 @@ static bool data_holds(const BootstrapData *data, const char *text) {
     return false;
 }
 
+static void note_named_devices(const Assignment *assignment, BootstrapData *data) {
+    FOR_EACH(step, &data->steps) {
+        const char *device = step->table.device ?: step->file_system.device ?: step->mount.source;
+        bool is_sure = step->kind == STEP_MOUNT ? !text_after_prefix(device, "/dev/") : !device;
+        FOR_EACH(disk, &assignment->disks)
+            is_sure |= disk->path && text_after_prefix(device, disk->path);
+        if (!is_sure)
+            string_list_take(&data->notes, xasprintf("%s fails unless its device is one of the FerruleMachine's disks: "
+                                                     "write " DISK_VARIABLE, step->name));
+    }
+}
+
 int bootstrap_data_parse(const char *source, const char *bytes, size_t size, const Variables *variables,
                          BootstrapData *ret, Error *error) {
     *ret = (BootstrapData){0};
@@ -120,6 +139,7 @@ int bootstrap_data_parse(const char *source, const char *bytes, size_t size, con
     if (r < 0)
         return r;
 
+    note_named_devices(&variables->assignment, ret);
     ret->names_sentinel = data_holds(ret, BOOTSTRAP_SENTINEL);
     if (data_holds(ret, "{{ ds.") || data_holds(ret, "{{ ferrule."))
         string_list_add(&ret->notes, templated ? "variables in encoded content are not filled in"

@@ -1,5 +1,6 @@
 /* The key users. cloud-init takes most values in several forms, so each entry is first brought into one. */
 #include <ctype.h>
+#include <time.h>
 
 #include "agent/cloud_config/keys.h"
 #include "lib/base/text.h"
@@ -43,6 +44,33 @@ static int check_name(const YamlNode *entry, const char *name, Error *error) {
                        MAX_NAME_BYTES);
 }
 
+static bool is_number_from(const char *text, int64_t lowest) {
+    int64_t number;
+    return text_parse_int(text, 10, &number) && number >= lowest && number < UINT32_MAX;
+}
+
+static bool is_date(const char *text) {
+    const char *end = strptime(text, "%Y-%m-%d", &(struct tm){0});
+    return (end && !*end) || is_number_from(text, -1);
+}
+
+/* What useradd would refuse on any host. */
+static int check_account(const YamlNode *entry, const UserStep *user, Error *error) {
+    if (is_number_from(user->name, 0))
+        return yaml_tree_error(error, entry, "a user's name cannot be a number");
+    const char *const fields[] = {user->gecos, user->homedir, user->shell, user->passwd, user->hashed_passwd};
+    FOR_EACH_IN_ARRAY(field, fields)
+        if (*field && strpbrk(*field, ":\n"))
+            return yaml_tree_error(error, entry, "gecos, homedir, shell and a hash must be one line, without a colon");
+    if (user->shell && !strchr("/*", user->shell[0]))
+        return yaml_tree_error(error, entry, "shell must be an absolute path");
+    if ((user->uid && !is_number_from(user->uid, 0)) || (user->inactive && !is_number_from(user->inactive, -1)))
+        return yaml_tree_error(error, entry, "uid and inactive must be whole numbers");
+    if (user->expiredate && !is_date(user->expiredate))
+        return yaml_tree_error(error, entry, "expiredate must be a date, as YYYY-MM-DD");
+    return cloud_config_check_path(entry, user->homedir ?: "", error);
+}
+
 static int check_user(const YamlNode *entry, const UserStep *user, Error *error) {
     if (!user->name)
         return yaml_tree_error(error, entry, "a user needs a name");
@@ -60,7 +88,7 @@ static int check_user(const YamlNode *entry, const UserStep *user, Error *error)
     FOR_EACH_IN_ARRAY(password, passwords)
         if (*password && strchr(*password, '\n'))
             return yaml_tree_error(error, entry, "a password must be one line, without a line end");
-    return 0;
+    return check_account(entry, user, error);
 }
 
 static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t *room, Error *error) {
@@ -74,6 +102,7 @@ static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t 
     }
     if (entry->kind != YAML_KIND_MAPPING)
         return yaml_tree_error(error, entry, "each entry of users must be a name or a mapping");
+    cloud_config_drop_empty_values(entry, NULL);
     FOR_EACH(value, &entry->children) {
         int r = normalize_value(value, &data->notes, room, error);
         if (r < 0)

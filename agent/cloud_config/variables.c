@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "agent/cloud_config/nearest.h"
 #include "lib/base/text.h"
 
 /* clang-format off */
@@ -65,6 +66,14 @@ typedef struct Variable {
     int64_t number; /* in place of the text, if the kind is NULL */
 } Variable;
 
+/* Between braces that were never meant as Jinja there can be a password. */
+static int refuse_name(const char *name, Error *error) {
+    bool is_meant =
+        text_after_prefix(name, "ds.") || text_after_prefix(name, "v1.") || text_after_prefix(name, "ferrule.");
+    return error_set(error, ENOENT, "unknown variable%s%.300s: the nearest is %s", is_meant ? " " : "",
+                     is_meant ? name : "", variable_nearest(name));
+}
+
 static int read_value(const Variable *table, size_t count, const char *key, const char *name, char **ret,
                       Error *error) {
     for (const Variable *variable = table; variable < table + count; variable++) {
@@ -78,10 +87,7 @@ static int read_value(const Variable *table, size_t count, const char *key, cons
         *ret = variable->kind ? xstrdup(variable->text) : xasprintf("%" PRId64, variable->number);
         return 0;
     }
-    /* Between braces that were never meant as Jinja there can be a password. */
-    bool is_meant =
-        text_after_prefix(name, "ds.") || text_after_prefix(name, "v1.") || text_after_prefix(name, "ferrule.");
-    return error_set(error, ENOENT, "unknown variable%s%s", is_meant ? " " : "", is_meant ? name : "");
+    return refuse_name(name, error);
 }
 
 /* The FIELD of "OWNER.FIELD", if OWNER is the one asked for. */
@@ -119,6 +125,18 @@ static int look_up_disk(const Variables *variables, const char *rest, const char
     return error_set(error, ENOENT, "unknown variable %s: the FerruleMachine's spec.disks has no such disk", name);
 }
 
+static int look_up_label(const Variables *variables, const char *key, char **ret, Error *error) {
+    if (!isalnum((unsigned char)key[0]) || !has_only(key, "./_-"))
+        return error_set(error, EINVAL, "ferrule.labels takes the key of a label, as in ferrule.labels[\"example.com/rack\"]");
+    const char *value = variables->samples ? "sample" : string_map_get(&variables->assignment.labels, key);
+    if (!value)
+        return error_set(error, ENODATA, "the FerruleHost had no label %.320s when it was claimed", key);
+    if (*value && !is_word(value))
+        return error_set(error, EINVAL, "the value of the label %.320s is not a single word", key);
+    *ret = xstrdup(value);
+    return 0;
+}
+
 static const char *first_address(const Variables *variables, int family) {
     FOR_EACH(port, &variables->assignment.ports)
         if (port->address && is_address_of(family, port->address))
@@ -136,6 +154,9 @@ int variables_look_up(const Variables *variables, const char *name, char **ret, 
     rest = text_after_prefix(name, "ferrule.disks.");
     if (rest)
         return look_up_disk(variables, rest, name, ret, error);
+    rest = text_after_prefix(name, "ferrule.labels.");
+    if (rest)
+        return look_up_label(variables, rest, ret, error);
 
     const Assignment *assignment = &variables->assignment;
     const Variable table[] = {
@@ -143,6 +164,8 @@ int variables_look_up(const Variables *variables, const char *name, char **ret, 
         {"v1.local_hostname", &kind_name, variables->node_name},
         {"ds.meta_data.local_hostname", &kind_name, variables->node_name},
         {"ds.meta_data.hostname", &kind_name, variables->node_name},
+        {"ds.meta_data.name", &kind_name, variables->node_name},
+        {"ds.meta_data.uuid", &kind_word, assignment->id},
         {"instance_id", &kind_word, assignment->id},
         {"v1.instance_id", &kind_word, assignment->id},
         {"ds.meta_data.instance_id", &kind_word, assignment->id},

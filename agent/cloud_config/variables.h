@@ -9,7 +9,7 @@ typedef struct Variables {
     char *node_name;
     StringList addresses; /* the host's own, the best first */
     Assignment assignment;
-    bool samples; /* the first port and the first disk answer to every name */
+    bool samples; /* the first port and the first disk answer to every name, and every label is there */
 } Variables;
 DECLARE_SCHEMA(variables, Variables)
 

@@ -1,5 +1,4 @@
 /* The key write_files. */
-#include <limits.h>
 #include <strings.h>
 #include <sys/stat.h>
 
@@ -88,7 +87,7 @@ static int read_mode(const YamlNode *node, int64_t *ret, StringList *notes, Erro
     *ret = DEFAULT_MODE;
     if (!node || node->kind == YAML_KIND_NULL)
         return 0;
-    const char *octal = text_after_prefix(node->text, "0o");
+    const char *octal = text_after_prefix(text_trim(node->text), "0o");
     int base = node->plain && !octal ? 0 : 8;
     if (!text_parse_int(octal ?: node->text, base, ret) || *ret < 0 || *ret > ALLPERMS)
         return yaml_tree_error(error, node, "permissions must be an octal mode, such as '0644'");
@@ -105,19 +104,37 @@ static char *owner_part(const char *text, size_t length) {
 }
 
 /* Every key but the content, which can be binary. */
-static int load_entry(const YamlNode *node, FileEntry *entry, Error *error) {
+static int load_entry(YamlNode *node, FileEntry *entry, Error *error) {
     if (node->kind != YAML_KIND_MAPPING)
         return yaml_tree_error(error, node, "each entry of write_files must be a mapping");
+    cloud_config_drop_empty_values(node, "owner");
     return cloud_config_load_but(&file_entry_schema, node, "content", entry, error);
 }
 
-static int read_entry(const YamlNode *node, size_t index, bool deferred, BootstrapData *data, Error *error) {
+static int check_place(const YamlNode *node, FileStep *file, Error *error) {
+    static const char *const streams[] = {"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/console", "/dev/kmsg"};
+    static const char *const folders[] = {"/bin", "/boot", "/etc",  "/home", "/lib", "/opt",     "/root",   "/run",
+                                          "/tmp", "/sbin", "/usr",  "/var",  "/sys", "/dev/shm", "/var/lib"};
+    FOR_EACH_IN_ARRAY(folder, folders)
+        if (streq(*folder, file->path))
+            return yaml_tree_error(error, node, "%s is a folder: the path must go on with a file's name", *folder);
+    file->to_kernel = text_after_prefix(file->path, "/proc/sys/") || path_is_within(file->path, "/sys");
+    FOR_EACH_IN_ARRAY(stream, streams)
+        file->to_kernel |= streq(*stream, file->path);
+    bool is_device = path_is_within(file->path, "/dev") && !path_is_within(file->path, "/dev/shm");
+    if (!file->to_kernel && (is_device || path_is_within(file->path, "/proc")))
+        return yaml_tree_error(error, node, "write_files does not write to devices or processes: use a command");
+    return 0;
+}
+
+static int read_entry(YamlNode *node, size_t index, bool deferred, BootstrapData *data, Error *error) {
     AUTO(file_entry_clear) FileEntry entry = {0};
     int r = load_entry(node, &entry, error);
     if (r < 0 || entry.defer != deferred)
         return r;
-    if (entry.path && strlen(entry.path) >= PATH_MAX)
-        return yaml_tree_error(error, node, "the path is longer than the limit of %d bytes", PATH_MAX - 1);
+    r = cloud_config_check_path(node, entry.path ?: "", error);
+    if (r < 0)
+        return r;
 
     size_t room = BOOTSTRAP_MAX_FILE_BYTES;
     FOR_EACH(earlier, &data->steps)
@@ -132,11 +149,12 @@ static int read_entry(const YamlNode *node, size_t index, bool deferred, Bootstr
     };
     if (text_is_empty(step->file.path))
         return yaml_tree_error(error, node, "%s needs the path of a file", step->name);
-    return read_mode(yaml_tree_get(node, "permissions"), &step->file.mode, &data->notes, error)
-               ?: read_content(node, entry.encoding, room, &step->contents, error);
+    r = check_place(node, &step->file, error);
+    r = r ?: read_mode(yaml_tree_get(node, "permissions"), &step->file.mode, &data->notes, error);
+    return r ?: read_content(node, entry.encoding, room, &step->contents, error);
 }
 
-static int read_entries(const YamlNode *list, bool deferred, BootstrapData *data, Error *error) {
+static int read_entries(YamlNode *list, bool deferred, BootstrapData *data, Error *error) {
     int r = bootstrap_data_check_list(list, error);
     for (size_t i = 0; r >= 0 && i < list->children.count; i++)
         r = read_entry(&list->children.items[i], i, deferred, data, error);

@@ -75,7 +75,7 @@ char *file_read_trimmed(const char *path) {
     return buffer_take(&contents);
 }
 
-static int file_write_fd(int fd, const void *data, size_t size) {
+int file_write_fd(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
         if (written < 0)

@@ -38,6 +38,8 @@ char *file_read_trimmed(const char *path);
 MUST_USE int file_check_resources(void);
 void file_note_failure(int error_number);
 
+MUST_USE int file_write_fd(int fd, const void *data, size_t size);
+
 /* A descriptor of a file that lives in memory alone and holds `data`, positioned at its start. */
 MUST_USE int file_in_memory(const char *name, const void *data, size_t size);
 

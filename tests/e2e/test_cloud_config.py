@@ -7,8 +7,8 @@ import stat
 
 import yaml
 
-from harness.assignment import SENTINEL, note
-from harness.paths import FERRULECTL
+from harness.assignment import RECORDS, SENTINEL, note
+from harness.paths import FERRULECTL, SOURCE
 from harness.process import run
 
 HASH = "$6$salt$madeUpForThisTest"
@@ -111,12 +111,12 @@ def test_variables_come_from_the_assignment_and_the_host(assigner):
         "ds.meta_data.local_ipv4",
         "ferrule.ports.data.interface",
         "ferrule.disks.etcd.path",
+        'ferrule.labels["example.com/rack"]',
     ]
     script = "## template: jinja\n#!/bin/sh\n" + note(" ".join(f"{{{{ {word} }}}}" for word in words))
-    succeed(
-        assigner, script, ports=[{"name": "data", "interface": "ens1f0"}], disks=[{"name": "etcd", "path": "/dev/sdb"}]
-    )
-    assert assigner.notes() == [assigner.host.name, "192.0.2.10", "ens1f0", "/dev/sdb"]
+    ports, disks = [{"name": "data", "interface": "ens1f0"}], [{"name": "etcd", "path": "/dev/sdb"}]
+    succeed(assigner, script, ports=ports, disks=disks, labels={"example.com/rack": "010"})
+    assert assigner.notes() == [assigner.host.name, "192.0.2.10", "ens1f0", "/dev/sdb", "010"]
 
 
 def test_users_are_added_and_taken_back(assigner):
@@ -164,6 +164,69 @@ def test_users_are_added_and_taken_back(assigner):
     assert host.exists("/opt/data/keep")
     assert not host.exists("/home/ops")
     assert not host.exists("/etc/sudoers.d/90-ferrule-users")
+
+
+def test_files_and_groups_may_come_before_their_users(assigner):
+    host = assigner.host
+    host.run("groupadd", "--gid=4242", "namesake")
+    host.write("/etc/skel/.profile", "skeleton")
+    users = [{"name": "namesake", "ssh_authorized_keys": ["key"]}, {"name": "own", "groups": "own, team"}]
+    files = [
+        {"path": "/home/namesake/.ssh/authorized_keys", "content": "first\n"},
+        {"path": "/home/own/notes/a"},
+        {"path": "/etc/site/b", "owner": "own:team"},
+    ]
+    succeed(assigner, cloud_config(users=users, write_files=files))
+    assert entry(host, "passwd", "namesake")[3] == "4242"
+    assert host.read("/home/namesake/.ssh/authorized_keys") == "first\nkey\n"
+    assert host.run("stat", "-c", "%U:%G", "/home/own/.profile", "/etc/site/b").stdout == "own:own\nown:team\n"
+
+    assigner.release()
+    assert [entry(host, "group", name)[2:3] for name in ("namesake", "own", "team")] == [["4242"], [], []]
+    assert not any(host.exists(path) for path in ("/home/own", "/home/namesake", "/etc/site"))
+
+
+def test_placeholders_for_a_password_never_reach_the_shadow_tools(assigner):
+    host = assigner.host
+    host.run("sh", "-ec", f"useradd -p '!!' locked; useradd -p '!unprovisioned' open; useradd -p '!{HASH}' hashed")
+    host.install("/usr/local/sbin/chpasswd", "exit 1")
+    host.install("/usr/local/sbin/usermod", f'{note("$1:$2")}; exec /usr/sbin/usermod "$@"')
+    before = describe(host, "/etc/shadow")
+    users = [{"name": name, "lock_passwd": False} for name in ("new", "open", "hashed")]
+    succeed(assigner, cloud_config(users=[*users, {"name": "locked", "hashed_passwd": "*"}]))
+    assert assigner.notes() == ["--unlock:hashed", "--lock:locked"]
+    assert [entry(host, "shadow", name)[1] for name in ("new", "hashed", "locked")] == ["!", HASH, "!*"]
+    assigner.release()
+    assert describe(host, "/etc/shadow") == before
+
+
+def test_what_is_no_file_is_written_in_place(assigner):
+    host = assigner.host
+    host.symlink("/etc/systemd/system/masked.service", "/dev/null")
+    paths = ["/dev/null", "/etc/systemd/system/masked.service", "/dev/stderr"]
+    before = host.run("stat", "-c", "%F %a", "/dev/null", paths[1]).stdout
+    succeed(assigner, cloud_config(write_files=[{"path": path, "content": f"<{path}>"} for path in paths]))
+    assert "</dev/stderr>" in host.read(f"{RECORDS}/log")
+    assigner.release()
+    assert host.run("stat", "-c", "%F %a", "/dev/null", paths[1]).stdout == before
+
+
+def test_the_undo_log_grows_by_a_line_for_each_file_and_survives_a_torn_one(assigner):
+    host = assigner.host
+    files = [{"path": f"/opt/many/{number % 50}", "content": "x", "append": True} for number in range(200)]
+    deepest = {"path": "/opt/many" + f"/{'d' * 40}" * 98}
+    written = note("$(grep ^wchar /proc/$PPID/io)")
+    assigner.start(cloud_config(write_files=[*files, deepest], runcmd=[written, "sleep infinity"]))
+    assigner.wait_note("wchar:")
+    assert int(assigner.notes()[1]) < 1_000_000
+    host.power_off()
+    host.power_on(agent=False)
+    with host.path(f"{RECORDS}/{assigner.id}.work/undo.journal").open("a") as journal:
+        journal.write('{"generation":1,"ind')
+    host.start_agent("--name", host.name)
+    assigner.wait("Failed")
+    assigner.release()
+    assert not host.exists("/opt/many")
 
 
 def test_links_in_a_users_home_are_not_followed(assigner):
@@ -239,6 +302,32 @@ def test_the_dry_run_shows_the_steps_but_no_secret(tmp_path):
         "notes": [{"message": 'variables are filled in only under "## template: jinja"'}],
     }
     assert not (tmp_path / "key").exists()
+
+
+def test_the_dry_run_shows_commands_as_they_are():
+    commands = ["cat <<END\n\tfirst\nEND", "", "echo" + " word" * 2000]
+    data = cloud_config(runcmd=commands)
+    assert json.loads(dry_run(data, "--json").stdout)["steps"][0]["commands"] == commands
+    assert [line.split() for line in dry_run(data).stdout.splitlines()[1:5]] == [
+        ["runcmd[0]", "cat", "<<END"],
+        ["first"],
+        ["END"],
+        ["runcmd[1]"],
+    ]
+
+
+def test_the_dry_run_shows_what_happens_to_disks():
+    data = (SOURCE / "tests/fuzz/inputs/cloud_config/disks").read_text()
+    disk, rest = "/dev/disk/by-id/sample-etcd", "unless it is so already; anything else there"
+    assert [" ".join(line.split()) for line in dry_run(data).stdout.splitlines()[1:5]] == [
+        f"disk_setup[0] partition {disk} (gpt, 40%, 60%), {rest} is DESTROYED",
+        f"fs_setup[0] make ext4 on {disk} (partition 1, label etcd), {rest} is an error; options: -m, 0",
+        f"fs_setup[1] make xfs on {disk}.2 (partition any), {rest} is an error",
+        "mounts[0] mount LABEL=etcd on /var/lib/etcd (auto, defaults)",
+    ]
+    output = dry_run(data, "--json").stdout
+    assert "hush" not in output
+    assert [step["kind"] for step in json.loads(output)["steps"]][:4] == ["PartitionTable", *["FileSystem"] * 2, "Mount"]
 
 
 def test_the_dry_run_names_what_is_wrong(tmp_path):

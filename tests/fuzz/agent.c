@@ -13,7 +13,8 @@ void fuzz_cloud_config(const char *data, size_t size) {
     if (r < 0)
         return;
     FOR_EACH(step, &parsed.steps)
-        require(step->name && (step->kind != STEP_FILE || step->file.path[0] == '/'));
+        require(step->name && (step->kind != STEP_FILE || step->file.path[0] == '/') &&
+ (step->kind != STEP_MOUNT || !mount_point_is_vital(step->mount.target)));
 }
 
 void fuzz_configuration(const char *data, size_t size) {

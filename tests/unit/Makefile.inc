@@ -11,6 +11,7 @@ unit_tests += \
 	tests/unit/test_crds \
 	tests/unit/test_enrollment \
 	tests/unit/test_explain \
+	tests/unit/test_formatting \
 	tests/unit/test_heartbeat \
 	tests/unit/test_host_decide \
 	tests/unit/test_inventory \
@@ -36,6 +37,7 @@ tests_unit_test_bootstrap_result_LDADD = libagent.a libhost.a $(test_libs)
 tests_unit_test_checks_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_enrollment_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_explain_LDADD = libcli.a $(test_libs)
+tests_unit_test_formatting_LDADD = libagent.a libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_heartbeat_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_host_decide_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_inventory_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)

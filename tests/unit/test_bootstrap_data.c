@@ -14,6 +14,7 @@ static const char host_json[] =
     "{'hostName': 'rack1-n01', 'nodeName': 'n01.example.test', 'addresses': ['2001:db8::7', '192.0.2.7'],"
     " 'assignment': {'id': '7c1e', 'machine': 'm1', 'cluster': 'prod', 'providerID': 'ferrule://metal/rack1-n01',"
     "  'version': 'v1.34.3+rke2r1',"
+    "  'labels': {'topology.kubernetes.io/zone': 'Hall_1.a', 'empty': '', 'odd': 'a: b'},"
     "  'ports': [{'name': 'data', 'interface': 'ens1f0.7', 'mac': '00:00:5e:00:53:01'},"
     "            {'name': 'data-2', 'address': '198.51.100.7', 'prefixLength': 24},"
     "            {'name': 'odd', 'interface': 'a;b', 'mac': '$(x)', 'address': '192.0.2.1\\nruncmd: [x]'}],"
@@ -47,15 +48,33 @@ static void assert_refused(const char *text, const char *message) {
     assert_contains(error.message, message);
 }
 
-TEST(steps_come_in_cloud_inits_order) {
-    AUTO(bootstrap_data_clear) BootstrapData data =
-        parse(CLOUD "runcmd: [c]\nntp:\nusers: [u]\n"
-                    "write_files: [{path: /late, defer: true}, {path: /f}]\n"
-                    "bootcmd: [b]\n");
+static char *step_names(const char *text) {
+    AUTO(bootstrap_data_clear) BootstrapData data = parse(text);
     AUTO(string_list_clear) StringList names = {0};
     FOR_EACH(step, &data.steps)
         string_list_add(&names, step->name);
-    assert_owned_text(string_list_join(&names, " "), "bootcmd write_files[1] users[0] ntp write_files[0] runcmd");
+    return string_list_join(&names, " ");
+}
+
+TEST(steps_come_in_cloud_inits_order) {
+    assert_owned_text(step_names(CLOUD "runcmd: [c]\nntp:\nusers: [u]\n"
+                                       "write_files: [{path: /late, defer: true}, {path: /f}]\n"
+                                       "bootcmd: [b]\n"),
+                      "bootcmd write_files[1] users[0] ntp write_files[0] runcmd");
+}
+
+TEST(a_file_waits_for_the_user_that_it_needs) {
+    static const char *const cases[][2] = {
+        {USER_WITH("") "write_files: [{path: /a, owner: u}, {path: /b}, {path: /a, append: true}]",
+         "write_files[1] users[0] write_files[0] write_files[2]"},
+        {USER_WITH("groups: g") "write_files: [{path: /a, owner: 'root:g'}]\nntp:", "users[0] write_files[0] ntp"},
+        {USER_WITH("") "write_files: [{path: /home/u/a/b}, {path: /home/uu/a}]",
+         "write_files[1] users[0] write_files[0]"},
+        {USER_WITH("homedir: /srv/u/") "write_files: [{path: /srv/u/a}]", "users[0] write_files[0]"},
+        {CLOUD "users: [root]\nwrite_files: [{path: /a}]", "write_files[0] users[0]"},
+    };
+    FOR_EACH_IN_ARRAY(each, cases)
+        assert_owned_text(step_names((*each)[0]), (*each)[1]);
 }
 
 TEST(data_that_asks_for_nothing_has_no_steps) {
@@ -111,6 +130,8 @@ TEST(modes_and_owners_mean_what_they_do_in_cloud_init) {
         {FILE_WITH("permissions: 0o600, owner: ' a : b '"), 0600, "a", "b"},
         {FILE_WITH("permissions: '4755', owner: '-1:None'"), 04755, NULL, NULL},
         {FILE_WITH("permissions: 644, owner: ''"), 01204, NULL, NULL},
+        {FILE_WITH("permissions: '', encoding: '', append: '', defer: ''"), 0644, "root", "root"},
+        {FILE_WITH("permissions: ' 0600 '"), 0600, "root", "root"},
         {FILE_WITH("permissions: '0000'"), 0, "root", "root"},
     };
     FOR_EACH_IN_ARRAY(each, cases) {
@@ -143,6 +164,8 @@ TEST(users_come_in_many_forms) {
         {USER_WITH("groups: 'a, b', sudo: 'ALL=(ALL) a, b', ssh_authorized_keys: k, lock-passwd: false, inactive: 5"),
          "{'name': 'u', 'groups': ['a', 'b'], 'sudo': ['ALL=(ALL) a, b'], 'ssh_authorized_keys': ['k'],"
          " 'inactive': '5', 'create_groups': true}"},
+        {USER_WITH("homedir: '', primary_group: '', shell: '', uid: '', sudo: '', lock_passwd: ''"),
+         "{'name': 'u', 'lock_passwd': true, 'create_groups': true}"},
         {USER_WITH("groups: [a], sudo: false, inactive: true, create_groups: no, uid: 1500"),
          "{'name': 'u', 'groups': ['a'], 'uid': '1500', 'lock_passwd': true}"},
     };
@@ -207,6 +230,8 @@ TEST(surprises_are_noted) {
         {CLOUD "runcmd: [a]\n" CLOUD "runcmd: [b]\n", "runcmd appears 2 times"},
         {FILE_WITH("permissions: 644"), "644 is decimal and means mode 1204"},
         {CLOUD "runcmd: ['echo {{ ds.meta_data.hostname }}']", "only under \"## template: jinja\""},
+        {JINJA CLOUD "mounts: [[/dev/sdb, /a], ['{{ ferrule.disks.etcd.path }}.1', /b], [LABEL=c, /c]]",
+         "mounts[0] fails unless its device is one of"},
         {USER_WITH("inactive: true"), "has no effect"},
     };
     FOR_EACH_IN_ARRAY(each, cases) {
@@ -224,7 +249,7 @@ TEST(what_is_wrong_is_named) {
         {JINJA, "the data is empty"},
         {"---\n" CLOUD, "must start with #cloud-config or #!"},
         {"#!/bin/sh\recho\r", "CR alone"},
-        {"{\"ignition\": {\"version\": \"3.1.0\"}}", "Ignition (JSON) is not supported"},
+        {"{\"ignition\": {\"version\": \"3.1.0\"}}", "Ignition (JSON) is not supported: set the KubeadmConfig's spec.format"},
         {"#cloud-config-archive\n", "#cloud-config-archive is not supported"},
         {"Content-Type: multipart/mixed", "MIME multi-part is not supported"},
         {"\xff\xfe#", "UTF-16"},
@@ -248,6 +273,18 @@ TEST(what_is_wrong_is_named) {
         {FILE_WITH("permissions: '0648'"), "permissions must be an octal mode"},
         {FILE_WITH("permissions: '10000'"), "permissions must be an octal mode"},
         {FILE_WITH("append: maybe"), "append must be true or false"},
+        {"#! \nsh", "must be followed by a program"},
+        {CLOUD "write_files: [{path: /dev/sda}]", "does not write to devices"},
+        {CLOUD "write_files: [{path: /proc/1/mem}]", "does not write to devices"},
+        {CLOUD "write_files: [{path: /etc/}]", "/etc is a folder"},
+        {CLOUD "write_files: [{path: !!binary L/8=}]", "not UTF-8"},
+        {CLOUD "write_files: [{path: /a/b/c}, {path: /a}]", "write_files[0] needs a folder where write_files[1] is"},
+        {CLOUD "users: ['1000']", "cannot be a number"},
+        {CLOUD "users: [{name: a, uid: 7}, {name: b, uid: 7}]", "users[1] has the uid of an earlier user"},
+        {USER_WITH("gecos: 'a:b'"), "without a colon"},
+        {USER_WITH("shell: bash"), "shell must be an absolute path"},
+        {USER_WITH("uid: x"), "whole numbers"},
+        {USER_WITH("expiredate: soon"), "must be a date"},
         {CLOUD "users: [{shell: /bin/sh}]", "a user needs a name"},
         {CLOUD "users: [--root]", "the name of a user or a group"},
         {USER_WITH("groups: ['a b']"), "the name of a user or a group"},
@@ -271,6 +308,9 @@ static void assert_refused_when_repeated(const char *start, const char *piece, s
 
 TEST(limits_hold) {
     assert_refused_when_repeated(CLOUD "runcmd:\n", "- a\n", BOOTSTRAP_MAX_ENTRIES + 1, "limit of 1000 entries");
+    assert_refused_when_repeated(CLOUD "write_files:\n- path: ", "/a", 2045, "limit of 100 folders");
+    assert_refused_when_repeated(CLOUD "write_files:\n- path: /", "a", 256, "limit of 255 bytes");
+    assert_refused_when_repeated(CLOUD "users:\n- name: u\n  homedir: ", "/a", 2045, "limit of 100 folders");
     assert_refused_when_repeated(CLOUD "runcmd: ", "[", 20000, "nested deeper");
     assert_refused_when_repeated("#!/bin/sh\n", "########", BOOTSTRAP_MAX_BYTES / 8, "larger than the limit");
 }
@@ -289,6 +329,12 @@ TEST(variables_are_filled_in) {
         {"{{ ferrule.disks.etcd.size_bytes }}", "960197124096"},
         {"{{ ferrule.host }} {{ ferrule.machine }} {{ ferrule.cluster }} {{ ferrule.version }}",
          "rack1-n01 m1 prod v1.34.3+rke2r1"},
+        {"{{ ds.meta_data.name }} {{ ds.meta_data.uuid }}", "n01.example.test 7c1e"},
+        {"{{ ferrule.labels[\"topology.kubernetes.io/zone\"] }}<{{ ferrule.labels.empty }}>", "Hall_1.a<>"},
+        {"{{ ferrule.labels[\\\"topology.kubernetes.io/zone\\\"] }}", "Hall_1.a"},
+        {"{% raw %}${#a[@]} {{.ID}}\n{% x %}{% endraw %}\n{{ instance_id }}", "${#a[@]} {{.ID}}\n{% x %}\n7c1e"},
+        {"a \n{%- raw -%}\n {{ {%-endraw-%} b", "a{{b"},
+        {"a {{- instance_id -}} b {{ '{{' }} {{ \"it's\" }}", "a7c1eb {{ it's"},
         {"${a} { b } }} {", "${a} { b } }} {"},
     };
     AUTO(variables_clear) Variables variables = host_variables();
@@ -302,6 +348,15 @@ TEST(variables_are_filled_in) {
 TEST(other_jinja_and_unfit_values_are_refused) {
     static const char *const cases[][2] = {
         {"{{ nope }}", "data:3: unknown variable"},
+        {"{% raw %}\n\n{% endraw %}{{ nope }}", "data:5: unknown variable"},
+        {"{% raw %}{{", "data:3: {% raw %} has no {% endraw %}"},
+        {"{{ ds.meta_data.providerid }}", "ds.meta_data.providerid: the nearest is ds.meta_data.provider_id"},
+        {"{{ ds.meta_data.public_hostname }}", "the nearest is ds.meta_data.local_hostname"},
+        {"{{ ds.meta_data.network.interface[0].ipv4 }}", "the nearest is ds.meta_data.local_ipv4"},
+        {"{{ v1.availability_zone }}", "the nearest is ferrule.labels[\"topology.kubernetes.io/zone\"]"},
+        {"{{ ferrule.labels['example.com/rack'] }}", "had no label example.com/rack"},
+        {"{{ ferrule.labels['a b'] }}", "takes the key of a label"},
+        {"{{ ferrule.labels.odd }}", "is not a single word"},
         {"{{ ferrule.ports.dat.mac }}", "has no such port"},
         {"{{ ferrule.ports.data.speed }}", "unknown variable ferrule.ports.data.speed"},
         {"{{ ferrule.ports.data.address }}", "has no value on this host"},
@@ -326,6 +381,7 @@ TEST(other_jinja_and_unfit_values_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_come_in_cloud_inits_order),
+        cmocka_unit_test(a_file_waits_for_the_user_that_it_needs),
         cmocka_unit_test(data_that_asks_for_nothing_has_no_steps),
         cmocka_unit_test(content_is_decoded),
         cmocka_unit_test(modes_and_owners_mean_what_they_do_in_cloud_init),

@@ -1,8 +1,11 @@
 /* How a run is judged, and what of its output may leave the host. */
 #include "tests/unit/unit.h"
 
+#include <time.h>
+
 #include "agent/bootstrap/verdict.h"
 #include "agent/cloud_config/mask.h"
+#include "lib/base/buffer.h"
 
 #define KEY_LINE "MIIE/owIBAAKCAQEA0/madeUpForThisTest/madeUpForThisTest/0123456+A"
 
@@ -88,10 +91,24 @@ TEST(a_cut_uncovers_nothing_and_splits_no_character) {
     assert_owned_text(mask_line(text, 9), "join *** ");
 }
 
+TEST(masking_takes_linear_time) {
+    static const char *const pieces[] = {"-", "eyJ", "--a", " --token ", "://:", "token:\"", "$6$", "a ", "K10a"};
+    FOR_EACH_IN_ARRAY(piece, pieces) {
+        AUTO(buffer_clear) Buffer text = {0};
+        while (text.size < 64 * 1024)
+            buffer_append_text(&text, *piece);
+        clock_t start = clock();
+        free(mask_block(text.data, text.size));
+        if (clock() - start > 2 * CLOCKS_PER_SEC)
+            fail_msg("slow on a run of %s", *piece);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(success_is_the_sentinel_where_named_and_else_the_exit_status),
         cmocka_unit_test(credentials_are_masked),
+        cmocka_unit_test(masking_takes_linear_time),
         cmocka_unit_test(ordinary_errors_stay_readable),
         cmocka_unit_test(a_cut_uncovers_nothing_and_splits_no_character),
     };
