@@ -18,7 +18,8 @@ void hosts_view_sort(HostList *hosts) {
 static Colour colour_of_phase(HostPhase phase) {
     if (phase == HOST_PHASE_NOT_READY || phase == HOST_PHASE_FAILED || phase == HOST_PHASE_QUARANTINED)
         return COLOUR_RED;
-    return phase == HOST_PHASE_AVAILABLE || phase == HOST_PHASE_PROVISIONED ? COLOUR_GREEN : COLOUR_YELLOW;
+    bool is_at_rest = phase == HOST_PHASE_AVAILABLE || phase == HOST_PHASE_RESERVED || phase == HOST_PHASE_PROVISIONED;
+    return is_at_rest ? COLOUR_GREEN : COLOUR_YELLOW;
 }
 
 static void add_count(Table *table, const Host *host, int64_t count) {
@@ -28,7 +29,7 @@ static void add_count(Table *table, const Host *host, int64_t count) {
 
 void hosts_view_add_heading(Table *table, HostColumns columns) {
     static const char usual[] = "NAME PHASE PROBLEM ACTIVITY NODE MACHINE PRODUCT CORES MEMORY GPUS AGE";
-    static const char wide[] = "CLUSTER ARCH DISKS NICS ADDRESS SERIAL KEY AGENT REDIRECT";
+    static const char wide[] = "CLUSTER POOL ARCH DISKS KEPT NICS ADDRESS SERIAL KEY AGENT REDIRECT";
     AUTO(free) char *all = xasprintf("%s %s %s", columns.namespace ? "NAMESPACE" : "", usual, columns.wide ? wide : "");
     AUTO(string_list_clear) StringList names = string_list_split(all, " ");
     table_add_cells(table, COLOUR_BOLD, (const char *const *)names.items, names.count);
@@ -72,7 +73,10 @@ void hosts_view_add_row(Table *table, HostColumns columns, const Host *host, boo
     table_add_text(table, find_problem(host));
     table_add_text(table, find_activity(host));
     table_add_text(table, host->status.node_name);
-    table_add_text(table, assignment ? assignment->machine : NULL);
+    if (host->spec.reservation)
+        table_add_cell(table, COLOUR_NONE, "(%s)", host->spec.reservation->group);
+    else
+        table_add_text(table, assignment ? assignment->machine : NULL);
     table_add_text(table, summary->product);
     add_count(table, host, summary->cores);
     table_add_text(table, summary->memory);
@@ -81,8 +85,10 @@ void hosts_view_add_row(Table *table, HostColumns columns, const Host *host, boo
     if (!columns.wide)
         return;
     table_add_text(table, assignment ? assignment->cluster : NULL);
+    table_add_text(table, host->spec.pool);
     table_add_text(table, summary->architecture);
     add_count(table, host, summary->disks);
+    add_count(table, host, (int64_t)host->spec.kept_disks.count);
     add_count(table, host, summary->nics);
     table_add_text(table, summary->address);
     table_add_text(table, summary->serial);
@@ -169,6 +175,28 @@ static void print_conditions(const ConditionList *conditions) {
     table_print(&table);
 }
 
+char *hosts_view_describe_reservation(const Reservation *reservation) {
+    AUTO(free) char *until = reservation->until.seconds ? timestamp_format(reservation->until) : NULL;
+    return xasprintf("for %s%s, %s%s", reservation->group, reservation->last_resort ? " as a last resort" : "",
+                     until ? "until " : "while that needs it", until ?: "");
+}
+
+char *hosts_view_describe_kept_disk(const KeptDisk *kept) {
+    return xasprintf("%s, as %s of %s", kept->serial ?: kept->wwn ?: kept->path ?: NOTHING, kept->name, kept->group);
+}
+
+static void add_holds(Table *table, const HostSpec *spec) {
+    AUTO(free) char *reservation = spec->reservation ? hosts_view_describe_reservation(spec->reservation) : NULL;
+    if (spec->pool)
+        table_add_row(table, "Pool", spec->pool);
+    if (reservation)
+        table_add_row(table, "Reserved", reservation);
+    FOR_EACH(kept, &spec->kept_disks) {
+        AUTO(free) char *text = hosts_view_describe_kept_disk(kept);
+        table_add_row(table, "Kept disk", text);
+    }
+}
+
 void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
     const HostStatus *status = &host->status;
     const Assignment *assignment = host->spec.assignment;
@@ -185,6 +213,7 @@ void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
         table_add_row(&table, "Machine");
         table_add_cell(&table, COLOUR_NONE, "%s, of the cluster %s", assignment->machine, assignment->cluster);
     }
+    add_holds(&table, &host->spec);
     if (meta_annotation(&host->meta, ANNOTATION_OPERATION))
         table_add_row(&table, "Operation", meta_annotation(&host->meta, ANNOTATION_OPERATION));
     if (host->drain)

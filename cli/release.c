@@ -2,7 +2,7 @@
 #include "cli/common/output.h"
 #include "cli/release_order.h"
 #include "lib/api/ferrule_machine.h"
-#include "lib/api/host.h"
+#include "lib/api/kept_disk.h"
 #include "lib/base/text.h"
 
 typedef struct Release {
@@ -11,22 +11,35 @@ typedef struct Release {
     Cleanup cleanup; /* from --cleanup */
 } Release;
 
-/* Takes `value`. Fails if the host's assignment is no longer the one that was looked at. */
-static int write_assignment(Release *release, const char *operation, const char *path, json_t *value, Error *error) {
+/* These three take `value` or `changes`. */
+static json_t *change_new(const char *operation, const char *path, json_t *value) {
+    return json_pack("{s:s, s:s, s:o*}", "op", operation, "path", path, "value", value);
+}
+
+/* Fails if the host's assignment is no longer the one that was looked at. */
+static int write_changes(Release *release, json_t *changes, Error *error) {
     const Host *host = &release->host;
     const Assignment *seen = host->spec.assignment;
-    json_auto_t *patch =
-        json_pack("[{s:s, s:s, s:s}, {s:s, s:s, s:o*}]", "op", "test", "path",
-                  seen ? "/spec/assignment/id" : "/metadata/resourceVersion", "value",
-                  seen ? seen->id : host->meta.resource_version, "op", operation, "path", path, "value", value);
+    json_auto_t *patch = changes;
+    json_array_insert_new(patch, 0,
+                          change_new("test", seen ? "/spec/assignment/id" : "/metadata/resourceVersion",
+                                     json_string(seen ? seen->id : host->meta.resource_version)));
     const KubeRequest request = {KUBE_JSON_PATCH, &host_kind, host->meta.namespace, host->meta.name, .body = patch};
     int r = kube_request(release->cli->client, &request, NULL, error);
     return r == -EINVAL ? error_wrap(error, r, "%s changed meanwhile; look at it again", host->meta.name) : r;
 }
 
+static int write_assignment(Release *release, const char *operation, const char *path, json_t *value, Error *error) {
+    return write_changes(release, json_pack("[o]", change_new(operation, path, value)), error);
+}
+
 static int write_order(Release *release, const ReleaseOrder *order, Error *error) {
-    return write_assignment(release, "add", "/spec/assignment/release", schema_encode(&release_order_schema, order),
-                            error);
+    json_t *changes =
+        json_pack("[o]", change_new("add", "/spec/assignment/release", schema_encode(&release_order_schema, order)));
+    json_t *kept = kept_disks_after_release(&release->host, release->host.spec.assignment->group);
+    if (kept)
+        json_array_append_new(changes, change_new("add", "/spec/keptDisks", kept));
+    return write_changes(release, changes, error);
 }
 
 static int conclude(const Release *release, const char *result, Cleanup cleanup, const char *words) {
@@ -116,6 +129,22 @@ static int release_assigned_host(Release *release, Error *error) {
     return write_order(release, &order, error) ?: conclude(release, "Ordered", order.cleanup, "is ordered to release");
 }
 
+/* With --force, the assignment is given up as well. */
+static int end_reservation(Release *release, Error *error) {
+    const HostSpec *spec = &release->host.spec;
+    json_t *changes =
+        json_pack("[o, o]", change_new("test", "/spec/reservation/group", json_string(spec->reservation->group)),
+                  change_new("remove", "/spec/reservation", NULL));
+    int r = write_changes(release, changes, error);
+    if (r < 0)
+        return r;
+    if (spec->assignment && command_line_has(&release->cli->line, "force"))
+        return release_assigned_host(release, error);
+    AUTO(free) char *words = xasprintf("is no longer reserved for %s.%s", spec->reservation->group,
+                                       spec->kept_disks.count > 0 ? " Its kept disks stay until they are wiped." : "");
+    return conclude(release, "ReservationEnded", CLEANUP_UNSET, words);
+}
+
 static int run(Cli *cli, Error *error) {
     const char *cleanup = command_line_value(&cli->line, "cleanup");
     int chosen = cleanup ? enum_from_name(cleanup_names, cleanup) : CLEANUP_UNSET;
@@ -127,7 +156,9 @@ static int run(Cli *cli, Error *error) {
     Release release = {cli, .cleanup = (Cleanup)chosen};
     int r = cli_host_arguments(cli, error) ?: cli_connect(cli, error);
     r = r ?: cli_read(cli, &host_kind, cli->line.arguments.items[0], &release.host, error);
-    if (r >= 0)
+    if (r >= 0 && release.host.spec.reservation)
+        r = end_reservation(&release, error);
+    else if (r >= 0)
         r = release.host.spec.assignment ? release_assigned_host(&release, error) : release_free_host(&release, error);
     host_clear(&release.host);
     return r;
@@ -137,7 +168,7 @@ const Command release_command = {
     .name = "release",
     .usage = "HOST",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Clean up and free a host whose machine has vanished",
+    .summary = "Clean up and free a host whose machine has vanished, or end its reservation",
     .details =
         "A host that a machine still holds is refused: delete the Machine instead. The host's Node is not drained.",
     .flags =

@@ -31,6 +31,8 @@ libcontroller_a_SOURCES = \
 	controller/host/view.h \
 	controller/link/link.c \
 	controller/link/link.h \
+	controller/link/node_labels.c \
+	controller/link/node_labels.h \
 	controller/runtime/execution.c \
 	controller/runtime/execution.h \
 	controller/runtime/manager.c \

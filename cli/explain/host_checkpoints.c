@@ -1,6 +1,7 @@
 /* The checkpoints that are judged from a FerruleHost's conditions. */
 #include "cli/explain/checkpoints.h"
 
+#include "cli/hosts_view.h"
 #include "lib/base/text.h"
 
 static void quote(Finding *finding, const Related *related, const char *type, FindingState otherwise) {
@@ -66,6 +67,21 @@ static void judge_profiles(Finding *finding, const Related *related) {
         finding->state = FINDING_WAITING;
 }
 
+static void describe_free_host(Finding *finding, const HostSpec *spec) {
+    AUTO(free) char *reservation = spec->reservation ? hosts_view_describe_reservation(spec->reservation) : NULL;
+    if (reservation)
+        finding_set(finding, FINDING_OK, REASON_NONE, "The host is reserved %s. `ferrulectl release` ends that.",
+                    reservation);
+    else
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "No machine holds the host.");
+    if (spec->pool)
+        finding_add_value(finding, "pool", spec->pool);
+    FOR_EACH(kept, &spec->kept_disks) {
+        AUTO(free) char *text = hosts_view_describe_kept_disk(kept);
+        finding_add_value(finding, "kept disk", text);
+    }
+}
+
 static void judge_assignment(Finding *finding, const Related *related) {
     const Host *host = related->host;
     if (conditions_find(&host->status.conditions, HOST_CONDITION_MACHINE_PRESENT))
@@ -77,7 +93,7 @@ static void judge_assignment(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_WARNING, REASON_InMaintenance,
                     "The host has spec.maintenance, so no machine claims it.");
     else
-        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "No machine holds the host.");
+        describe_free_host(finding, &host->spec);
 }
 
 static void add_log(Finding *finding, const Related *related, const char *key) {
@@ -110,7 +126,8 @@ static void judge_node(Finding *finding, const Related *related) {
     quote(finding, related, HOST_CONDITION_NODE_LINKED, FINDING_BROKEN);
     bool is_absent = finding->cause == REASON_NodeNotFound;
     bool is_unseen = is_absent || finding->cause == REASON_NamespaceNotLinked || finding->cause == REASON_NodeDeleted;
-    bool is_spare = host->status.phase == HOST_PHASE_AVAILABLE || host->status.phase == HOST_PHASE_MAINTENANCE;
+    bool is_spare = host->status.phase == HOST_PHASE_AVAILABLE || host->status.phase == HOST_PHASE_RESERVED ||
+                    host->status.phase == HOST_PHASE_MAINTENANCE;
 
     if (finding->state == FINDING_OK)
         judge_linked_node(finding, related);

@@ -90,7 +90,9 @@ static void judge_bootstrap_data(Finding *finding, const Related *related) {
 static void judge_host_choice(Finding *finding, const Related *related) {
     const FerruleMachineStatus *status = &related->ferrule_machine->status;
     finding_quote(finding, &status->conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, FINDING_BROKEN);
-    if (finding->state == FINDING_OK && !related->host)
+    if (finding->cause == REASON_WaitingForReservedHost)
+        finding->state = FINDING_WAITING;
+    else if (finding->state == FINDING_OK && !related->host)
         finding_set(finding, FINDING_WAITING, REASON_NotObserved,
                     "Host %s does not hold this machine's assignment now.", status->host_name ?: "");
     else if (finding->state == FINDING_OK && related->host->spec.assignment->release)

@@ -5,6 +5,7 @@
 #include "controller/host/lifecycle.h"
 #include "controller/host/profiles.h"
 #include "controller/host/summary.h"
+#include "controller/link/node_labels.h"
 #include "lib/base/text.h"
 
 static void explain_missing_link(ConditionList *conditions, const HostView *view, const Link *link) {
@@ -25,6 +26,12 @@ static bool has_looked_for_node(const HostView *view) {
     const Condition *before = host_current_condition(view->host, HOST_CONDITION_NODE_LINKED);
     return before && condition_reason(before) != REASON_AwaitingBootstrap &&
            condition_reason(before) != REASON_HostReleased;
+}
+
+static void add_linked(ConditionList *conditions, const HostView *view, const Link *link) {
+    AUTO(free) char *conflicts = node_labels_find_conflicts(view->host, link->node, view->node_labels);
+    conditions_add(conditions, HOST_CONDITION_NODE_LINKED, CONDITION_TRUE, link->reason, "%s%s%s", link->message,
+                   conflicts ? " Its labels that someone else has set are left as they are: " : "", conflicts ?: "");
 }
 
 /* Adds NodeLinked. The link has a Node only if it is to be written there. */
@@ -63,7 +70,7 @@ static Link decide_link(ConditionList *conditions, const HostView *view, HostSta
                            "Node %s is this host's, but the link cannot be written on it: %s", link.node->meta.name,
                            failure->problem);
         else
-            conditions_add(conditions, type, CONDITION_TRUE, link.reason, "%s", link.message);
+            add_linked(conditions, view, &link);
     }
     return link;
 }
@@ -81,7 +88,9 @@ static HostPhase free_host_phase(const HostStatus *status, const HostView *view,
     bool ready = conditions_is_true(conditions, HOST_CONDITION_APPROVED) &&
                  conditions_is_true(conditions, HOST_CONDITION_CONNECTED) &&
                  conditions_is_true(conditions, HOST_CONDITION_CHECKS_PASSED) && !profiles_find_obstacle(status, view);
-    return ready ? HOST_PHASE_AVAILABLE : HOST_PHASE_NOT_READY;
+    if (!ready)
+        return HOST_PHASE_NOT_READY;
+    return view->host->spec.reservation ? HOST_PHASE_RESERVED : HOST_PHASE_AVAILABLE;
 }
 
 static HostPhase choose_phase(const HostStatus *status, const HostView *view, HostStage stage, bool linked) {
@@ -251,6 +260,11 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
     plan_patch(plan, &host_kind, &host->meta, patch);
     if (lifecycle->left_in_place)
         plan_event(plan, &host_kind, &host->meta, EVENT_WARNING, REASON_ChangesKept, "%s", lifecycle->left_in_place);
+
+    plan_begin_part(plan);
+    plan_needs(plan, node_link);
+    if (link->node && view->node_labels)
+        node_labels_plan(plan, &view->link, link->node, view->node_labels);
 
     plan_begin_part(plan);
     plan_needs(plan, node_link);

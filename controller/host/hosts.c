@@ -3,6 +3,7 @@
 #include "controller/host/decide.h"
 #include "controller/host/dependents.h"
 #include "controller/host/machine_presence.h"
+#include "lib/api/ferrule_cluster.h"
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/base/text.h"
@@ -18,6 +19,7 @@ struct Hosts {
     KubeCache *logs;
     KubeCache *own_nodes;
     KubeCache *profiles;
+    KubeCache *ferrule_clusters;
     MachineCaches machine_caches;
     Map heartbeats; /* by the Lease's key */
 };
@@ -30,6 +32,18 @@ static char *host_index_by_workload(const void *object) {
     const Host *host = object;
     const char *cluster = host->spec.assignment ? host->spec.assignment->cluster : NULL;
     return cluster ? kube_key(host->meta.namespace, cluster) : NULL;
+}
+
+static char *ferrule_cluster_index_by_workload(const void *object) {
+    const ObjectMeta *meta = object;
+    const OwnerReference *owner = meta_find_owner(meta, CAPI_GROUP, cluster_kind.name);
+    return owner ? kube_key(meta->namespace, owner->name) : NULL;
+}
+
+static const StringList *find_node_labels(const Hosts *hosts, const Workload *workload) {
+    const KubeObjects *found =
+        kube_cache_find(hosts->ferrule_clusters, ferrule_cluster_index_by_workload, workload->key);
+    return found->count == 1 ? &((const FerruleCluster *)found->items[0])->spec.node_labels : NULL;
 }
 
 /* Of several marked Nodes, the one of the reported name; else always the same one. */
@@ -112,6 +126,7 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
 
     HostView view = {.pass = pass, .host = host, .machine = machine_presence_of(&hosts->machine_caches, host)};
     view.profiles = *kube_cache_find(hosts->profiles, kube_index_by_namespace, pass->namespace);
+    view.node_labels = workload ? find_node_labels(hosts, workload) : NULL;
     look_at_dependents(&view, hosts);
     look_for_nodes(&view, hosts, workload);
     host_decide(plan, &view);
@@ -196,6 +211,14 @@ static void on_profile(const void *before, const void *after, void *userdata) {
                                    kube_cache_find(hosts->hosts, kube_index_by_namespace, profile->namespace));
 }
 
+static void on_ferrule_cluster(const void *old, const void *new, void *userdata) {
+    Hosts *hosts = userdata;
+    const ObjectMeta *before = old, *after = new;
+    AUTO(free) char *key = after ? ferrule_cluster_index_by_workload(after) : NULL;
+    if (key && (!before || before->generation != after->generation || before->owners.count != after->owners.count))
+        reconciler_enqueue_objects(hosts->reconciler, kube_cache_find(hosts->hosts, host_index_by_workload, key));
+}
+
 static KubeCache *need_cache(Hosts *hosts, const KubeKind *kind, KubeCacheChanged changed) {
     KubeCache *cache = manager_cache(hosts->manager, kind);
     if (changed) {
@@ -220,6 +243,8 @@ Hosts *hosts_new(Manager *manager) {
     hosts->own_nodes = need_cache(hosts, &node_kind, on_own_node);
     hosts->profiles = manager_cache(manager, &profile_kind); /* its CRD may be absent */
     kube_cache_subscribe(hosts->profiles, on_profile, hosts);
+    hosts->ferrule_clusters = manager_cache(manager, &ferrule_cluster_kind);
+    kube_cache_subscribe(hosts->ferrule_clusters, on_ferrule_cluster, hosts);
     machine_caches_init(&hosts->machine_caches, manager, hosts->reconciler);
     workloads_subscribe(manager->workloads, on_workload, hosts);
     return hosts;

@@ -269,6 +269,8 @@ void lifecycle_patch_spec(json_t *patch, const Lifecycle *lifecycle, const Host 
     const Assignment *assignment = host->spec.assignment;
     if (lifecycle->clear_assignment) {
         json_put_at(patch, "spec.assignment", json_null());
+        if (meta_annotation(&host->meta, ANNOTATION_NODE_LABELS))
+            kube_object_set_annotation(patch, ANNOTATION_NODE_LABELS, NULL);
         return;
     }
     bool failed = lifecycle->stage == STAGE_FAILED;

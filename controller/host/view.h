@@ -41,5 +41,6 @@ typedef struct HostView {
     const char *node_problem; /* for NODES_UNREACHABLE */
     LinkView link;
     MachinePresence machine;
-    KubeObjects profiles; /* all of its namespace; borrowed */
+    const StringList *node_labels; /* of its cluster; NULL if they are not known */
+    KubeObjects profiles;          /* all of its namespace; borrowed */
 } HostView;

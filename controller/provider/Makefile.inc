@@ -13,6 +13,8 @@ libcontroller_a_SOURCES += \
 	controller/provider/ferrule_cluster_decide.h \
 	controller/provider/ferrule_machine_decide.c \
 	controller/provider/ferrule_machine_decide.h \
+	controller/provider/group.c \
+	controller/provider/group.h \
 	controller/provider/machine_claim.c \
 	controller/provider/machine_claim.h \
 	controller/provider/machine_release.c \
@@ -33,5 +35,9 @@ libcontroller_a_SOURCES += \
 	controller/provider/ports.h \
 	controller/provider/provider.c \
 	controller/provider/provider.h \
+	controller/provider/reservation_decide.c \
+	controller/provider/reservation_decide.h \
+	controller/provider/reservations.c \
+	controller/provider/reservations.h \
 	controller/provider/resolve.c \
 	controller/provider/resolve.h

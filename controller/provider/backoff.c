@@ -2,31 +2,18 @@
 
 #include <sys/param.h>
 
-#include "lib/base/text.h"
+#include "controller/provider/group.h"
 
 #define FREE_FAILURES 1 /* one may be the host's fault */
 #define FIRST_DELAY_SECONDS 30
 #define LONGEST_DELAY_SECONDS 600
 #define MEMORY_SECONDS 3600
 
-char *machine_group(const Machine *machine) {
-    const char *name = meta_label(&machine->meta, CAPI_PREFIX "deployment-name")
-                           ?: meta_label(&machine->meta, CAPI_PREFIX "control-plane-name");
-    return kube_key(machine->spec.cluster_name, text_is_empty(name) ? machine->meta.name : name);
-}
-
 static char *index_by_failed_group(const void *object) {
     const Host *host = object;
     const HostFailure *failure = host->status.last_failure;
     bool is_latest_result = failure && meta_annotation(&host->meta, ANNOTATION_FAILED_BOOTSTRAP);
     return is_latest_result && failure->group ? kube_key(host->meta.namespace, failure->group) : NULL;
-}
-
-static char *index_by_provisioned_group(const void *object) {
-    const Host *host = object;
-    const Assignment *assignment = host->spec.assignment;
-    bool counts = assignment && assignment->group && host->status.provisioned;
-    return counts ? kube_key(host->meta.namespace, assignment->group) : NULL;
 }
 
 static int64_t delay_after(int64_t failures) {
@@ -43,7 +30,7 @@ Backoff backoff_of_group(KubeCache *hosts, const char *namespace, const char *gr
 
     /* A machine that was claimed after a failure, and works, shows that the template does. */
     int64_t since = now.seconds - MEMORY_SECONDS;
-    FOR_EACH(item, kube_cache_find(hosts, index_by_provisioned_group, key))
+    FOR_EACH(item, kube_cache_find(hosts, group_index_of_provisioned_hosts, key))
         since = MAX(since, ((const Host *)*item)->spec.assignment->claim_time.seconds);
 
     Backoff backoff = {0};

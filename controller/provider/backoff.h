@@ -3,11 +3,7 @@
 #pragma once
 
 #include "lib/api/host.h"
-#include "lib/api/machine.h"
 #include "lib/kube/cache.h"
-
-/* CLUSTER/NAME, by its MachineDeployment, its control plane or else itself; allocated. */
-char *machine_group(const Machine *machine);
 
 typedef struct Backoff {
     int64_t failures;

@@ -71,8 +71,27 @@ int demand_validate(const Demand *demand, Error *error) {
 }
 
 char *demand_key(const Demand *demand) {
-    json_auto_t *parts = json_pack("[o, o, s?, s?]", schema_encode(&ferrule_machine_spec_schema, demand->spec),
+    json_auto_t *parts = json_pack("[o, o, s?, s?, s?, b]", schema_encode(&ferrule_machine_spec_schema, demand->spec),
                                    schema_encode(&ferrule_cluster_spec_schema, demand->cluster), demand->failure_domain,
-                                   demand->endpoint);
+                                   demand->endpoint, demand->group, demand->control_plane);
     return json_to_text(parts);
+}
+
+Demand demand_copy(const Demand *demand) {
+    Demand copy = *demand;
+    copy.spec = schema_duplicate(&ferrule_machine_spec_schema, demand->spec);
+    copy.cluster = schema_duplicate(&ferrule_cluster_spec_schema, demand->cluster);
+    copy.failure_domain = xstrdup(demand->failure_domain);
+    copy.endpoint = xstrdup(demand->endpoint);
+    copy.group = xstrdup(demand->group);
+    return copy;
+}
+
+void demand_clear_copy(Demand *copy) {
+    schema_free(&ferrule_machine_spec_schema, (void *)copy->spec);
+    schema_free(&ferrule_cluster_spec_schema, (void *)copy->cluster);
+    free((void *)copy->failure_domain);
+    free((void *)copy->endpoint);
+    free((void *)copy->group);
+    *copy = (Demand){0};
 }

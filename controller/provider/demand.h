@@ -11,6 +11,9 @@ typedef struct Demand {
     const char *failure_domain;
     const char *endpoint; /* the control plane's address, which may float between hosts */
     Map *lun_hosts;       /* how many hosts see each SAN volume; may be NULL */
+    const char *group;    /* NULL for one that no host is reserved for, and no disk kept */
+    bool control_plane;
+    Timestamp now;
 } Demand;
 
 extern const FerruleClusterSpec no_ferrule_cluster;
@@ -19,6 +22,9 @@ extern const FerruleClusterSpec no_ferrule_cluster;
 MUST_USE int demand_validate(const Demand *demand, Error *error);
 /* Equal for machines that ask for the same; allocated. */
 char *demand_key(const Demand *demand);
+/* A demand that owns what it points to, but for `lun_hosts`. */
+Demand demand_copy(const Demand *demand);
+void demand_clear_copy(Demand *copy);
 
 /* The name in the spec; else a port's network, or "port0", "disk0" and so on by position. Allocated. */
 char *demand_port_name(const Demand *demand, const PortIntent *port);

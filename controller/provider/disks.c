@@ -7,10 +7,25 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
+#define PLAIN_WORD "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.:"
+
+typedef struct Offer {
+    const DigestDisk *disk;
+    const KeptDisk *kept; /* may be NULL */
+} Offer;
+
 typedef struct DiskSearch {
     const Demand *demand;
-    LIST_OF(DigestDisk) offers; /* they borrow their text */
+    const Host *host;
+    LIST_OF(Offer) offers;
+    LIST_OF(const DigestDisk *) inherited; /* by request: the disk that the group has kept under its name, or NULL */
 } DiskSearch;
+
+static void disk_search_clear(DiskSearch *search) {
+    free(search->offers.items);
+    free(search->inherited.items);
+}
+DEFINE_AUTO_CLEAR(DiskSearch, disk_search_clear)
 
 /* NULL for a disk that cannot be told to be another host's too. Borrowed. A SAS enclosure or a hypervisor can share one
  * that looks local; but there, serial numbers and all WWNs except registered ones are often the same by accident. */
@@ -56,8 +71,8 @@ static bool is_literal(const char *pattern) {
     return pattern && !strpbrk(pattern, "*?[");
 }
 
-/* What keeps a disk that is as described from being taken, or NULL. Static text. */
-static const char *find_objection(const Demand *demand, const DiskIntent *intent, const DigestDisk *disk) {
+/* What keeps a disk that is as described from being taken, whatever is on it; or NULL. Static text, as are the next. */
+static const char *object_to_kind(const Demand *demand, const DiskIntent *intent, const DigestDisk *disk) {
     bool is_named = is_literal(intent->serial) || is_literal(intent->wwn), is_usb = streq(disk->transport, "usb");
     if (intent->transports.count == 0 && (is_usb || disk_is_remote(disk->transport)))
         return "a USB or SAN disk needs its transport listed";
@@ -67,17 +82,44 @@ static const char *find_objection(const Demand *demand, const DiskIntent *intent
         return "a read-only disk needs its exact serial or wwn, and contents: Any";
     if (is_shared(demand, disk) && !(is_named && demand->spec->host_name))
         return "a volume that several hosts see needs hostName, and its exact serial or wwn";
+    return NULL;
+}
+
+static const char *object_to_contents(const DiskIntent *intent, const Offer *offer) {
+    const DigestDisk *disk = offer->disk;
+    if (offer->kept)
+        return "a disk that is kept for another group, or under another name, must be wiped first";
+    if (disk->in_use)
+        return "a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be wiped first";
     if (intent->contents == CONTENTS_ANY || streq(disk->contents, DISK_BLANK))
         return NULL;
     return disk->contents ? "a disk that holds data must be wiped first, or needs contents: Any"
                           : "a disk whose contents are not reported needs udev and a newer agent, or contents: Any";
 }
 
-static bool disk_suits(size_t request, size_t offer, const void *context) {
+static bool is_free_of_mounts(const DigestDisk *disk) {
+    return !disk->in_use || disk->dormant;
+}
+
+static bool disk_suits(size_t request, size_t position, const void *context) {
     const DiskSearch *search = context;
     const DiskIntent *intent = &search->demand->spec->disks.items[request];
-    const DigestDisk *disk = &search->offers.items[offer];
-    return is_as_described(intent, disk) && !find_objection(search->demand, intent, disk);
+    const Offer *offer = &search->offers.items[position];
+    const DigestDisk *inherited = search->inherited.items[request];
+    return (inherited ? inherited == offer->disk : !object_to_contents(intent, offer)) &&
+           is_as_described(intent, offer->disk) && !object_to_kind(search->demand, intent, offer->disk);
+}
+
+static bool is_plain_word(const char *text) {
+    return !text_is_empty(text) && text[0] != '-' && text[strspn(text, PLAIN_WORD)] == '\0';
+}
+
+/* A serial number is the host's own text, and the command will be pasted into a shell. */
+static char *describe_data(const Host *host, const DigestDisk *disk, const KeptDisk *kept) {
+    const char *word = is_plain_word(disk->serial) ? disk->serial : is_plain_word(disk->wwn) ? disk->wwn : "SERIAL";
+    return xasprintf("%s holds %s%s%s; to destroy that, run: ferrulectl wipe -n %s %s %s", disk->path ?: "a disk",
+                     disk->contents ?: "data", kept ? " for " : "", kept ? kept->group : "", host->meta.namespace,
+                     host->meta.name, word);
 }
 
 static void describe_size(Buffer *text, const char *bound, const json_t *quantity) {
@@ -91,7 +133,24 @@ static void describe_value(Buffer *text, const char *key, const char *value) {
         buffer_printf(text, ", with %s %s", key, value);
 }
 
-static char *describe_missing_disk(const DiskSearch *search, const DiskIntent *intent) {
+static bool is_inherited(const DiskSearch *search, const DigestDisk *disk) {
+    FOR_EACH(inherited, &search->inherited)
+        if (*inherited == disk)
+            return true;
+    return false;
+}
+
+/* Another disk under that name would look as if the data were lost. */
+static char *describe_unusable_inheritance(const DiskSearch *search, const DiskIntent *intent, const DigestDisk *disk,
+                                           char **ret_example) {
+    AUTO(free) char *name = demand_disk_name(search->demand, intent);
+    if (!is_free_of_mounts(disk))
+        return xasprintf("the disk that is kept as %s is mounted or is swap, or the agent is too old to tell", name);
+    *ret_example = describe_data(search->host, disk, NULL);
+    return xasprintf("the disk that is kept as %s is not what the machine now asks for", name);
+}
+
+static char *describe_missing_disk(const DiskSearch *search, const DiskIntent *intent, char **ret_example) {
     AUTO(free) char *name = demand_disk_name(search->demand, intent);
     AUTO(free) char *transports = string_list_join(&intent->transports, " or ");
     Buffer text = {0};
@@ -106,10 +165,15 @@ static char *describe_missing_disk(const DiskSearch *search, const DiskIntent *i
     describe_value(&text, "wwn", intent->wwn);
 
     AUTO(string_list_clear) StringList objections = {0};
-    FOR_EACH(disk, &search->offers) {
-        const char *objection = is_as_described(intent, disk) ? find_objection(search->demand, intent, disk) : NULL;
+    FOR_EACH(offer, &search->offers) {
+        if (!is_as_described(intent, offer->disk) || is_inherited(search, offer->disk))
+            continue;
+        const char *to_kind = object_to_kind(search->demand, intent, offer->disk);
+        const char *objection = to_kind ?: object_to_contents(intent, offer);
         if (objection && !string_list_contains(&objections, objection))
             string_list_add(&objections, objection);
+        if (objection && !to_kind && offer->disk->contents && !*ret_example)
+            *ret_example = describe_data(search->host, offer->disk, offer->kept);
     }
     AUTO(free) char *joined = string_list_join(&objections, ", and ");
     if (objections.count > 0)
@@ -118,38 +182,63 @@ static char *describe_missing_disk(const DiskSearch *search, const DiskIntent *i
 }
 
 /* Even with contents: Any, data is the last thing to be given up. */
-static int compare_disks(const void *a, const void *b) {
-    const DigestDisk *first = a, *second = b;
+static int compare_offers(const void *a, const void *b) {
+    const DigestDisk *first = ((const Offer *)a)->disk, *second = ((const Offer *)b)->disk;
     int by_contents = streq(second->contents, DISK_BLANK) - streq(first->contents, DISK_BLANK);
     int by_size = (first->size_bytes > second->size_bytes) - (first->size_bytes < second->size_bytes);
     return by_contents ?: by_size ?: strcmp(first->path, second->path);
 }
 
-char *disks_resolve(const Demand *demand, const Report *report, Assignment *assignment) {
+static Offer make_offer(const Host *host, const DigestDisk *disk) {
+    FOR_EACH(kept, &host->spec.kept_disks)
+        if (kept_disk_may_be(kept, disk))
+            return (Offer){disk, kept};
+    return (Offer){disk};
+}
+
+/* NULL also if the disk has left the host, so that a blank one can replace it. */
+static const DigestDisk *find_inheritance(const DiskSearch *search, const DiskIntent *intent, const Report *report) {
+    FOR_EACH(kept, &search->host->spec.kept_disks) {
+        AUTO(free) char *name = demand_disk_name(search->demand, intent);
+        if (streq(kept->group, search->demand->group) && streq(kept->name, name))
+            return kept_disk_find(kept, &report->inventory);
+    }
+    return NULL;
+}
+
+char *disks_resolve(const Demand *demand, const Host *host, const Report *report, Assignment *assignment,
+                    char **ret_example) {
     size_t wanted = demand->spec->disks.count;
     if (wanted == 0)
         return NULL;
-    DiskSearch search = {demand};
+    AUTO(disk_search_clear) DiskSearch search = {demand, host};
+    FOR_EACH(intent, &demand->spec->disks)
+        *LIST_APPEND(&search.inherited) = find_inheritance(&search, intent, report);
     FOR_EACH(disk, &report->inventory.disks)
-        if (!disk->in_use && disk->path && disk->size_bytes > 0)
-            *LIST_APPEND(&search.offers) = *disk;
-    LIST_SORT(&search.offers, compare_disks);
-    AUTO(free) DigestDisk *offers = search.offers.items;
+        if (is_free_of_mounts(disk) && disk->path && disk->size_bytes > 0)
+            *LIST_APPEND(&search.offers) = make_offer(host, disk);
+    LIST_SORT(&search.offers, compare_offers);
 
     AUTO(free) size_t *chosen = NULL;
     size_t met = matching_solve(&(Matching){wanted, search.offers.count, disk_suits, &search}, &chosen);
-    if (met < wanted || !offers)
-        return describe_missing_disk(&search, &demand->spec->disks.items[met]);
-
-    for (size_t request = 0; request < wanted; request++) {
-        const DigestDisk *disk = &offers[chosen[request]];
+    if (met < wanted) {
+        const DiskIntent *intent = &demand->spec->disks.items[met];
+        const DigestDisk *inherited = search.inherited.items[met];
+        return inherited ? describe_unusable_inheritance(&search, intent, inherited, ret_example)
+                         : describe_missing_disk(&search, intent, ret_example);
+    }
+    for (size_t request = 0; request < wanted && search.offers.items; request++) {
+        const DiskIntent *intent = &demand->spec->disks.items[request];
+        const DigestDisk *disk = search.offers.items[chosen[request]].disk;
         *LIST_APPEND(&assignment->disks) = (ResolvedDisk){
-            .name = demand_disk_name(demand, &demand->spec->disks.items[request]),
+            .name = demand_disk_name(demand, intent),
             .path = xstrdup(disk->path),
             .size_bytes = disk->size_bytes,
             .serial = xstrdup(disk->serial),
             .wwn = xstrdup(disk->wwn),
             .contents = xstrdup(disk->contents),
+            .on_release = intent->on_release,
+            .kept = search.inherited.items[request] != NULL,
         };
     }
     return NULL;

@@ -3,10 +3,13 @@
 #pragma once
 
 #include "controller/provider/demand.h"
-#include "lib/api/report.h"
+#include "lib/api/kept_disk.h"
 
-/* Adds the smallest that will do to the assignment and returns NULL, or returns what the host lacks, allocated. */
-char *disks_resolve(const Demand *demand, const Report *report, Assignment *assignment);
+/* Adds the group's kept disks, and else the smallest that will do, to the assignment and returns NULL; or returns what
+ * the host lacks. Then `*ret_example` may name a disk whose data is in the way, and how to wipe it. Both are allocated.
+ */
+char *disks_resolve(const Demand *demand, const Host *host, const Report *report, Assignment *assignment,
+                    char **ret_example);
 
 /* Keeps a Demand's `lun_hosts` in step with a report's change. Either report may be NULL. */
 void disks_count_lun_hosts(Map *lun_hosts, const Report *before, const Report *after);

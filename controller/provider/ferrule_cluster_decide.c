@@ -1,5 +1,7 @@
 #include "controller/provider/ferrule_cluster_decide.h"
 
+#include <sys/param.h>
+
 #include "controller/provider/paused.h"
 #include "lib/base/map.h"
 #include "lib/base/text.h"
@@ -7,17 +9,25 @@
 #define MANAGED_BY_OTHER CAPI_PREFIX "managed-by"
 #define MAX_FAILURE_DOMAINS 100 /* what a Cluster can hold */
 
-static void fill_failure_domains(FailureDomainList *domains, const char *label, const CandidateList *hosts) {
+static void fill_failure_domains(FailureDomainList *domains, const FerruleClusterSpec *spec,
+                                 const CandidateList *hosts) {
     AUTO(map_clear) Map seen = {0};
     AUTO(string_list_clear) StringList names = {0};
     FOR_EACH(candidate, hosts) {
-        const char *name = meta_label(&candidate->host->meta, label);
+        const char *name = meta_label(&candidate->host->meta, spec->failure_domain_label);
         if (!text_is_empty(name) && !map_put(&seen, name, &seen))
             string_list_add(&names, name);
     }
     string_list_sort(&names);
-    for (size_t i = 0; i < names.count && i < MAX_FAILURE_DOMAINS; i++)
-        *LIST_APPEND(domains) = (FailureDomain){.name = xstrdup(names.items[i]), .control_plane = {true, true}};
+    /* Where there are too many, the control plane's are not the ones left out. */
+    size_t room_for_others = MAX_FAILURE_DOMAINS - MIN(spec->control_plane_failure_domains.count, MAX_FAILURE_DOMAINS);
+    FOR_EACH(name, &names) {
+        bool allowed = ferrule_cluster_allows_control_plane_in(spec, *name);
+        if (domains->count == MAX_FAILURE_DOMAINS || (!allowed && room_for_others == 0))
+            continue;
+        room_for_others -= !allowed;
+        *LIST_APPEND(domains) = (FailureDomain){.name = xstrdup(*name), .control_plane = {true, allowed}};
+    }
 }
 
 static void fill_status(FerruleClusterStatus *status, const FerruleCluster *self, const Cluster *owner,
@@ -27,7 +37,7 @@ static void fill_status(FerruleClusterStatus *status, const FerruleCluster *self
         api_endpoint_is_complete(&self->spec.endpoint) || (owner && api_endpoint_is_complete(&owner->spec.endpoint));
     status->provisioned = self->status.provisioned || (owner && has_endpoint);
     if (self->spec.failure_domain_label)
-        fill_failure_domains(&status->failure_domains, self->spec.failure_domain_label, hosts);
+        fill_failure_domains(&status->failure_domains, &self->spec, hosts);
 
     if (!owner)
         conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_WaitingForCluster,

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 
 #define DEFAULT_BOOTSTRAP_TIMEOUT_SECONDS 1800
+#define AWAITED_HOST_INTERVAL SECONDS(60) /* patience with a host runs out with no event */
 
 /* Any sign that the machine has had a host. Its bootstrap data may have run there, and must run nowhere else. */
 static bool has_held_a_host(const FerruleMachineView *view) {
@@ -104,7 +105,7 @@ static void plan_claim(Plan *plan, const FerruleMachineView *view, const Demand 
         .machine = xstrdup(self->meta.name),
         .cluster = xstrdup(view->cluster_name),
         .version = xstrdup(view->owner->spec.version),
-        .group = machine_group(view->owner),
+        .group = xstrdup(view->group),
         .claim_time = view->pass->now,
         .control_plane = view_is_control_plane(view),
     };
@@ -115,8 +116,10 @@ static void plan_claim(Plan *plan, const FerruleMachineView *view, const Demand 
         assignment.bootstrap->timeout_seconds =
             self->spec.bootstrap_timeout_seconds ?: DEFAULT_BOOTSTRAP_TIMEOUT_SECONDS;
     }
-    plan_patch(plan, &host_kind, &candidate->host->meta,
-               json_pack("{s:{s:o}}", "spec", "assignment", schema_encode(&assignment_schema, &assignment)));
+    json_t *patch = json_pack("{s:{s:o}}", "spec", "assignment", schema_encode(&assignment_schema, &assignment));
+    if (candidate->host->spec.reservation)
+        json_put_at(patch, "spec.reservation", json_null());
+    plan_patch(plan, &host_kind, &candidate->host->meta, patch);
     plan_event(plan, &ferrule_machine_kind, &self->meta, EVENT_NORMAL, REASON_HostAssigned, "Claimed host %s.",
                candidate->host->meta.name);
 }
@@ -163,6 +166,21 @@ static const Host *check_named_host(Plan *plan, const FerruleMachineView *view, 
     return misfit ? NULL : view->named.host;
 }
 
+static void show_shortfall(Plan *plan, const FerruleMachineView *view, const char *shortfall) {
+    static const char advice[] =
+        " In a rollout with no spare host, set maxSurge: 0, so that an old Machine goes first.";
+    machine_status_plan_waiting(plan, view, REASON_NoHostFits, "%s%s", shortfall,
+                                view->group_holds_hosts && view_reuses_host(view) ? advice : "");
+}
+
+static void await_reserved_host(Plan *plan, const FerruleMachineView *view, const Host *host) {
+    machine_status_plan_waiting(plan, view, REASON_WaitingForReservedHost,
+                                "Host %s is reserved for %s, and is not ready yet. To do without it, run: ferrulectl "
+                                "release -n %s %s",
+                                host->meta.name, view->group, host->meta.namespace, host->meta.name);
+    plan_again_after(plan, AWAITED_HOST_INTERVAL);
+}
+
 bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
     if (is_barred_from_claiming(plan, view) || waits_for_cluster_api(plan, view) || backs_off(plan, view))
@@ -175,6 +193,9 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
         .failure_domain = view->owner->spec.failure_domain,
         .endpoint = view_endpoint(view),
         .lun_hosts = view->lun_hosts,
+        .group = view->group,
+        .control_plane = view_is_control_plane(view),
+        .now = view->pass->now,
     };
     if (demand_validate(&demand, &error) < 0) {
         machine_status_plan_waiting(plan, view, REASON_InvalidSpec, "No host can be chosen: %s.", error.message);
@@ -198,9 +219,11 @@ bool machine_claim_decide(Plan *plan, const FerruleMachineView *view) {
         choice.candidate.host = check_named_host(plan, view, &demand);
     else
         choice = view->choose(&demand, view->userdata);
-    if (choice.shortfall)
-        machine_status_plan_waiting(plan, view, REASON_NoHostFits, "%s", choice.shortfall);
-    if (choice.candidate.host) {
+    if (choice.shortfall) {
+        show_shortfall(plan, view, choice.shortfall);
+    } else if (choice.candidate.host && !resolve_fits(&demand, &choice.candidate)) {
+        await_reserved_host(plan, view, choice.candidate.host);
+    } else if (choice.candidate.host) {
         plan_record(plan, view, choice.candidate.host);
         plan_claim(plan, view, &demand, &choice.candidate, view->fresh_id);
     }

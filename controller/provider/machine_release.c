@@ -2,8 +2,11 @@
 
 #include <inttypes.h>
 
+#include "controller/provider/group.h"
 #include "controller/provider/machine_claim.h"
 #include "controller/provider/machine_status.h"
+#include "lib/api/kept_disk.h"
+#include "lib/api/remediation.h"
 
 #define DEFAULT_RELEASE_TIMEOUT_SECONDS 300
 
@@ -24,6 +27,23 @@ static char *find_objection(const FerruleMachineView *view) {
     return view->owner ? NULL : xstrdup("no Machine owns it, so nothing has drained its Node");
 }
 
+static bool was_remediated(const Machine *owner) {
+    const Condition *health = conditions_find(&owner->status.conditions, CAPI_CONDITION_HEALTH_CHECK_SUCCEEDED);
+    return (health && health->status == CONDITION_FALSE) ||
+           conditions_find(&owner->status.conditions, CAPI_CONDITION_OWNER_REMEDIATED);
+}
+
+/* In the write that orders the release, so that there is no moment in which another group could take either. */
+static void hold_for_group(json_t *patch, const FerruleMachineView *view, Cleanup cleanup) {
+    AUTO(free) char *group = machine_group(view->owner);
+    json_t *kept = kept_disks_after_release(view->recorded.host, group);
+    if (kept)
+        json_put_at(patch, "spec.keptDisks", kept);
+    const Reservation reservation = {group, view_is_control_plane(view), was_remediated(view->owner)};
+    if (view_reuses_host(view) && cleanup != CLEANUP_NONE)
+        json_put_at(patch, "spec.reservation", schema_encode(&reservation_schema, &reservation));
+}
+
 static void order_release(Plan *plan, const FerruleMachineView *view, const Assignment *assignment) {
     const ObjectMeta *self = &view->self->meta;
     const Host *host = view->recorded.host;
@@ -40,6 +60,8 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
     };
     json_t *patch = json_object();
     json_put_at(patch, "spec.assignment.release", schema_encode(&release_order_schema, &order));
+    if (!meta_is_deleting(&view->cluster->meta))
+        hold_for_group(patch, view, order.cleanup);
     plan_patch(plan, &host_kind, &host->meta, patch);
     plan_event(plan, &ferrule_machine_kind, self, EVENT_NORMAL, REASON_ReleaseOrdered,
                "Ordered the release of host %s, with cleanup %s.", host->meta.name, cleanup_names[order.cleanup]);

@@ -22,8 +22,11 @@ typedef struct FerruleMachineView {
     Candidate recorded; /* the host in its annotation */
     Candidate named;    /* the host in its spec.hostName */
     CascadeSource cascade_sources[MAX_CASCADE_SOURCES];
-    Backoff backoff; /* of its group, while it holds no host */
-    Map *lun_hosts;  /* see Demand */
+    /* These three only while it holds no host. */
+    const char *group;
+    Backoff backoff;
+    bool group_holds_hosts;
+    Map *lun_hosts; /* see Demand */
 
     const char *fresh_id; /* for an assignment, if one is made */
     /* Called once at most, when the machine is ready for a host and names none. */
@@ -36,3 +39,5 @@ const Assignment *view_held_assignment(const FerruleMachineView *view);
 /* The control plane's address, or NULL. */
 const char *view_endpoint(const FerruleMachineView *view);
 bool view_is_control_plane(const FerruleMachineView *view);
+/* The machine must have an owner. */
+bool view_reuses_host(const FerruleMachineView *view);

@@ -1,9 +1,10 @@
 /* Hands hosts out to many machines at once, without going through every host for each. Machines that ask for the same
  * share one wait list, which has one ranking of the hosts that fit; a host that comes free wakes only the first of
- * them. A new list looks at the hosts with its rarest label, or at the whole namespace if it asks for none.
+ * them. Where lists want the same host, control planes come first, and then the oldest machine. A new list looks at the
+ * hosts with its rarest label, or at the whole namespace if it asks for none.
  *
  * All of this is a memo that can be lost at any time. What keeps two machines off one host is the resourceVersion on
- * the claim: a reservation only spares them the conflict. */
+ * the claim: a pick only spares them the conflict. */
 #pragma once
 
 #include "controller/provider/resolve.h"
@@ -28,8 +29,9 @@ typedef struct Choice {
     const char *shortfall; /* if there is no host, why */
 } Choice;
 
-/* Reserves the best host for the machine, or puts the machine on a wait list. Either lasts until it leaves. */
-Choice pool_choose(Pool *pool, const char *namespace, const char *machine, const Demand *demand);
+/* Picks the best host for the machine, or puts the machine on a wait list. Either lasts until it leaves. The host may
+ * be one that is only awaited: see resolve_is_awaited(). */
+Choice pool_choose(Pool *pool, const ObjectMeta *machine, const Demand *demand);
 void pool_leave(Pool *pool, const char *namespace, const char *machine);
 
 /* For every change to a host or its report. */

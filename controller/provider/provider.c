@@ -5,6 +5,8 @@
 #include "controller/provider/disks.h"
 #include "controller/provider/ferrule_cluster_decide.h"
 #include "controller/provider/ferrule_machine_decide.h"
+#include "controller/provider/group.h"
+#include "controller/provider/reservations.h"
 #include "lib/api/core.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
@@ -21,6 +23,8 @@ struct Provider {
     Pool *pool;
     Timer pool_timer;
     Map lun_hosts;
+    Map group_ties; /* NAMESPACE/GROUP -> how many reservations and kept disks it has on hosts that nobody uses */
+    Reservations *reservations;
     Map namespaces_to_survey;
     Timer survey_timer;
 };
@@ -82,13 +86,18 @@ static const void *find_owner(const KubeCache *cache, const ObjectMeta *owned) {
 }
 
 typedef struct PoolContext {
-    Pool *pool;
-    const Pass *pass;
+    const Provider *provider;
+    const ObjectMeta *machine;
 } PoolContext;
 
+/* Groups without ties all see the same hosts, and so can share a wait list. */
 static Choice choose_from_pool(const Demand *demand, void *userdata) {
     const PoolContext *context = userdata;
-    return pool_choose(context->pool, context->pass->namespace, context->pass->name, demand);
+    AUTO(free) char *key = kube_key(context->machine->namespace, demand->group);
+    Demand shared = *demand;
+    if (!map_get(&context->provider->group_ties, key))
+        shared.group = NULL;
+    return pool_choose(context->provider->pool, context->machine, &shared);
 }
 
 static FerruleMachineView gather_machine_view(Provider *provider, const FerruleMachine *self) {
@@ -123,15 +132,19 @@ static void reconcile_machine(const Pass *pass, Plan *plan, void *userdata) {
     if (self && manager_handles(provider->manager, &self->meta) && knows_cluster_api(provider) &&
         profiles_are_known(provider->profiles)) {
         AUTO(free) char *id = random_id();
-        PoolContext context = {provider->pool, pass};
+        PoolContext context = {provider, &self->meta};
         FerruleMachineView view = gather_machine_view(provider, self);
         view.pass = pass;
         view.fresh_id = id;
         view.choose = choose_from_pool;
         view.userdata = &context;
         AUTO(free) char *group = view.owner && !view_held_assignment(&view) ? machine_group(view.owner) : NULL;
-        if (group)
+        if (group) {
+            AUTO(free) char *key = kube_key(pass->namespace, group);
+            view.group = group;
             view.backoff = backoff_of_group(provider->hosts, pass->namespace, group, pass->now);
+            view.group_holds_hosts = kube_cache_find(provider->hosts, group_index_of_provisioned_hosts, key)->count > 0;
+        }
         stays_in_pool = ferrule_machine_decide(plan, &view);
     }
     if (!stays_in_pool)
@@ -199,6 +212,33 @@ static void on_host_or_report(const void *before, const void *after, void *userd
     schedule_pool_refresh(provider);
     map_put(&provider->namespaces_to_survey, host->namespace, provider);
     timer_start_within(&provider->survey_timer, SURVEY_DELAY);
+}
+
+/* With its first tie, a group's machines need a wait list of their own. */
+static void count_tie(Provider *provider, const char *namespace, const char *group, bool added) {
+    AUTO(free) char *key = kube_key(namespace, group);
+    MapEntry *ties = map_find_or_add(&provider->group_ties, key);
+    if (added && ties->count++ == 0) {
+        FOR_EACH(machine, kube_cache_find(provider->machines, group_index_of_unprovisioned_machines, key))
+            wake_machine(namespace, ((const Machine *)*machine)->spec.infrastructure.name, provider);
+    } else if (!added && --ties->count == 0) {
+        map_remove(&provider->group_ties, key);
+    }
+}
+
+static void count_ties(Provider *provider, const Host *host, bool added) {
+    if (!host || (host->spec.assignment && !host->spec.assignment->release))
+        return;
+    if (host->spec.reservation)
+        count_tie(provider, host->meta.namespace, host->spec.reservation->group, added);
+    FOR_EACH(kept, &host->spec.kept_disks)
+        count_tie(provider, host->meta.namespace, kept->group, added);
+}
+
+static void on_host(const void *before, const void *after, void *userdata) {
+    count_ties(userdata, after, true);
+    count_ties(userdata, before, false);
+    on_host_or_report(before, after, userdata);
 }
 
 static void on_report(const void *before, const void *after, void *userdata) {
@@ -281,6 +321,7 @@ Provider *provider_new(Manager *manager) {
         .machines = manager_cache(manager, &machine_kind),
         .clusters = manager_cache(manager, &cluster_kind),
         .pool = pool_new(&(PoolSource){find_candidate, list_candidates, wake_machine, provider}),
+        .reservations = reservations_new(manager),
     };
     timer_init(&provider->pool_timer, manager->loop, on_pool_timer, provider);
     timer_init(&provider->survey_timer, manager->loop, on_survey_timer, provider);
@@ -295,7 +336,7 @@ Provider *provider_new(Manager *manager) {
     provider->template_reconciler =
         start_reconciler(provider, "ferrulemachinetemplate", reconcile_template, provider->templates);
 
-    kube_cache_subscribe(provider->hosts, on_host_or_report, provider);
+    kube_cache_subscribe(provider->hosts, on_host, provider);
     kube_cache_subscribe(provider->reports, on_report, provider);
     kube_cache_subscribe(provider->profiles, on_profile, provider);
     kube_cache_subscribe(provider->machines, on_machine, provider);
@@ -309,6 +350,8 @@ void provider_free(Provider *provider) {
     timer_clear(&provider->survey_timer);
     map_clear(&provider->namespaces_to_survey);
     map_clear(&provider->lun_hosts);
+    map_clear(&provider->group_ties);
+    reservations_free(provider->reservations);
     pool_free(provider->pool);
     free(provider);
 }

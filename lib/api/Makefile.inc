@@ -21,10 +21,14 @@ libferrule_a_SOURCES += \
 	lib/api/host.h \
 	lib/api/host_key.c \
 	lib/api/host_key.h \
+	lib/api/kept_disk.c \
+	lib/api/kept_disk.h \
 	lib/api/log_secret.c \
 	lib/api/log_secret.h \
 	lib/api/machine.c \
 	lib/api/machine.h \
+	lib/api/machine_deployment.c \
+	lib/api/machine_deployment.h \
 	lib/api/inventory.c \
 	lib/api/inventory.h \
 	lib/api/names.h \

@@ -29,6 +29,7 @@ static DEFINE_SCHEMA(cluster_spec_schema, ClusterSpec,
 DEFINE_SCHEMA(cluster_status_schema, ClusterStatus,
     FIELD_ENUM(ClusterStatus, phase, "phase", cluster_phase_names),
     FIELD(ClusterStatus, infrastructure_provisioned, "initialization.infrastructureProvisioned"),
+    FIELD(ClusterStatus, control_plane_replicas, "controlPlane.desiredReplicas"),
     FIELD_LIST(ClusterStatus, failure_domains, "failureDomains", failure_domain_schema),
     FIELD_LIST(ClusterStatus, conditions, "conditions", condition_schema),
     FIELD(ClusterStatus, observed_generation, "observedGeneration"));

@@ -66,6 +66,7 @@ extern const char *const cluster_phase_names[];
 typedef struct ClusterStatus {
     ClusterPhase phase;
     bool infrastructure_provisioned;
+    int64_t control_plane_replicas; /* how many its control plane wants */
     FailureDomainList failure_domains;
     ConditionList conditions;
     int64_t observed_generation;

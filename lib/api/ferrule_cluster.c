@@ -27,3 +27,8 @@ DEFINE_SCHEMA(ferrule_cluster_schema, FerruleCluster,
 const KubeKind ferrule_cluster_kind = {
     FERRULE_API_VERSION, "FerruleCluster", "ferruleclusters", .namespaced = true, .schema = &ferrule_cluster_schema,
 };
+
+bool ferrule_cluster_allows_control_plane_in(const FerruleClusterSpec *spec, const char *domain) {
+    const StringList *allowed = &spec->control_plane_failure_domains;
+    return allowed->count == 0 || (domain && string_list_contains(allowed, domain));
+}

@@ -34,3 +34,6 @@ typedef struct FerruleCluster {
 } FerruleCluster;
 DECLARE_SCHEMA(ferrule_cluster, FerruleCluster)
 extern const KubeKind ferrule_cluster_kind;
+
+/* `domain` may be NULL. */
+bool ferrule_cluster_allows_control_plane_in(const FerruleClusterSpec *spec, const char *domain);

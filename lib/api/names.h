@@ -17,6 +17,8 @@
 #define ANNOTATION_USER FERRULE_PREFIX "user"
 /* On a host: the ID of its latest assignment, if that one's bootstrap failed. */
 #define ANNOTATION_FAILED_BOOTSTRAP FERRULE_PREFIX "failed-bootstrap"
+/* On a host: the keys, between commas, of the labels that the controller has set on its Node. */
+#define ANNOTATION_NODE_LABELS FERRULE_PREFIX "node-labels"
 /* On a Machine, with any value: the built-in Machine controller does not delete its Node with it. */
 #define ANNOTATION_KEEP_NODE FERRULE_PREFIX "keep-node"
 

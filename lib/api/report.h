@@ -8,6 +8,7 @@
 #define CAPABILITY_BOOTSTRAP "bootstrap"
 #define CAPABILITY_ADOPT "adopt"
 #define CAPABILITY_PROFILES "profiles"
+#define CAPABILITY_WIPE "wipe"
 
 typedef enum CheckResult {
     CHECK_UNKNOWN,

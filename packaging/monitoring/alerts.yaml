@@ -76,6 +76,13 @@ groups:
         annotations:
           summary: "{{ $labels.host }} has been {{ $labels.phase }} for 45 minutes."
           description: *explain
+      - alert: FerruleHostReservedForLong
+        expr: max by (namespace, host) (ferrule_host_phase{phase="Reserved"})
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.host }} has been reserved for an hour, and its group has not claimed it."
+          description: *explain
       - alert: FerruleHostAwaitsApproval
         expr: max by (namespace, host) (ferrule_host_condition{condition="Approved", reason=~"AwaitingApproval|OtherKeyWaiting"})
         for: 1h

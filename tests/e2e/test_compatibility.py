@@ -299,3 +299,12 @@ def test_an_operation_carries_on_under_its_id(control_plane, api, new_host, new_
     status = api.wait_field("FerruleOperation", "patch", "status.phase", "Running")["status"]
     assert (status["total"], status["succeeded"]) == (2, 1)
     assert api.get("Node", NAME)["spec"]["unschedulable"]
+
+
+def test_a_restored_host_is_still_held_for_its_group(control_plane, api, new_host, new_controller, scratch):
+    samples = Samples(SOURCE / "tests/compatibility/unreleased", control_plane, api, new_host, scratch)
+    objects = samples.objects("reusing")
+    for value in objects.values():
+        restore(api, value)
+    new_controller()
+    assert api.wait_field("FerruleHost", NAME, "status.phase", "Releasing")["spec"] == objects["FerruleHost"]["spec"]

@@ -96,6 +96,21 @@ def test_a_disk_that_is_not_the_one_that_was_chosen_stops_the_bootstrap(approved
     assert complaint in report["message"]
 
 
+@pytest.mark.parametrize("is_swap", [False, True])
+def test_a_kept_disk_may_hold_anything_that_the_system_does_not_use(approved_host, api, is_swap):
+    assigner = Assigner(api, approved_host(start=False))
+    add_disk(assigner.host, "sdb", ID_FS_TYPE="LVM2_member")
+    volume = assigner.host.hardware.add_block("sys/devices/virtual/block/dm-0", GIB)
+    assigner.host.hardware.link("sys/block/sdb/holders/dm-0", volume)
+    if is_swap:
+        assigner.host.hardware.write("proc", swaps="Filename Type Size Used Priority\n/dev/dm-0 partition 1 0 -2")
+    disk = start(assigner.host)["sdb"]
+    chosen = {**{key: disk[key] for key in ("name", "path", "serial")}, "contents": "xfs", "kept": True}
+
+    report = assigner.bootstrap(f"#!/bin/sh\n{note('ran')}", disks=[chosen])
+    assert (report.get("reason") == "DiskChanged", assigner.notes()) == (is_swap, [] if is_swap else ["ran"])
+
+
 def test_a_blank_disk_that_is_pulled_only_warns(host):
     spare, full = add_disk(host, "sdb"), add_disk(host, "sdc", ID_FS_TYPE="ext4")
     start(host)

@@ -196,21 +196,27 @@ def test_each_kind_of_scsi_disk(bare, new_host):
 
 
 def test_what_puts_a_disk_in_use(bare, new_host):
-    names = ("mounted", "swap", "held", "btrfs", "zfs", "free")
+    names = ("mounted", "swap", "held", "btrfs", "zfs", "free", "stacked")
     folders = {name: bare.add_disk(name, GIB, serial=name) for name in names}
     for number, (name, folder) in enumerate(folders.items()):
         bare.write(f"{folder}/{name}1", dev=f"99:{number}", partition=1)
     bare.write("proc", swaps="Filename Type Size Used Priority\n/dev/swap1\tpartition\t1024\t0\t-2")
     bare.link(f"{folders['held']}/held1/holders/md0", bare.add_block("sys/devices/virtual/block/md0", GIB))
+    array = bare.add_block("sys/devices/virtual/block/md1", GIB)
+    bare.link(f"{folders['stacked']}/holders/md1", array)
+    bare.link(f"{array}/holders/dm-0", bare.add_block("sys/devices/virtual/block/dm-0", GIB, dev="253:0"))
     bare.link("sys/fs/btrfs/0123/devices/btrfs", folders["btrfs"])
     bare.set_udev("zfs", ID_FS_TYPE="zfs_member")
     bare.set_udev("free", ID_FS_TYPE="ext4")
     host = new_host(hardware=bare)
     # No test may mount a disk, so the program gets a mount table of our own in place of the kernel's.
-    host.write("/root/mountinfo", "30 1 99:0 / /data rw - ext4 /dev/root rw\n")
     script = "mount --no-mtab --bind /root/mountinfo /proc/$$/mountinfo && exec ferrulectl inspect --json"
-    disks = json.loads(host.run("sh", "-c", script).stdout)["disks"]
-    assert {disk["name"]: disk["inUse"] for disk in disks} == {name: name != "free" for name in names}
+    mounts = "30 1 99:0 / /data rw - ext4 /dev/root rw\n31 1 253:0 / /var rw - xfs /dev/dm-0 rw\n"
+    for root, dormant in (("tmpfs", {"held", "zfs"}), ("zfs", {"held"})):
+        host.write("/root/mountinfo", f"29 1 0:30 / / rw - {root} root rw\n{mounts}")
+        disks = json.loads(host.run("sh", "-c", script).stdout)["disks"]
+        assert {disk["name"]: disk["inUse"] for disk in disks} == {name: name != "free" for name in names}
+        assert {disk["name"] for disk in disks if disk.get("dormant")} == dormant
 
 
 def test_only_physical_ports_are_nics(host):

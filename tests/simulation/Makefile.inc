@@ -23,6 +23,8 @@ simulation_sources = \
 	tests/simulation/server.h \
 	tests/simulation/settled.c \
 	tests/simulation/settled.h \
+	tests/simulation/storage.c \
+	tests/simulation/storage.h \
 	tests/simulation/store.c \
 	tests/simulation/store.h \
 	tests/simulation/users.c \

@@ -12,6 +12,7 @@
 #include "tests/simulation/network.h"
 #include "tests/simulation/operations.h"
 #include "tests/simulation/sabotage.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/store.h"
 
 #define HEARTBEAT_SECONDS 20
@@ -90,7 +91,9 @@ static json_t *build_report(void *userdata) {
         .work = {&agent->order_result, agent->order_result.id != NULL},
         .assignment = agent->reported.id ? &agent->reported : NULL,
     };
-    return schema_encode(&report_status_schema, &status);
+    json_t *report = schema_encode(&report_status_schema, &status);
+    storage_report(server, report);
+    return report;
 }
 
 static void ignore(UNUSED void *userdata) {

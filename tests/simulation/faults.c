@@ -12,6 +12,7 @@
 #include "tests/simulation/controllers.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/operations.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/users.h"
 #include "tests/simulation/watches.h"
 
@@ -130,6 +131,10 @@ static void delete_host(void) {
         users_create_missing_hosts();
 }
 
+static void wipe_disk(void) {
+    storage_wipe(any_server());
+}
+
 static void release_rashly(void) {
     users_release(any_server());
 }
@@ -200,11 +205,17 @@ static void rewind_to_backup(void) {
     watches_break_all();
 }
 
+typedef enum Setting {
+    SETTING_ANY,
+    SETTING_OPERATIONS,
+    SETTING_STORAGE,
+} Setting;
+
 static const struct {
     const char *name;
     void (*strike)(void);
     unsigned weight;
-    bool needs_operations;
+    Setting setting;
 } events[] = {
     {"a new machine", users_add_machine, 8},
     {"a deleted machine", users_delete_machine, 16},
@@ -233,22 +244,31 @@ static const struct {
     {"a stranger's Node", add_strange_node, 2},
     {"a restore of the objects", restore_objects, 2},
     {"a backup of etcd, or its restore", rewind_to_backup, 8},
-    {"a new operation", operations_add, 10, true},
-    {"a suspension, or its end", operations_toggle_suspension, 10, true},
-    {"an operation that is deleted, and may be applied again", operations_delete_or_apply_again, 8, true},
-    {"a cordon by hand", operations_cordon_by_hand, 8, true},
-    {"lost status of an operation", lose_status_of_operation, 6, true},
-    {"a stale cache of operations", stall_watch_of_operations, 4, true},
+    {"a new operation", operations_add, 10, SETTING_OPERATIONS},
+    {"a suspension, or its end", operations_toggle_suspension, 10, SETTING_OPERATIONS},
+    {"an operation that is deleted, and may be applied again", operations_delete_or_apply_again, 8, SETTING_OPERATIONS},
+    {"a cordon by hand", operations_cordon_by_hand, 8, SETTING_OPERATIONS},
+    {"lost status of an operation", lose_status_of_operation, 6, SETTING_OPERATIONS},
+    {"a stale cache of operations", stall_watch_of_operations, 4, SETTING_OPERATIONS},
+    {"a successor, or a rival", users_add_machine, 40, SETTING_STORAGE},
+    {"a wiped disk", wipe_disk, 8, SETTING_STORAGE},
+    {"a scale-down", storage_settle_replicas, 8, SETTING_STORAGE},
 };
+
+static unsigned weight_of(size_t event, bool with_operations) {
+    Setting setting = events[event].setting;
+    bool applies = setting == SETTING_ANY || (setting == SETTING_OPERATIONS ? with_operations : storage_is_in_play());
+    return applies ? events[event].weight : 0;
+}
 
 void faults_strike(bool with_operations) {
     uint64_t total = 0;
-    FOR_EACH_IN_ARRAY(event, events)
-        total += with_operations || !event->needs_operations ? event->weight : 0;
-    uint64_t roll = chance_below(total);
-    __auto_type event = events;
-    for (; roll >= event->weight; event++)
-        roll -= event->weight;
+    for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+        total += weight_of(i, with_operations);
+    size_t chosen = 0;
+    for (uint64_t roll = chance_below(total); roll >= weight_of(chosen, with_operations); chosen++)
+        roll -= weight_of(chosen, with_operations);
+    __auto_type event = &events[chosen];
     trace("EVENT: %s", event->name);
     event->strike();
 }

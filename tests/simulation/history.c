@@ -9,6 +9,7 @@
 #include "tests/simulation/operations.h"
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/settled.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/users.h"
 #include "tests/simulation/watches.h"
 
@@ -16,8 +17,7 @@
 #define TIME_TO_SETTLE MINUTES(20) /* twice the longest that a failing group waits */
 
 Sabotage sabotage;
-const char *const sabotage_names[] = {"",         "resource-versions", "records",       "boot-ids", "drain",
-                                      "restarts", "early-success",     "order-records", NULL};
+const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-ids", "drain", "restarts", "early-success", "order-records", "kept-disks", "replicas", NULL};
 
 /* For each size of fleet, the objects of Available hosts, which would be the same work in every history. */
 static StoredList openings[MAX_SERVERS];
@@ -38,6 +38,7 @@ static void end_world(void) {
     faults_clear();
     users_clear();
     operations_clear();
+    storage_clear();
     invariants_clear();
 }
 
@@ -108,6 +109,9 @@ static void storm(bool with_operations) {
 char *history_run(uint64_t seed) {
     scheduler_reset(seed);
     bool with_operations = chance(12);
+    bool with_storage = !with_operations && chance(12);
+    if (with_storage)
+        storage_begin(chance(10));
     size_t size = with_operations ? MAX_SERVERS : chance(35) ? 1 : chance(90) ? 2 : 3;
     store_restore(&openings[size - 1]);
     servers_create(size, &agent_operations);
@@ -117,6 +121,10 @@ char *history_run(uint64_t seed) {
         for (uint64_t left = 1 + chance_below(size); left > 0; left--)
             users_add_machine_of(chance(70));
         settle();
+    } else if (with_storage) {
+        users_add_machine();
+        settle();
+        users_delete_machine();
     } else if (chance(10)) {
         server_join_by_hand(&servers.items[size - 1]);
         settle();

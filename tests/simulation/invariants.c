@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/lease.h"
 #include "tests/simulation/scheduler.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/store.h"
 
 Tally tally;
@@ -53,9 +54,11 @@ void invariants_note_order(const char *machine) {
 
 void invariants_note_rewind(void) {
     truth.rewound = true;
+    storage_note_lost_records();
 }
 
 void invariants_note_lost_host(const char *host) {
+    storage_note_lost_records();
     const char *machine = json_text_at(store_get(&host_kind, host), "spec.assignment.machine");
     if (machine && !json_at(store_get(&ferrule_machine_kind, machine), "spec.providerID"))
         string_list_add(&truth.machines_that_lost_hosts, machine);
@@ -87,8 +90,10 @@ static void check_host(const char *name, const json_t *before, const json_t *aft
     const json_t *assignment = json_at(after, "spec.assignment");
     const char *id = json_text_at(assignment, "id"), *machine = json_text_at(assignment, "machine") ?: "";
     bool is_only_an_order = !*machine; /* from `ferrulectl release`, for a free host */
-    if (before && id && !is_only_an_order && !streq(id, json_text_at(before, "spec.assignment.id")))
+    if (before && id && !is_only_an_order && !streq(id, json_text_at(before, "spec.assignment.id"))) {
         check_claim(name, machine);
+        storage_check_claim(name, assignment);
+    }
     if (before && json_at(assignment, "bootstrap") && !json_at(before, "spec.assignment") &&
         json_object_get(json_at(after, "metadata.annotations"), ANNOTATION_OPERATION))
         invariants_fail("a host is claimed during an operation: %s", name);

@@ -10,7 +10,7 @@
 /* What the histories have come to, so that a run can show that it was not idle. */
 typedef struct Tally {
     uint64_t writes; /* other than heartbeats */
-    uint64_t claims, bootstraps, adoptions, links, restores, resets, operations;
+    uint64_t claims, bootstraps, adoptions, links, restores, resets, operations, reuses;
 } Tally;
 extern Tally tally;
 

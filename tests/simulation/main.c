@@ -20,7 +20,8 @@ static const Flag flags[] = {
     {"keep-going", 'k', NULL, "list every seed that fails, without a trace"},
     {"replay", 0, "SEED", "run one history, and print its trace"},
     {"sabotage", 0, "WHAT",
-     "take away resource-versions, records, order-records, boot-ids, drain, restarts or early-success"},
+     "take away resource-versions, records, order-records, boot-ids, drain, restarts, early-success, kept-disks or "
+     "replicas"},
     {"help", 'h', NULL, "print this help"},
     {0},
 };
@@ -89,6 +90,7 @@ static void add_progress(Progress *sum, const Progress *part) {
     sum->tally.restores += part->tally.restores;
     sum->tally.resets += part->tally.resets;
     sum->tally.operations += part->tally.operations;
+    sum->tally.reuses += part->tally.reuses;
 }
 
 static int run_all(const Options *options) {
@@ -121,9 +123,9 @@ static int run_all(const Options *options) {
     }
     printf("%" PRId64 " histories, %" PRId64 " failed: %" PRIu64 " steps, %" PRIu64 " writes, %" PRIu64
            " claims, %" PRIu64 " bootstraps, %" PRIu64 " links, %" PRIu64 " restores, %" PRIu64 " resets, %" PRIu64
-           " reboots by operations\n",
+           " reboots by operations, %" PRIu64 " kept disks used again\n",
            sum.histories, sum.failures, sum.steps, sum.tally.writes, sum.tally.claims, sum.tally.bootstraps,
-           sum.tally.links, sum.tally.restores, sum.tally.resets, sum.tally.operations);
+           sum.tally.links, sum.tally.restores, sum.tally.resets, sum.tally.operations, sum.tally.reuses);
     return sum.failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -10,6 +10,8 @@ typedef enum Sabotage {
     SABOTAGE_RESTARTS,          /* a host that is switched off stays off */
     SABOTAGE_EARLY_SUCCESS,     /* an agent says that a reboot is done before it is */
     SABOTAGE_ORDER_RECORDS,     /* an operation that has ended loses its run-once record */
+    SABOTAGE_KEPT_DISKS,        /* the store drops a host's spec.keptDisks */
+    SABOTAGE_REPLICAS,          /* a MachineDeployment wants a Machine that it never makes */
 } Sabotage;
 
 extern Sabotage sabotage;

@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sabotage.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/store.h"
 
 #define REBOOTS_NEEDED 50 /* percent of releases */
@@ -78,6 +79,7 @@ static void end_bootstrap(Server *server) {
 
 static void run_data(Server *server) {
     invariants_check_bootstrap(server->name, server->job_id, server->job_data);
+    storage_format(server, server->job_data);
     server->joined = !node_name_is_taken(server) && !chance(weather.bad_hooks);
     timer_start(&server->kubelet_timer, chance_delay(LONGEST_STEP));
     go_on_to(server, end_bootstrap);

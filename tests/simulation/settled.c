@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "tests/simulation/operations.h"
 #include "tests/simulation/server.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/store.h"
 
 Reason stored_reason(const json_t *object, const char *type) {
@@ -38,6 +39,8 @@ static const char *find_host_fault(const Server *server) {
         return "is not connected";
     if (!assignment && server->joined_by_hand)
         return is_in_phase(host, HOST_PHASE_IN_USE) ? NULL : "is free and a Node, and not InUse";
+    if (is_in_phase(host, HOST_PHASE_RESERVED))
+        return storage_find_stranding(host);
     if (!assignment && !is_in_phase(host, is_in_maintenance(host) ? HOST_PHASE_MAINTENANCE : HOST_PHASE_AVAILABLE))
         return "is free, and not Available";
     if (!assignment)
@@ -70,10 +73,12 @@ static const char *find_machine_fault(const Stored *machine) {
                    : "does not say why it failed";
     if (host)
         return json_is_true(json_at(machine->json, "status.initialization.provisioned")) ? NULL : "is not provisioned";
-    FOR_EACH(server, &servers)
-        if (is_in_phase(store_get(&host_kind, server->name), HOST_PHASE_AVAILABLE) &&
-            !json_at(machine->json, "spec.adopt"))
+    FOR_EACH(server, &servers) {
+        const json_t *spare = store_get(&host_kind, server->name);
+        if ((is_in_phase(spare, HOST_PHASE_AVAILABLE) || is_in_phase(spare, HOST_PHASE_RESERVED)) &&
+            storage_host_suits(spare, machine->json) && !json_at(machine->json, "spec.adopt"))
             return "has no host, though one is Available";
+    }
     return reason == REASON_NoHostFits ? NULL : "does not say that no host fits";
 }
 

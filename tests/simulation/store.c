@@ -123,9 +123,13 @@ int store_patch(const KubeKind *kind, const char *name, const char *subresource,
     json_object_del(allowed, subresource ? "metadata" : "status");
     if (subresource)
         json_object_del(allowed, "spec");
+    if (sabotage == SABOTAGE_KEPT_DISKS)
+        json_object_del(json_object_get(allowed, "spec"), "keptDisks");
     json_auto_t *after = merge(stored->json, allowed);
     if (kind == &host_kind &&
         !assignment_may_become(json_at(stored->json, "spec.assignment"), json_at(after, "spec.assignment")))
+        return 422;
+    if (json_at(after, "spec.reservation") && !json_at(after, "spec.reservation.group"))
         return 422;
     if (json_equal(after, stored->json))
         return 200;

@@ -17,7 +17,7 @@ TEST(the_invariants_hold) {
             fail_msg("%s. See: ./dev simulate --replay %d", violation, seed);
     }
     assert_true(tally.bootstraps > HISTORIES / 2 && tally.links > HISTORIES / 2 && tally.resets > HISTORIES / 20);
-    assert_true(tally.restores > 0 && tally.adoptions > 0 && tally.operations > HISTORIES / 10);
+    assert_true(tally.restores > 0 && tally.reuses > 0 && tally.adoptions > 0 && tally.operations > HISTORIES / 10);
 }
 
 static uint64_t steps_of(uint64_t seed) {
@@ -38,7 +38,7 @@ static void assert_caught(Sabotage what, const char *invariant) {
     sabotage = what;
     for (uint64_t seed = 1; seed <= 5000; seed++) {
         AUTO(free) char *violation = history_run(seed);
-        if (text_after_prefix(violation, invariant))
+        if (violation && strstr(violation, invariant))
             return;
     }
     fail_msg("without %s, no history shows that %s", sabotage_names[what], invariant);
@@ -54,6 +54,8 @@ TEST(each_missing_guard_is_caught) {
     assert_caught(SABOTAGE_DRAIN, "a release without an order");
     assert_caught(SABOTAGE_BOOT_IDS, "a Node is linked to the wrong host");
     assert_caught(SABOTAGE_RESTARTS, "it does not settle");
+    assert_caught(SABOTAGE_KEPT_DISKS, "a disk with contents is given to another group");
+    assert_caught(SABOTAGE_REPLICAS, "is stranded by its reservation");
 }
 
 int main(void) {

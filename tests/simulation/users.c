@@ -3,13 +3,14 @@
 #include "cli/release_order.h"
 #include "lib/api/core.h"
 #include "lib/api/ferrule_machine.h"
-#include "lib/api/host.h"
+#include "lib/api/kept_disk.h"
 #include "lib/api/report.h"
 #include "lib/base/encoding.h"
 #include "lib/base/text.h"
 #include "tests/simulation/cluster_api.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/settled.h"
+#include "tests/simulation/storage.h"
 #include "tests/simulation/store.h"
 
 #define BOOTSTRAP_TIMEOUT_SECONDS 30
@@ -51,8 +52,9 @@ static void add_machine(json_t *spec, bool control_plane) {
     AUTO(free) char *name = xasprintf("m%d", machines_made++);
     trace("a user adds %s", name);
     create_with(&secret_kind, name, "data", json_object());
+    const char *maker = storage_is_in_play() ? storage_plan_machine(spec) : "workers";
     json_t *owner = kube_object_new(&machine_kind, NAMESPACE, name);
-    kube_object_set_label(owner, control_plane ? LABEL_CONTROL_PLANE : CAPI_PREFIX "deployment-name", "workers");
+    kube_object_set_label(owner, control_plane ? LABEL_CONTROL_PLANE : CAPI_PREFIX "deployment-name", maker);
     json_put_at(owner, "metadata.finalizers", json_pack("[s]", "machine." CAPI_GROUP));
     json_put_at(owner, "spec",
                 json_pack("{s:s, s:{s:s}, s:{s:s, s:s, s:s}}", "clusterName", CLUSTER, "bootstrap", "dataSecretName",
@@ -190,6 +192,10 @@ void users_release(const Server *server) {
     if (!stored_host || schema_decode(&host_schema, stored_host, &host, NULL) < 0 ||
         (stored_report && schema_decode(&report_schema, stored_report, &report, NULL) < 0))
         return;
+    if (host.spec.reservation) {
+        store_set(&host_kind, server->name, "spec.reservation", json_null());
+        return;
+    }
     const Assignment *assignment = host.spec.assignment;
     const WorkResult *held = report_holds_assignment(&report.status) ? report.status.assignment : NULL;
     if (assignment ? assignment->release != NULL : !held)
@@ -202,7 +208,9 @@ void users_release(const Server *server) {
     trace("a user releases %s", server->name);
     check_that_no_live_machine_names(server, id);
     invariants_note_order(assignment ? assignment->machine : "");
-    store_set(&host_kind, server->name, "spec.assignment", choose_release(server, &host, report.status.assignment));
+    json_t *spec = json_pack("{s:o, s:o*}", "assignment", choose_release(server, &host, report.status.assignment),
+                             "keptDisks", assignment ? kept_disks_after_release(&host, assignment->group) : NULL);
+    store_set(&host_kind, server->name, "spec", spec);
 }
 
 static void release_if_advised(const Server *server) {
@@ -247,6 +255,8 @@ static void delete_machine_if_advised(const char *name) {
 }
 
 void users_follow_advice(void) {
+    if (storage_is_in_play())
+        storage_settle_replicas();
     FOR_EACH(server, &servers) {
         release_if_advised(server);
         delete_node_if_advised(server);

@@ -26,6 +26,7 @@ unit_tests += \
 	tests/unit/test_profiles \
 	tests/unit/test_provider_decide \
 	tests/unit/test_remediation \
+	tests/unit/test_reservations \
 	tests/unit/test_resolve \
 	tests/unit/test_wipe \
 	tests/unit/test_yaml
@@ -49,6 +50,7 @@ tests_unit_test_plan_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_profiles_LDADD = libhost.a $(test_libs) $(LIBS_HOST_LIBS)
 tests_unit_test_provider_decide_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_remediation_LDADD = libcontroller.a $(test_libs)
+tests_unit_test_reservations_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=rank_compare
 tests_unit_test_wipe_LDADD = libagent.a libhost.a $(test_libs)

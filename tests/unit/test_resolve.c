@@ -28,6 +28,10 @@
     .report = "'status': {'inventory': {'disks': [{'path': '/odd', 'sizeBytes': 10, 'contents': 'blank', 'serial': " \
               "'S1', " facts "}, {'path': '/blank', 'sizeBytes': 20, 'contents': 'blank', 'transport': 'sata'}]}}"
 
+#define KEPT(group, name) "'spec': {'keptDisks': [{'name': '" name "', 'group': '" group "', 'serial': 'S1'}]}"
+#define CEPH "'contents': 'ceph_bluestore', 'inUse': true, 'dormant': true"
+#define WIPE_IT "; to destroy that, run: ferrulectl wipe -n ns n01 "
+
 typedef struct ResolveCase {
     const char *spec;
     const char *outcome; /* "NAME=INTERFACE,ADDRESS" for each port and "NAME=PATH" for each disk; or the misfit */
@@ -101,7 +105,8 @@ static const ResolveCase cases[] = {
     {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'removable': true")},
     {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'readOnly': true")},
     {"'disks': [{}, {}]",
-     "no unused disk for disk1: a disk that holds data must be wiped first, or needs contents: Any",
+     "no unused disk for disk1: a disk that holds data must be wiped first, or needs contents: Any (/odd holds "
+     "gpt" WIPE_IT "S1)",
      BESIDE_BLANK("'contents': 'gpt'")},
     {"'disks': [{'contents': 'Any'}, {'contents': 'Any'}]", "disk0=/blank disk1=/odd",
      BESIDE_BLANK("'contents': 'ext4'")},
@@ -119,6 +124,36 @@ static const ResolveCase cases[] = {
      BESIDE_BLANK("'model': 'SAMSUNG MZ', 'wwn': 'eui.1'")},
     {"'disks': [{'model': 'SAMSUNG*'}]", "no unused disk for disk0, with model SAMSUNG*",
      BESIDE_BLANK("'model': 'INTEL'")},
+
+    {"'pool': 'ceph'", "", "'spec': {'pool': 'ceph'}"},
+    {"'pool': 'ceph'", "not in pool ceph"},
+    {"'hostName': 'n01'", "in a pool, and the machine has no spec.pool", "'spec': {'pool': 'ceph'}"},
+    {"", "", "'spec': {'reservation': {'group': 'c/ours'}}, 'status': {'phase': 'Reserved'}"},
+    {"", "reserved for another group: see ferrulectl hosts", "'spec': {'reservation': {'group': 'c/theirs'}}"},
+    {"'disks': [{'onRelease': 'Erase'}]",
+     "the agent lacks the capability wipe: it has provisioning: false, or is too old"},
+    {"'disks': [{'onRelease': 'Wipe'}]", "disk0=/ssd", .report = "'status': {'capabilities': ['bootstrap', 'wipe']}"},
+
+    {"'disks': [{'name': 'a'}, {'name': 'data'}]", "a=/blank data=/odd,kept", KEPT("c/ours", "data"),
+     BESIDE_BLANK(CEPH)},
+    {"'disks': [{'name': 'data'}]", "data=/blank", KEPT("c/ours", "data"), BESIDE_BLANK(CEPH ", 'serial': 'S2'")},
+    {"'disks': [{'name': 'data'}]",
+     "the disk that is kept as data is mounted or is swap, or the agent is too old to tell", KEPT("c/ours", "data"),
+     BESIDE_BLANK("'contents': 'xfs', 'inUse': true")},
+    {"'disks': [{'name': 'data', 'minSize': 11}]",
+     "the disk that is kept as data is not what the machine now asks for (/odd holds ceph_bluestore" WIPE_IT "S1)",
+     KEPT("c/ours", "data"), BESIDE_BLANK(CEPH)},
+    {"'disks': [{'name': 'data', 'contents': 'Any', 'maxSize': 10}]",
+     "no unused disk for data, of at most 10 B: a disk that is kept for another group, or under another name, must be "
+     "wiped first (/odd holds xfs for c/theirs" WIPE_IT "S1)",
+     KEPT("c/theirs", "data"), BESIDE_BLANK("'contents': 'xfs'")},
+    {"'disks': [{'contents': 'Any', 'maxSize': 10}]",
+     "no unused disk for disk0, of at most 10 B: a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be wiped "
+     "first (/odd holds ceph_bluestore" WIPE_IT "SERIAL)",
+     BESIDE_BLANK(CEPH ", 'serial': '$(reboot)'")},
+    /* With nothing but the kernel's name to go by, it may be any disk after a reboot. */
+    {"'disks': [{'name': 'data', 'contents': 'Any'}]", "data=/blank",
+     "'spec': {'keptDisks': [{'name': 'data', 'group': 'c/ours', 'path': '/odd'}]}", BESIDE_BLANK("'contents': 'xfs'")},
 
     {"'ports': [{'network': 'none'}]", "port none: the FerruleCluster's spec.networks has no network none"},
     {"'ports': [{'network': 'front'}, {'name': 'front'}]", "two ports are called front; give each a name of its own"},
@@ -138,11 +173,12 @@ static char *outcome_of(const Demand *demand, const Candidate *candidate) {
         return misfit;
     assert_text(assignment.user, "key");
     assert_text(assignment.provider_id, "ferrule://ns/n01");
+    assert_text(string_map_get(&assignment.labels, "rack"), "a");
     AUTO(string_list_clear) StringList parts = {0};
     FOR_EACH(port, &assignment.ports)
         string_list_take(&parts, xasprintf("%s=%s,%s", port->name, port->interface, port->address ?: ""));
     FOR_EACH(disk, &assignment.disks)
-        string_list_take(&parts, xasprintf("%s=%s", disk->name, disk->path));
+        string_list_take(&parts, xasprintf("%s=%s%s", disk->name, disk->path, disk->kept ? ",kept" : ""));
     return string_list_join(&parts, " ");
 }
 
@@ -156,8 +192,44 @@ TEST(intent_resolves_or_names_what_is_lacking) {
         decode_overlaid(&ferrule_machine_spec_schema, "{}", row->spec, &spec);
         decode_overlaid(&host_schema, HOST, row->host, &host);
         decode_overlaid(&report_schema, REPORT, row->report, &report);
-        const Demand demand = {&spec, &cluster, row->failure_domain, "192.0.2.100"};
+        const Demand demand = {&spec, &cluster, row->failure_domain, "192.0.2.100", .group = "c/ours"};
         assert_owned_text(outcome_of(&demand, &(Candidate){&host, &report}), row->outcome);
+    }
+}
+
+#define RESERVED(more) "'spec': {'reservation': {'group': 'c/ours'}" more "}"
+#define CLEANING RESERVED(", 'assignment': {'release': {}}")
+#define STANDING(phase, connected, since) \
+    ", 'status': {'phase': '" phase "', 'lastUpdated': '2026-01-01T00:" since \
+    ":00Z', 'conditions': [{'type': 'Connected', 'status': '" connected "'}]}"
+#define REBOOTING "'status': {'assignment': {'reason': 'Rebooting'}}"
+
+TEST(a_group_waits_only_for_a_host_that_is_on_its_way) {
+    static const struct {
+        bool awaited;
+        const char *host, *report;
+    } rows[] = {
+        {true, CLEANING STANDING("Releasing", "True", "00")},
+        {true, CLEANING STANDING("Releasing", "False", "50"), REBOOTING},
+        {false, CLEANING STANDING("Releasing", "False", "40"), REBOOTING},
+        {false, CLEANING STANDING("Releasing", "False", "59")},
+        {false, CLEANING STANDING("Quarantined", "True", "59")},
+        {true, RESERVED("") STANDING("NotReady", "True", "50")},
+        {false, RESERVED("") STANDING("NotReady", "True", "40")},
+        {false, RESERVED("") STANDING("NotReady", "False", "59")},
+        {false, RESERVED(", 'maintenance': true, 'assignment': {'release': {}}") STANDING("Releasing", "True", "59")},
+        {false, RESERVED(", 'pool': 'other'") STANDING("NotReady", "True", "59")},
+        {false, "'spec': {'reservation': {'group': 'c/theirs'}}" STANDING("NotReady", "True", "59")},
+        {false, "'spec': {'reservation': {'group': 'c/ours', 'lastResort': true}}" STANDING("NotReady", "True", "59")},
+    };
+    const Demand demand = {&(FerruleMachineSpec){0}, &no_ferrule_cluster, .group = "c/ours", .now = {1767229200}};
+    FOR_EACH_IN_ARRAY(row, rows) {
+        AUTO(host_clear) Host host = {0};
+        AUTO(report_clear) Report report = {0};
+        decode_overlaid(&host_schema, HOST, row->host, &host);
+        decode_overlaid(&report_schema, REPORT, row->report, &report);
+        if (resolve_is_awaited(&demand, &(Candidate){&host, &report}) != row->awaited)
+            fail_msg("%s", row->host);
     }
 }
 
@@ -215,7 +287,8 @@ DEFINE_AUTO_CLEAR(Fleet, fleet_clear)
 /* The host's name, or the shortfall. */
 static const char *choose(const Fleet *fleet, const char *machine) {
     static const FerruleMachineSpec anything;
-    Choice choice = pool_choose(fleet->pool, "ns", machine, &(Demand){&anything, &no_ferrule_cluster});
+    Choice choice = pool_choose(fleet->pool, &(ObjectMeta){(char *)machine, (char *)"ns"},
+                                &(Demand){&anything, &no_ferrule_cluster});
     return choice.shortfall ?: choice.candidate.host->meta.name;
 }
 
@@ -246,6 +319,70 @@ TEST(the_smallest_host_goes_first_and_failures_never_cost_a_gpu) {
     pool_leave(fleet.pool, "ns", "3");
     assert_true(string_list_contains(&fleet.woken, "late"));
     assert_text(choose(&fleet, "late"), "3");
+}
+
+static const char *choose_as(const Fleet *fleet, const char *machine, int64_t created, Demand demand) {
+    static const FerruleMachineSpec anything;
+    demand.spec = demand.spec ?: &anything;
+    demand.cluster = &no_ferrule_cluster;
+    const ObjectMeta meta = {(char *)machine, (char *)"ns", .created = {created}};
+    Choice choice = pool_choose(fleet->pool, &meta, &demand);
+    return choice.shortfall ? "none" : choice.candidate.host->meta.name;
+}
+
+TEST(control_planes_come_first_and_then_the_oldest_whoever_asks) {
+    AUTO(fleet_clear) Fleet fleet = {0};
+    fleet_init(&fleet, 3, HOST_PHASE_NOT_READY);
+    const Demand worker = {0}, other = {&(FerruleMachineSpec){.cleanup = CLEANUP_REBOOT}};
+    const struct {
+        const char *name;
+        int64_t created;
+        Demand demand;
+    } machines[] = {{"young", 3, worker}, {"old", 1, worker}, {"middle", 2, other}, {"cp", 4, {.control_plane = true}}};
+    FOR_EACH_IN_ARRAY(machine, machines)
+        assert_text(choose_as(&fleet, machine->name, machine->created, machine->demand), "none");
+
+    static const size_t order[] = {3, 1, 2};
+    for (size_t host = 0; host < ARRAY_SIZE(order); host++) {
+        __auto_type next = &machines[order[host]];
+        set_phase(&fleet, host, HOST_PHASE_AVAILABLE);
+        string_list_clear(&fleet.woken);
+        assert_text(choose_as(&fleet, "young", 3, worker), "none");
+        assert_true(string_list_contains(&fleet.woken, next->name));
+        assert_text(choose_as(&fleet, next->name, next->created, next->demand), fleet.hosts.items[host].meta.name);
+    }
+}
+
+TEST(a_group_takes_its_own_hosts_first_and_one_machine_waits_for_each) {
+    static const char *const specs[] = {
+        "'reservation': {'group': 'c/ours', 'lastResort': true}",
+        "'keptDisks': [{'name': 'a', 'group': 'c/theirs'}]",
+        "",
+        "'keptDisks': [{'name': 'a', 'group': 'c/ours'}]",
+        "'reservation': {'group': 'c/ours'}, 'assignment': {'release': {}}",
+        "'reservation': {'group': 'c/ours'}",
+    };
+    AUTO(fleet_clear) Fleet fleet = {0};
+    fleet_init(&fleet, ARRAY_SIZE(specs), HOST_PHASE_AVAILABLE);
+    FOR_EACH(host, &fleet.hosts) {
+        AUTO(host_clear) Host given = {0};
+        AUTO(free) char *spec = xasprintf("'spec': {%s}", specs[host - fleet.hosts.items]);
+        decode_overlaid(&host_schema, "{}", spec, &given);
+        given.spec.user = TAKE(host->spec.user);
+        host->spec = TAKE(given.spec);
+        if (host->spec.reservation)
+            host->status.phase = host->spec.assignment ? HOST_PHASE_RELEASING : HOST_PHASE_RESERVED;
+        conditions_add(&host->status.conditions, HOST_CONDITION_CONNECTED, CONDITION_TRUE, REASON_Ready, "%s", "");
+    }
+    for (size_t host = ARRAY_SIZE(specs); host-- > 0;) {
+        const char *name = fleet.hosts.items[host].meta.name;
+        assert_text(choose_as(&fleet, name, 0, (Demand){.group = "c/ours"}), name);
+    }
+
+    set_phase(&fleet, 4, HOST_PHASE_QUARANTINED);
+    assert_true(string_list_contains(&fleet.woken, "4"));
+    pool_leave(fleet.pool, "ns", "2");
+    assert_text(choose_as(&fleet, "4", 0, (Demand){.group = "c/ours"}), "2");
 }
 
 TEST(a_shortfall_is_brought_up_to_date_only_after_a_change) {
@@ -286,7 +423,7 @@ TEST(machines_with_a_label_each_take_a_few_looks_each) {
         string_map_set(&host->meta.labels, "serial", host->meta.name);
     FOR_EACH(host, &fleet.hosts) {
         const FerruleMachineSpec spec = {.host_selector.labels = host->meta.labels};
-        Choice choice = pool_choose(fleet.pool, "ns", host->meta.name, &(Demand){&spec, &no_ferrule_cluster});
+        Choice choice = pool_choose(fleet.pool, &host->meta, &(Demand){&spec, &no_ferrule_cluster});
         assert_ptr_equal(choice.candidate.host, host);
     }
     assert_in_range(fleet.looks, MANY, 3 * MANY);
@@ -343,6 +480,9 @@ TEST(hosts_that_come_free_one_by_one_wake_a_few_machines_each) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intent_resolves_or_names_what_is_lacking),
+        cmocka_unit_test(a_group_waits_only_for_a_host_that_is_on_its_way),
+        cmocka_unit_test(control_planes_come_first_and_then_the_oldest_whoever_asks),
+        cmocka_unit_test(a_group_takes_its_own_hosts_first_and_one_machine_waits_for_each),
         cmocka_unit_test(the_smallest_host_goes_first_and_failures_never_cost_a_gpu),
         cmocka_unit_test(a_shortfall_is_brought_up_to_date_only_after_a_change),
         cmocka_unit_test(many_machines_at_once_take_a_few_looks_each),

@@ -132,6 +132,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
             type: object
+            x-kubernetes-validations:
+            - message: controlPlaneFailureDomains needs failureDomainLabel
+              rule: '!has(self.controlPlaneFailureDomains) || has(self.failureDomainLabel)'
           status:
             description: What the controller has worked out. All of it can be lost
               and rebuilt.
@@ -350,6 +353,9 @@ spec:
                         type: array
                         x-kubernetes-list-type: set
                     type: object
+                    x-kubernetes-validations:
+                    - message: controlPlaneFailureDomains needs failureDomainLabel
+                      rule: '!has(self.controlPlaneFailureDomains) || has(self.failureDomainLabel)'
                 type: object
             required:
             - template
@@ -4093,6 +4099,13 @@ rules:
   - clusters
   verbs:
   - get
+  - list
+  - watch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machinedeployments
+  verbs:
   - list
   - watch
 - apiGroups:

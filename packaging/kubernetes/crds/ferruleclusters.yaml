@@ -41,6 +41,9 @@ items:
                   description: What the Cluster's machines share. Every field is optional.
                   type: object
                   default: {}
+                  x-kubernetes-validations:
+                    - rule: "!has(self.controlPlaneFailureDomains) || has(self.failureDomainLabel)"
+                      message: controlPlaneFailureDomains needs failureDomainLabel
                   properties:
                     controlPlaneEndpoint:
                       description: >-

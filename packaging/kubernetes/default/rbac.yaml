@@ -121,6 +121,10 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters]
     verbs: [get, list, watch]
+  # A host stays reserved while its MachineDeployment lacks replicas.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments]
+    verbs: [list, watch]
   # A machine that goes with its namespace, or with a CRD, releases no host.
   - apiGroups: [""]
     resources: [namespaces]

@@ -67,7 +67,7 @@ class Workload:
         wait_for(lambda: self.api.request("GET", "/version"), what="the endpoint")
         self.kubectl("apply", "-f", NETWORK_PLUGIN)
 
-    def wait_machines(self, count: int, *, without: Sequence[str] = ()) -> list[Object]:
+    def wait_machines(self, count: int, *, without: Sequence[str] = (), labels: str = "") -> list[Object]:
         """Until there are that many, each Running with a Ready Node, and none has one of the names `without`."""
         __tracebackhide__ = True
 
@@ -75,8 +75,8 @@ class Workload:
             running = field(machine, "status.phase") == "Running" and machine["metadata"]["name"] not in without
             return running and condition(machine, "NodeReady").get("status") == "True"
 
-        self._wait(lambda: [is_settled(each) for each in self.machines()] == [True] * count, f"{count} Machines")
-        return self.machines()
+        self._wait(lambda: [is_settled(each) for each in self.machines(labels)] == [True] * count, f"{count} Machines")
+        return self.machines(labels)
 
     def delete(self) -> None:
         self.objects.delete("Cluster", self.name)
