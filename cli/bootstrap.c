@@ -49,8 +49,8 @@ static void put_file_system(json_t *json, const FileSystemStep *step) {
 
 /* Contents and passwords are left out, so that the output can be shared. */
 static json_t *encode_step(const BootstrapStep *step) {
-    static const char *const kinds[] = {"Commands", "File",           "User",       "NTP",
-                                        "Script",   "PartitionTable", "FileSystem", "Mount", "SSHKeys"};
+    static const char *const kinds[] = {"Commands",       "File",       "User",  "NTP",    "Script",
+                                        "PartitionTable", "FileSystem", "Mount", "SSHKeys"};
     json_t *json = json_pack("{ssss}", "name", step->name, "kind", kinds[step->kind]);
     if (step->kind == STEP_COMMANDS) {
         AUTO(string_list_clear) StringList commands = masked_commands(step);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/common/holds.h"
 #include "lib/api/operation.h"
 #include "lib/base/text.h"
 
@@ -175,24 +176,14 @@ static void print_conditions(const ConditionList *conditions) {
     table_print(&table);
 }
 
-char *hosts_view_describe_reservation(const Reservation *reservation) {
-    AUTO(free) char *until = reservation->until.seconds ? timestamp_format(reservation->until) : NULL;
-    return xasprintf("for %s%s, %s%s", reservation->group, reservation->last_resort ? " as a last resort" : "",
-                     until ? "until " : "while that needs it", until ?: "");
-}
-
-char *hosts_view_describe_kept_disk(const KeptDisk *kept) {
-    return xasprintf("%s, as %s of %s", kept->serial ?: kept->wwn ?: kept->path ?: NOTHING, kept->name, kept->group);
-}
-
 static void add_holds(Table *table, const HostSpec *spec) {
-    AUTO(free) char *reservation = spec->reservation ? hosts_view_describe_reservation(spec->reservation) : NULL;
+    AUTO(free) char *reservation = spec->reservation ? holds_describe_reservation(spec->reservation) : NULL;
     if (spec->pool)
         table_add_row(table, "Pool", spec->pool);
     if (reservation)
         table_add_row(table, "Reserved", reservation);
     FOR_EACH(kept, &spec->kept_disks) {
-        AUTO(free) char *text = hosts_view_describe_kept_disk(kept);
+        AUTO(free) char *text = holds_describe_kept_disk(kept);
         table_add_row(table, "Kept disk", text);
     }
 }

@@ -28,7 +28,3 @@ json_t *hosts_view_encode(const Host *host);
 
 /* The top of one host's page: its Node, its machine and its conditions. `redirect` may be NULL. */
 void hosts_view_print_status(const Host *host, const RedirectStatus *redirect);
-
-/* Both are allocated. */
-char *hosts_view_describe_reservation(const Reservation *reservation);
-char *hosts_view_describe_kept_disk(const KeptDisk *kept);

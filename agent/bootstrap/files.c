@@ -14,7 +14,7 @@
 #define MAX_LINKS 40
 
 static void drop_last_name(Buffer *path) {
-    const char *slash = strrchr(buffer_text(path), '/');
+    const char *slash = path->data ? strrchr(path->data, '/') : NULL;
     if (slash) {
         path->size = (size_t)(slash - path->data);
         path->data[path->size] = '\0';

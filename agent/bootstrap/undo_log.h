@@ -50,7 +50,7 @@ typedef enum JournalState {
 
 typedef struct UndoLog {
     LIST_OF(Change) changes;
-    int64_t end_time; /* of the data, in microseconds since the epoch; 0 until the undo log is sealed */
+    int64_t end_time;   /* of the data, in microseconds since the epoch; 0 until the undo log is sealed */
     int64_t generation; /* counts the whole writes */
     JournalState journal;
 } UndoLog;

@@ -198,7 +198,8 @@ int users_undo_password(const Run *run, const UndoLog *undo_log, const Change *c
     if (!is_hash_of_data(change, account->sp_pwdp))
         return run_note_left(run, error, "the password of %s was changed, and stays", change->name);
     if (account->sp_pwdp[0] != '!') /* it was only unlocked since */
-        return streq(account->sp_pwdp, without_lock(before)) ? 0 : password_write_field(run, change->name, before, error);
+        return streq(account->sp_pwdp, without_lock(before)) ? 0
+                                                             : password_write_field(run, change->name, before, error);
     AUTO(free) char *locked = xasprintf("!%s", without_lock(before));
     return run_note_left(run, error, "the password of %s was locked, and stays so", change->name)
                ?: password_write_field(run, change->name, locked, error);

@@ -48,7 +48,7 @@ static char *unescape(const char *text) {
     while (text && *text) {
         bool is_escape =
             text_after_prefix(text, "\\x") && isxdigit((unsigned char)text[2]) && isxdigit((unsigned char)text[3]);
-        char byte = is_escape ? (char)strtol((char[]){text[2], text[3], 0}, NULL, 16) : *text;
+        char byte = (char)(is_escape ? strtol((char[]){text[2], text[3], 0}, NULL, 16) : *text);
         buffer_append(&plain, &byte, 1);
         text += is_escape ? strlen("\\x20") : 1;
     }

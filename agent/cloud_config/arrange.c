@@ -91,7 +91,8 @@ static int check_folders(const char *source, const BootstrapData *data, Error *e
             map_put(&files, step->file.path, step->name);
     size_t bytes = 0;
     FOR_EACH(step, &data->steps) {
-        AUTO(free) char *path = step->kind == STEP_MOUNT ? xasprintf("%s/", step->mount.target) : xstrdup(step->file.path);
+        AUTO(free) char *path =
+            step->kind == STEP_MOUNT ? xasprintf("%s/", step->mount.target) : xstrdup(step->file.path);
         for (char *slash; path && (slash = strrchr(path, '/'));) {
             *slash = '\0';
             if (map_put(&folders, path, step->name))

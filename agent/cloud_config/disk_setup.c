@@ -18,7 +18,7 @@ static const struct {
 } label_limits[] = {{"btrfs", 255}, {"ext2", 16}, {"ext3", 16}, {"ext4", 16}, {"swap", 15}, {"vfat", 11}, {"xfs", 12}};
 
 static int check_device(const YamlNode *node, const char *device, Error *error) {
-    if (text_after_prefix(device ?: "", "/") && strlen(device) <= MAX_WORD_BYTES)
+    if (device && device[0] == '/' && strlen(device) <= MAX_WORD_BYTES)
         return 0;
     return yaml_tree_error(error, node, "the device must be one of the FerruleMachine's disks: write " DISK_VARIABLE);
 }

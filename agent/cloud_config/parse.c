@@ -112,7 +112,8 @@ static void note_named_devices(const Assignment *assignment, BootstrapData *data
             is_sure |= disk->path && text_after_prefix(device, disk->path);
         if (!is_sure)
             string_list_take(&data->notes, xasprintf("%s fails unless its device is one of the FerruleMachine's disks: "
-                                                     "write " DISK_VARIABLE, step->name));
+                                                     "write " DISK_VARIABLE,
+                                                     step->name));
     }
 }
 

@@ -127,7 +127,8 @@ static int look_up_disk(const Variables *variables, const char *rest, const char
 
 static int look_up_label(const Variables *variables, const char *key, char **ret, Error *error) {
     if (!isalnum((unsigned char)key[0]) || !has_only(key, "./_-"))
-        return error_set(error, EINVAL, "ferrule.labels takes the key of a label, as in ferrule.labels[\"example.com/rack\"]");
+        return error_set(error, EINVAL,
+                         "ferrule.labels takes the key of a label, as in ferrule.labels[\"example.com/rack\"]");
     const char *value = variables->samples ? "sample" : string_map_get(&variables->assignment.labels, key);
     if (!value)
         return error_set(error, ENODATA, "the FerruleHost had no label %.320s when it was claimed", key);

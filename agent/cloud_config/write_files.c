@@ -87,9 +87,10 @@ static int read_mode(const YamlNode *node, int64_t *ret, StringList *notes, Erro
     *ret = DEFAULT_MODE;
     if (!node || node->kind == YAML_KIND_NULL)
         return 0;
-    const char *octal = text_after_prefix(text_trim(node->text), "0o");
+    AUTO(free) char *text = text_trim(xstrdup(node->text));
+    const char *octal = text_after_prefix(text, "0o");
     int base = node->plain && !octal ? 0 : 8;
-    if (!text_parse_int(octal ?: node->text, base, ret) || *ret < 0 || *ret > ALLPERMS)
+    if (!text_parse_int(octal ?: text, base, ret) || *ret < 0 || *ret > ALLPERMS)
         return yaml_tree_error(error, node, "permissions must be an octal mode, such as '0644'");
     if (base == 0 && node->text[0] != '0' && *ret > 0777)
         string_list_take(notes, xasprintf("line %zu: without quotes, %s is decimal and means mode %04o", node->line,
@@ -113,8 +114,8 @@ static int load_entry(YamlNode *node, FileEntry *entry, Error *error) {
 
 static int check_place(const YamlNode *node, FileStep *file, Error *error) {
     static const char *const streams[] = {"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/console", "/dev/kmsg"};
-    static const char *const folders[] = {"/bin", "/boot", "/etc",  "/home", "/lib", "/opt",     "/root",   "/run",
-                                          "/tmp", "/sbin", "/usr",  "/var",  "/sys", "/dev/shm", "/var/lib"};
+    static const char *const folders[] = {"/bin", "/boot", "/etc", "/home", "/lib", "/opt",     "/root",   "/run",
+                                          "/tmp", "/sbin", "/usr", "/var",  "/sys", "/dev/shm", "/var/lib"};
     FOR_EACH_IN_ARRAY(folder, folders)
         if (streq(*folder, file->path))
             return yaml_tree_error(error, node, "%s is a folder: the path must go on with a file's name", *folder);

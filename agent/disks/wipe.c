@@ -177,6 +177,8 @@ static int zero(Wipe *wipe, Error *error) {
     FOR_EACH(disk, &wipe->disks)
         FOR_EACH(range, &disk->zeroing.ranges)
             total += range->size;
+    if (total <= 0)
+        return error_set(error, ENOMEDIUM, "the disks have no blocks");
     int r = save_progress(wipe, 0, total, 0, error);
     if (r < 0)
         return r;

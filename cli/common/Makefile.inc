@@ -1,6 +1,8 @@
 libcli_a_SOURCES += \
 	cli/common/command.c \
 	cli/common/command.h \
+	cli/common/holds.c \
+	cli/common/holds.h \
 	cli/common/interrupts.c \
 	cli/common/interrupts.h \
 	cli/common/output.c \

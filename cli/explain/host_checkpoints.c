@@ -1,7 +1,7 @@
 /* The checkpoints that are judged from a FerruleHost's conditions. */
 #include "cli/explain/checkpoints.h"
 
-#include "cli/hosts_view.h"
+#include "cli/common/holds.h"
 #include "lib/base/text.h"
 
 static void quote(Finding *finding, const Related *related, const char *type, FindingState otherwise) {
@@ -68,7 +68,7 @@ static void judge_profiles(Finding *finding, const Related *related) {
 }
 
 static void describe_free_host(Finding *finding, const HostSpec *spec) {
-    AUTO(free) char *reservation = spec->reservation ? hosts_view_describe_reservation(spec->reservation) : NULL;
+    AUTO(free) char *reservation = spec->reservation ? holds_describe_reservation(spec->reservation) : NULL;
     if (reservation)
         finding_set(finding, FINDING_OK, REASON_NONE, "The host is reserved %s. `ferrulectl release` ends that.",
                     reservation);
@@ -77,7 +77,7 @@ static void describe_free_host(Finding *finding, const HostSpec *spec) {
     if (spec->pool)
         finding_add_value(finding, "pool", spec->pool);
     FOR_EACH(kept, &spec->kept_disks) {
-        AUTO(free) char *text = hosts_view_describe_kept_disk(kept);
+        AUTO(free) char *text = holds_describe_kept_disk(kept);
         finding_add_value(finding, "kept disk", text);
     }
 }

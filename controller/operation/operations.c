@@ -167,7 +167,7 @@ static void reconcile_host(const Pass *pass, Plan *plan, void *userdata) {
 }
 
 static void enqueue_if_at_work(const Operations *operations, const Host *host) {
-    if (host_has_work(host))
+    if (host && host_has_work(host))
         reconciler_enqueue(operations->host_reconciler, host->meta.namespace, host->meta.name);
 }
 

@@ -4,7 +4,7 @@
 #include "lib/base/text.h"
 
 /* Starts or stops the countdown in `until`. */
-static bool has_run_out(Plan *plan, Timestamp *until, Need need, Timestamp now) {
+static bool has_run_out(Plan *plan, Timestamp *until, GroupNeed need, Timestamp now) {
     if (need == NEED_PRESENT)
         *until = (Timestamp){0};
     if (need != NEED_ABSENT)

@@ -24,7 +24,7 @@ static const Cluster *find_cluster(const Reservations *self, const char *namespa
 }
 
 /* A move deletes a Cluster too, but pauses it first. */
-static Need need_of_cluster(const Reservations *self, const Cluster *cluster) {
+static GroupNeed need_of_cluster(const Reservations *self, const Cluster *cluster) {
     if (!cluster)
         return is_known(self->clusters) ? NEED_ABSENT : NEED_UNKNOWN;
     return meta_is_deleting(&cluster->meta) && !cluster_pauses(cluster, &cluster->meta) ? NEED_OVER : NEED_PRESENT;
@@ -48,11 +48,11 @@ static bool may_be_claimed_by_group(const Reservations *self, const Host *host, 
     return false;
 }
 
-static Need need_of_group(const Reservations *self, const Host *host) {
+static GroupNeed need_of_group(const Reservations *self, const Host *host) {
     const Reservation *reservation = host->spec.reservation;
     const char *namespace = host->meta.namespace;
     const Cluster *cluster = find_cluster(self, namespace, reservation->group);
-    Need need = need_of_cluster(self, cluster);
+    GroupNeed need = need_of_cluster(self, cluster);
     if (!cluster || need != NEED_PRESENT || cluster_pauses(cluster, &cluster->meta))
         return need;
     if (!is_known(self->machines) || (!reservation->control_plane && !is_known(self->deployments)))
@@ -79,7 +79,7 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
     const Host *host = kube_cache_get(self->hosts, pass->namespace, pass->name);
     if (!holds_something(host) || !manager_handles(self->manager, &host->meta))
         return;
-    LIST_OF(Need) disk_needs = {0};
+    LIST_OF(GroupNeed) disk_needs = {0};
     FOR_EACH(kept, &host->spec.kept_disks)
         *LIST_APPEND(&disk_needs) = need_of_cluster(self, find_cluster(self, pass->namespace, kept->group));
     const ReservationView view = {

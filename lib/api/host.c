@@ -7,8 +7,9 @@
 #define KEY_WRITE_SECONDS 30 /* twice the time that a request may take */
 
 const char *const host_phase_names[] = {
-    "",            "Pending", "NotReady",  "Available",   "Reserved", "Maintenance", "InUse", "Provisioning",
-    "Provisioned", "Failed",  "Releasing", "Quarantined", NULL,
+    "",      "Pending",      "NotReady",    "Available", "Reserved",  "Maintenance",
+    "InUse", "Provisioning", "Provisioned", "Failed",    "Releasing", "Quarantined",
+    NULL,
 };
 
 /* clang-format off */

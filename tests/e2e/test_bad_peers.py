@@ -40,7 +40,8 @@ def test_the_worst_reports_that_the_schema_allows_stop_nothing(controller, contr
     bad, good = (SimulatedHost(control_plane, api, name) for name in ("bad", "good"))
     assignment = {"id": "a1", "machine": "m1", "cluster": "c1", "providerID": f"ferrule://{api.namespace}/bad"}
     schema = report_schema()
-    cases = [("x", INT64_MAX, 256), (AWKWARD_TEXT, -INT64_MAX, 16), ("\U0001f4a5", 0, 16), ("", -1, 1)]
+    # The longest lists of the longest texts are more than etcd takes.
+    cases = [("x", INT64_MAX, 128), (AWKWARD_TEXT, -INT64_MAX, 16), ("\U0001f4a5", 0, 16), ("", -1, 256)]
 
     for assigned in (False, True):
         if assigned:

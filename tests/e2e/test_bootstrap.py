@@ -211,9 +211,9 @@ def test_the_time_limit_ends_the_commands(assigner):
 def test_bad_data_is_refused_before_anything_is_touched(assigner):
     assigner.hook("prepare.d/10-note", note("prepared"))
     assigner.hook("release.d/10-note", note("reset"))
-    report = assigner.bootstrap(f"#cloud-config\nbootcmd: ['{note('ran')}']\nmounts: []\n")
+    report = assigner.bootstrap(f"#cloud-config\nbootcmd: ['{note('ran')}']\npackages: []\n")
     assert report["reason"] == "InvalidBootstrapData"
-    assert report["message"].startswith(f"Secret {SECRET}:3: not supported: mounts.")
+    assert report["message"].startswith(f"Secret {SECRET}:3: not supported: packages.")
     assigner.release("Reboot")
     assert assigner.notes() == []
 

@@ -327,7 +327,11 @@ def test_the_dry_run_shows_what_happens_to_disks():
     ]
     output = dry_run(data, "--json").stdout
     assert "hush" not in output
-    assert [step["kind"] for step in json.loads(output)["steps"]][:4] == ["PartitionTable", *["FileSystem"] * 2, "Mount"]
+    assert [step["kind"] for step in json.loads(output)["steps"]][:4] == [
+        "PartitionTable",
+        *["FileSystem"] * 2,
+        "Mount",
+    ]
 
 
 def test_the_dry_run_names_what_is_wrong(tmp_path):

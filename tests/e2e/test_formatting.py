@@ -117,7 +117,10 @@ def test_no_signature_is_destroyed_without_overwrite(assigner, disks):
     run("mkfs.ext2", "-q", "-L", "photos", disk.device)
     disks.boot()
     before, chosen = digest(disk), disks.choose(disk)
-    for data in (whole_disk("partition: none, extra_opts: [-F]"), f"{HEADER}disk_setup: {{'{DATA}': {{layout: true}}}}"):
+    for data in (
+        whole_disk("partition: none, extra_opts: [-F]"),
+        f"{HEADER}disk_setup: {{'{DATA}': {{layout: true}}}}",
+    ):
         assert 'sdb holds ext2, labelled "photos", which is not what' in refusal(assigner, data, chosen)
     missing = whole_disk("overwrite: true").replace("ext4", "nosuchfs")
     assert "mkfs.nosuchfs is not installed" in refusal(assigner, missing, chosen)
@@ -155,7 +158,9 @@ def test_only_the_machines_unused_disks_are_written_to(assigner, disks):
     assert own.probe()["LABEL"] == "sdb"
 
     disks.plug(own, "sdb", own.serial)
-    assert "mkfs.ext4 exited" in refusal(assigner, whole_disk("overwrite: true, extra_opts: [-J, device=toplevel]"), chosen)
+    assert "mkfs.ext4 exited" in refusal(
+        assigner, whole_disk("overwrite: true, extra_opts: [-J, device=toplevel]"), chosen
+    )
     assert digest(other) == before
 
 

@@ -48,7 +48,9 @@ def test_a_successor_waits_for_its_host_and_gets_its_disk(provider, api, control
     assert "Host n1 is reserved for prod/ceph" in provider.ready("new", "False", "WaitingForReservedHost")
     provider.say(host, "Released", joined=False)
     spec = api.wait_field(HOST, "n1", "spec.assignment.machine", "new")["spec"]
-    assert [(disk["name"], disk["serial"], disk["kept"]) for disk in spec["assignment"]["disks"]] == [("osd", "S1", True)]
+    assert [(disk["name"], disk["serial"], disk["kept"]) for disk in spec["assignment"]["disks"]] == [
+        ("osd", "S1", True)
+    ]
     assert "reservation" not in spec
 
     delete(provider, host, "new")
@@ -76,11 +78,11 @@ def test_what_is_held_outlasts_a_move_and_ends_with_its_use(provider, api):
     api.wait_field(HOST, "n1", "status.phase", "Reserved")
     wait_spec(api, "reservation.until", True)
 
-    api.patch("Cluster", "prod", {"spec": {"paused": True}})
+    cluster = api.patch("Cluster", "prod", {"spec": {"paused": True}})
     wait_spec(api, "reservation.until", False)
     api.delete("Cluster", "prod")
     assert api.wait(HOST, "n1", lambda seen: "until" in seen["spec"]["keptDisks"][0])["spec"]["reservation"]["until"]
-    api.new("Cluster", "prod", {"finalizers": ["example.com/test"]}, spec={"paused": False})
+    api.new("Cluster", "prod", {"finalizers": ["example.com/test"]}, spec={**cluster["spec"], "paused": False})
     api.wait(HOST, "n1", lambda seen: "until" not in seen["spec"]["keptDisks"][0])
 
     api.patch(HOST, "n1", {"spec": {"reservation": {"until": PAST}}})

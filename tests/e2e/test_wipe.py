@@ -84,7 +84,7 @@ def test_bluestore_is_gone_from_disks_partitions_and_logical_volumes(disks, wipe
     disks.settle()
     places += [(parted, 100 * MIB), (parted, 100 * MIB + GIB)]
     member = f"{parted.device}p2"
-    lvm(tmp_path, [member], f"vgcreate ceph {member}")
+    lvm(tmp_path, [member], f"vgcreate --setautoactivation n ceph {member}")
     # Two segments, of which the second comes first on the disk and has the label at 10 GiB.
     lvm(tmp_path, [member], f"lvcreate --zero n --extents 1200 --name osd ceph {member}:4000-5199")
     lvm(tmp_path, [member], f"lvextend --extents +2000 ceph/osd {member}:100-2099")
@@ -112,7 +112,7 @@ def test_bluestore_is_gone_from_disks_partitions_and_logical_volumes(disks, wipe
 def test_a_volume_group_goes_only_as_a_whole(disks, wipe, tmp_path):
     members = [disks.add(name, 2 * GIB) for name in ("sdb", "sdc")]
     devices = [member.device for member in members]
-    lvm(tmp_path, devices, f"vgcreate data {' '.join(devices)}")
+    lvm(tmp_path, devices, f"vgcreate --setautoactivation n data {' '.join(devices)}")
     lvm(tmp_path, devices, "lvcreate --zero n --stripes 2 --size 3G --name striped data")
     put(members[0], MIB + GIB // 2, LABEL)
     disks.boot()

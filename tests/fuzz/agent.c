@@ -14,7 +14,7 @@ void fuzz_cloud_config(const char *data, size_t size) {
         return;
     FOR_EACH(step, &parsed.steps)
         require(step->name && (step->kind != STEP_FILE || step->file.path[0] == '/') &&
- (step->kind != STEP_MOUNT || !mount_point_is_vital(step->mount.target)));
+                (step->kind != STEP_MOUNT || !mount_point_is_vital(step->mount.target)));
 }
 
 void fuzz_configuration(const char *data, size_t size) {

@@ -41,7 +41,9 @@ def set_contents(metal, host, **udev):
     host.hardware.set_udev("sdb", "disk/by-id/wwn-data", **udev)
     host.reboot()
     wanted = udev.get("ID_FS_TYPE", "blank")
-    metal.api.wait("FerruleReport", host.name, lambda seen: field(seen, "status.inventory.disks")[-1].get("contents") == wanted)
+    metal.api.wait(
+        "FerruleReport", host.name, lambda seen: field(seen, "status.inventory.disks")[-1].get("contents") == wanted
+    )
 
 
 def test_it_rolls_on_its_own_hosts_and_disks_while_another_waits(metal, api):

@@ -17,7 +17,9 @@
 #define TIME_TO_SETTLE MINUTES(20) /* twice the longest that a failing group waits */
 
 Sabotage sabotage;
-const char *const sabotage_names[] = {"", "resource-versions", "records", "boot-ids", "drain", "restarts", "early-success", "order-records", "kept-disks", "replicas", NULL};
+const char *const sabotage_names[] = {"",         "resource-versions", "records",       "boot-ids",   "drain",
+                                      "restarts", "early-success",     "order-records", "kept-disks", "replicas",
+                                      NULL};
 
 /* For each size of fleet, the objects of Available hosts, which would be the same work in every history. */
 static StoredList openings[MAX_SERVERS];

@@ -82,7 +82,7 @@ TEST(the_write_that_orders_a_release_holds_the_host_and_its_disks) {
 TEST(what_is_held_ends_when_it_serves_nobody) {
     static const struct {
         const char *spec;
-        Need need;
+        GroupNeed need;
         const char *written, *report;
         int64_t again_after_seconds;
     } rows[] = {

@@ -103,7 +103,9 @@ def test_a_deployment_rolls_twice_on_the_same_host_and_disk(guest, api, ferrulec
                 (name, "Running")
             ]
 
-        wait_for(lambda: [it for it in api.list("Machine") if it["metadata"]["name"] != "web"], is_running, timeout=SLOW)
+        wait_for(
+            lambda: [it for it in api.list("Machine") if it["metadata"]["name"] != "web"], is_running, timeout=SLOW
+        )
         (disk,) = api.get(HOST, NAME)["spec"]["assignment"]["disks"]
         assert (disk["name"], disk["serial"], disk["path"]) == ("data", "DATA", first_seen["path"])
 
@@ -166,7 +168,9 @@ def test_a_swapped_disk_is_neither_formatted_nor_erased(guest, api):
         guest.plug(new, 600 * MIB, target=20)  # the WWN, and so the path, is the same
         return wait_disk(api, new)["path"]
 
-    data = f"## template: jinja\n#cloud-config\nbootcmd: ['echo {MARKER} | dd of={DEVICE} bs=1M seek=99', '{AWAIT_GO}']\n"
+    data = (
+        f"## template: jinja\n#cloud-config\nbootcmd: ['echo {MARKER} | dd of={DEVICE} bs=1M seek=99', '{AWAIT_GO}']\n"
+    )
     add_machine(api, "unlucky", f"{data}fs_setup: [{{device: '{DEVICE}', filesystem: ext4}}]", onRelease="Erase")
     wait_for(lambda: guest.sh("ls /run | grep -x waiting", check=False), what="bootcmd", timeout=SLOW)
     guest.sh(f"echo {MARKER} | dd of={swap('DATA', 'OTHER')} bs=1M seek=1 conv=fsync; touch /run/go")

@@ -634,9 +634,6 @@ spec:
     - jsonPath: .spec.assignment.machine
       name: Machine
       type: string
-    - jsonPath: .spec.reservation.group
-      name: Reserved
-      type: string
     - jsonPath: .status.summary.product
       name: Product
       type: string
@@ -651,6 +648,10 @@ spec:
       type: date
     - jsonPath: .metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation
       name: Operation
+      priority: 1
+      type: string
+    - jsonPath: .spec.reservation.group
+      name: Reserved
       priority: 1
       type: string
     - jsonPath: .spec.pool

@@ -26,12 +26,12 @@ spec:
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
         - {name: Node, type: string, jsonPath: .status.nodeRef.name}
         - {name: Machine, type: string, jsonPath: .spec.assignment.machine}
-        - {name: Reserved, type: string, jsonPath: .spec.reservation.group}
         - {name: Product, type: string, jsonPath: .status.summary.product}
         - {name: Cores, type: integer, jsonPath: .status.summary.cores}
         - {name: Memory, type: string, jsonPath: .status.summary.memory}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Operation, type: string, priority: 1, jsonPath: '.metadata.annotations.ferrule\.infrastructure\.cluster\.x-k8s\.io/operation'}
+        - {name: Reserved, type: string, priority: 1, jsonPath: .spec.reservation.group}
         - {name: Pool, type: string, priority: 1, jsonPath: .spec.pool}
         - {name: Disks, type: integer, priority: 1, jsonPath: .status.summary.disks}
         - {name: GPUs, type: integer, priority: 1, jsonPath: .status.summary.gpus}
