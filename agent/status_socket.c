@@ -88,7 +88,8 @@ int status_socket_new(sd_event *loop, const char *path, const StatusSource *sour
         listener = listener_open_unix(path, "ferrule", error);
         socket->own_path = listener >= 0 ? xstrdup(path) : NULL;
     }
-    int r = listener < 0 ? listener : http_server_new(loop, listener, routes, socket, &socket->server, error);
+    int r = listener < 0 ? listener
+                         : http_server_new(loop, listener, &(HttpOptions){routes, socket}, &socket->server, error);
     if (r < 0)
         return r;
     *ret = TAKE(socket);

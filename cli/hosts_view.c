@@ -45,6 +45,9 @@ static const char *find_problem(const Host *host) {
         return ready->reason;
     if (linked && host->status.phase == HOST_PHASE_IN_USE)
         return linked->reason;
+    const Condition *version = conditions_find(&host->status.conditions, HOST_CONDITION_VERSION_MATCHES);
+    if (version && version->status == CONDITION_FALSE)
+        return version->reason;
     return profiles && profiles->status != CONDITION_TRUE ? profiles->reason : NULL;
 }
 

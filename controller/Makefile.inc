@@ -51,3 +51,4 @@ include controller/machine/Makefile.inc
 include controller/operation/Makefile.inc
 include controller/provider/Makefile.inc
 include controller/remediation/Makefile.inc
+include controller/upgrade/Makefile.inc

@@ -12,6 +12,7 @@
 #include "controller/provider/provider.h"
 #include "controller/remediation/remediations.h"
 #include "controller/runtime/reconciler.h"
+#include "controller/upgrade/extension.h"
 #include "lib/api/names.h"
 #include "lib/base/log.h"
 #include "lib/base/program.h"
@@ -26,6 +27,7 @@ typedef struct Parts {
     MachineController *machine_controller;
     Provider *provider;
     Enrollment *enrollment;
+    Extension *extension;
 } Parts;
 
 static void parts_start(Parts *parts, Manager *manager, const ControllerOptions *options) {
@@ -36,10 +38,13 @@ static void parts_start(Parts *parts, Manager *manager, const ControllerOptions 
     parts->machine_controller = options->machine_controller ? machine_controller_new(manager) : NULL;
     parts->provider = provider_new(manager);
     parts->enrollment = enrollment_new(manager, options->max_pending_hosts);
+    if (options->extension_address)
+        parts->extension = extension_new(manager, options->extension_address, options->extension_host);
 }
 
 /* Before the manager is freed. */
 static void parts_stop(Parts *parts) {
+    extension_free(parts->extension);
     machine_controller_free(parts->machine_controller);
     provider_free(parts->provider);
     enrollment_free(parts->enrollment);

@@ -43,8 +43,9 @@ static int serve(Endpoints *endpoints, const char *flag, const char *address, co
     if (!address)
         return 0;
     int listener = listener_open_tcp(address, error);
-    int r =
-        listener < 0 ? listener : http_server_new(endpoints->manager->loop, listener, routes, endpoints, ret, error);
+    int r = listener < 0
+                ? listener
+                : http_server_new(endpoints->manager->loop, listener, &(HttpOptions){routes, endpoints}, ret, error);
     return r < 0 ? error_wrap(error, r, "%s", flag) : 0;
 }
 

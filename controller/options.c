@@ -1,5 +1,6 @@
 #include "controller/options.h"
 
+#include <arpa/inet.h>
 #include <stdio.h>
 
 #include "lib/base/flags.h"
@@ -19,6 +20,8 @@ static const Flag flags[] = {
     {"machine-controller", 0, NULL, "also run Machines and Clusters, in place of Cluster API's own controllers"},
     {"health-addr", 0, "ADDRESS", "serve /healthz and /readyz on HOST:PORT (default: nowhere)"},
     {"metrics-addr", 0, "ADDRESS", "serve /metrics on HOST:PORT (default: nowhere)"},
+    {"extension-addr", 0, "ADDRESS", "serve updates in place on HOST:PORT, once they are turned on (default: nowhere)"},
+    {"extension-host", 0, "NAME", "the name or address by which Cluster API reaches that (default: the Service's)"},
     {"max-pending-hosts", 0, "N", "enroll no more into a namespace while this many are Pending (default: 1000)"},
     {"request-timeout", 0, "DURATION", "give up on a request, and on its connection, after this long (default: 15s)"},
     {"help", 'h', NULL, "show this text"},
@@ -35,6 +38,13 @@ static const char *value_of(const CommandLine *line, const char *name) {
 static int check_namespace(const char *flag, const char *name, Error *error) {
     if (name && !text_is_dns_label(name))
         return error_set(error, EINVAL, "--%s: \"%s\" cannot be a namespace's name", flag, name);
+    return 0;
+}
+
+static int check_host(const char *host, Error *error) {
+    struct in6_addr address;
+    if (host && !text_is_dns_subdomain(host) && inet_pton(AF_INET6, host, &address) != 1)
+        return error_set(error, EINVAL, "--extension-host: \"%s\" is neither a host name nor an IP address", host);
     return 0;
 }
 
@@ -62,6 +72,8 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
         .kubeconfig = value_of(line, "kubeconfig"),
         .health_address = value_of(line, "health-addr"),
         .metrics_address = value_of(line, "metrics-addr"),
+        .extension_address = value_of(line, "extension-addr"),
+        .extension_host = value_of(line, "extension-host"),
         .leader_elect = command_line_has(line, "leader-elect"),
         .machine_controller = command_line_has(line, "machine-controller"),
         .link_namespaces_given = link_values.count > 0,
@@ -74,6 +86,7 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
     int r = check_namespace("namespace", options->manager.namespace, error);
     FOR_EACH(name, &options->manager.link_namespaces)
         r = r ?: check_namespace("link-namespaces", *name, error);
+    r = r ?: check_host(options->extension_host, error);
     r = r ?: parse_host_limit(value_of(line, "max-pending-hosts"), &options->max_pending_hosts, error);
     return r ?: parse_timeout(value_of(line, "request-timeout"), &options->manager.client.timeout, error);
 }

@@ -7,6 +7,8 @@ typedef struct ControllerOptions {
     const char *kubeconfig;
     const char *health_address;
     const char *metrics_address;
+    const char *extension_address;
+    const char *extension_host;
     size_t max_pending_hosts;
     bool leader_elect;
     bool machine_controller;

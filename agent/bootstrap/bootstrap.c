@@ -1,4 +1,4 @@
-/* Bootstrap: the prepare hooks, and then the data's steps. */
+/* Bootstrap: the prepare hooks, Kubernetes' programs, and then the data's steps. */
 #include "agent/bootstrap/disks.h"
 #include "agent/bootstrap/files.h"
 #include "agent/bootstrap/format.h"
@@ -12,6 +12,7 @@
 #include "agent/bootstrap/work.h"
 #include "agent/cloud_config/parse.h"
 #include "agent/leftovers/processes.h"
+#include "agent/work/kubernetes_hooks.h"
 #include "lib/base/encoding.h"
 #include "lib/base/file.h"
 
@@ -93,6 +94,17 @@ static int run_data(Run *run, const BootstrapData *data, Error *error) {
     return run_save(run, RECORD_SUCCEEDED, verdict.outcome, error);
 }
 
+/* Returns 1 to go on. */
+static int install_kubernetes(const Run *run, const BootstrapData *data, Error *error) {
+    const Assignment *assignment = &run->job->variables.assignment;
+    const KubernetesSource *source = assignment->bootstrap ? assignment->bootstrap->kubernetes : NULL;
+    if (!data->runs_kubeadm || !assignment->version || (source && source->install == INSTALL_NEVER))
+        return 1;
+    AUTO(free) char *path = kubernetes_hook_find(run->job, KUBERNETES_HOOK_INSTALL);
+    int r = path ? kubernetes_hook_run(run, path, RECORD_PREPARING, REASON_InstallFailed, error) : 1;
+    return r <= 0 ? r : !run_stop_requested();
+}
+
 int bootstrap_run(Run *run, Error *error) {
     setenv(ASSIGNMENT_VARIABLE, run->record->id, true);
     AUTO(buffer_clear) Buffer bytes = {0};
@@ -110,6 +122,7 @@ int bootstrap_run(Run *run, Error *error) {
         return run_save_error(run, REASON_DiskChanged, NULL, error);
     }
     int r = run_hooks(run, HOOK_PREPARE, REASON_PrepareHookFailed, error);
+    r = r <= 0 ? r : install_kubernetes(run, &data, error);
     if (r > 0 && disks_verify(run, assignment, false, error) < 0)
         return run_save_error(run, REASON_DiskChanged, NULL, error);
     return r <= 0 ? r : run_data(run, &data, error);

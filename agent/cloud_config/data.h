@@ -88,6 +88,7 @@ typedef struct BootstrapStep {
 
 typedef struct BootstrapData {
     LIST_OF(BootstrapStep) steps; /* in the order in which they run */
+    bool runs_kubeadm;
     bool names_sentinel;
     StringList notes; /* on what is valid, but may not be what its author meant */
 } BootstrapData;

@@ -141,6 +141,7 @@ int bootstrap_data_parse(const char *source, const char *bytes, size_t size, con
         return r;
 
     note_named_devices(&variables->assignment, ret);
+    ret->runs_kubeadm = data_holds(ret, "kubeadm init") || data_holds(ret, "kubeadm join");
     ret->names_sentinel = data_holds(ret, BOOTSTRAP_SENTINEL);
     if (data_holds(ret, "{{ ds.") || data_holds(ret, "{{ ferrule."))
         string_list_add(&ret->notes, templated ? "variables in encoded content are not filled in"

@@ -7,7 +7,7 @@
 
 #define SITE_HOOKS "/etc/ferrule/hooks"
 
-const char *const hook_stage_names[] = {"inspect", "prepare", "release", "operation", NULL};
+const char *const hook_stage_names[] = {"inspect", "prepare", "release", "operation", "kubernetes", NULL};
 
 bool hook_name_is_a_leftover(const char *name) {
     static const char *const patterns[] = {"*~", "#*#", "*.bak", "*.orig", "*.dpkg-*", "*.rpmnew", "*.rpmsave"};

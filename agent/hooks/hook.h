@@ -12,7 +12,8 @@ typedef enum HookStage {
     HOOK_INSPECT,
     HOOK_PREPARE,
     HOOK_RELEASE,
-    HOOK_OPERATION, /* one hook runs, which an order names */
+    HOOK_OPERATION,  /* one hook runs, which an order names */
+    HOOK_KUBERNETES, /* one runs, for each step of an installation or upgrade */
 } HookStage;
 extern const char *const hook_stage_names[];
 

@@ -95,6 +95,21 @@ static char *make_input(const HookRequest *request) {
     return json_to_text(input);
 }
 
+static void describe_kubernetes(const HookRequest *request, StringMap *environment) {
+    const UpgradeOrder *upgrade = request->order->upgrade;
+    const BootstrapOrder *bootstrap = request->assignment ? request->assignment->bootstrap : NULL;
+    const KubernetesSource *given = upgrade ? request->order->kubernetes : bootstrap ? bootstrap->kubernetes : NULL;
+    const KubernetesSource *source = given ?: &(KubernetesSource){0};
+    string_map_set(environment, "FERRULE_KUBERNETES_INSTALL", install_mode_names[source->install ?: INSTALL_AUTO]);
+    string_map_set(environment, "FERRULE_KUBERNETES_URL", source->url ?: "");
+    if (!upgrade)
+        return;
+    AUTO(free) char *ignored = string_list_join(&upgrade->ignored_preflight_errors, ",");
+    string_map_set(environment, "FERRULE_KUBERNETES_VERSION", upgrade->version);
+    string_map_set(environment, "FERRULE_KUBEADM_PATCHES", upgrade->patches_directory ?: "");
+    string_map_set(environment, "FERRULE_KUBEADM_IGNORE", ignored);
+}
+
 static StringMap make_environment(const HookRequest *request) {
     StringMap environment = {0};
     FOR_EACH(pair, &request->settings->environment)
@@ -103,6 +118,8 @@ static StringMap make_environment(const HookRequest *request) {
     string_map_set(&environment, "FERRULE_HOST", request->host_name ?: "");
     string_map_set(&environment, "FERRULE_KUBERNETES_VERSION",
                    request->assignment ? request->assignment->version ?: "" : "");
+    if (request->stage == HOOK_KUBERNETES && request->order)
+        describe_kubernetes(request, &environment);
     return environment;
 }
 
@@ -147,6 +164,7 @@ static int64_t find_time_limit(const HookRequest *request) {
         [HOOK_PREPARE] = settings->prepare_timeout_seconds,
         [HOOK_RELEASE] = settings->release_timeout_seconds,
         [HOOK_OPERATION] = ordered > 0 ? ordered : DEFAULT_OPERATION_SECONDS,
+        [HOOK_KUBERNETES] = settings->prepare_timeout_seconds,
     };
     return ordered > 0 && ordered < limits[request->stage] ? ordered : limits[request->stage];
 }

@@ -20,6 +20,8 @@ libagent_a_SOURCES += \
 	agent/orders/redirect_work.h \
 	agent/orders/say.c \
 	agent/orders/say.h \
+	agent/orders/upgrade_work.c \
+	agent/orders/upgrade_work.h \
 	agent/orders/wipe_work.c \
 	agent/orders/wipe_work.h \
 	agent/orders/worker.c \

@@ -1,3 +1,4 @@
+#include "agent/hooks/hook.h"
 #include "agent/orders/say.h"
 #include "lib/base/text.h"
 
@@ -16,6 +17,8 @@ static Decision describe_record(const Situation *situation) {
                                        "the Machine",
                                        has_rebooted(situation) ? "the host restarted"
                                                                : "the runner was killed, or its disk filled up,"));
+        if (text_after_prefix(record->outcome.step, hook_stage_names[HOOK_KUBERNETES]))
+            return at_step(record, say(WORK_PREPARING, REASON_Preparing, "Kubernetes is being installed"));
         return at_step(record, preparing ? say(WORK_PREPARING, REASON_Preparing, "the prepare hooks are running")
                                          : say(WORK_RUNNING, REASON_Bootstrapping, "bootstrap is running"));
     case RECORD_WANTS_REBOOT:

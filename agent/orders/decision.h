@@ -27,6 +27,7 @@ typedef struct Situation {
     const Assignment *assignment; /* may be NULL */
     const WorkOrder *order;       /* for decide_order() */
     bool knows_kind;              /* of that order */
+    bool resumes;                 /* as in its WorkKind */
     Reason refusal;               /* why it cannot be done on this host, as the next says; or REASON_NONE */
     const char *refusal_message;
     const Records *records;

@@ -2,6 +2,7 @@
 
 #include "agent/bootstrap/work.h"
 #include "agent/orders/hook_work.h"
+#include "agent/orders/upgrade_work.h"
 #include "agent/orders/wipe_work.h"
 #include "lib/api/report.h"
 #include "lib/base/text.h"
@@ -18,6 +19,7 @@ static const WorkKind kinds[] = {
     {WORK_RESET, OPERATIONS_FOLDER, reset_run, .stage_after_failure = reset_stage_after_failure,
      .refuse = refuse_unless_free},
     {WORK_WIPE, OPERATIONS_FOLDER, wipe_work_run, .refuse = wipe_work_refuse},
+    {WORK_UPGRADE, OPERATIONS_FOLDER, upgrade_work_run, .refuse = upgrade_work_refuse, .resumes = true},
     {WORK_REDIRECT, OPERATIONS_FOLDER},
     {WORK_LOGS},
 };

@@ -29,6 +29,20 @@ static Decision decide_begun(const Situation *situation) {
                                has_rebooted(situation) ? "the host restarted" : "the runner was killed", kind));
 }
 
+static Decision decide_resumable(const Situation *situation) {
+    const Record *record = &situation->records->held;
+    const char *kind = situation->order->kind;
+    bool is_fetching = !record->id || record->stage == RECORD_PREPARING;
+    if (!situation->runner_alive && !situation->provisioning)
+        return say_disabled(WORK_FAILED);
+    if (situation->order->hold && !is_fetching && !(situation->runner_alive && record->stage == RECORD_STARTED))
+        return say(WORK_WAITING, REASON_Held, "the %s has all that it needs", kind);
+    WorkState state = is_fetching ? WORK_PREPARING : WORK_RUNNING;
+    return at_step(record, attempt(situation, ACTION_RUN_ORDER, state,
+                                   is_fetching ? say(state, REASON_Fetching, "fetching the programs and images")
+                                               : say(state, REASON_Running, "the %s is running", kind)));
+}
+
 static Decision decide(const Situation *situation) {
     const WorkOrder *order = situation->order;
     if (!record_id_is_valid(order->id) || !situation->knows_kind)
@@ -37,12 +51,16 @@ static Decision decide(const Situation *situation) {
                                          : "this agent does not know that kind of work: upgrade it");
     if (situation->records->problem)
         return say(WORK_WAITING, REASON_StateUnreadable, "%s", situation->records->problem);
+    if (situation->resumes && records_allow_resuming(situation->records))
+        return decide_resumable(situation);
     if (situation->records->held.id)
         return decide_begun(situation);
     if (!situation->provisioning)
         return say_disabled(WORK_FAILED);
     if (situation->refusal)
         return say(WORK_FAILED, situation->refusal, "%s", situation->refusal_message);
+    if (situation->resumes)
+        return decide_resumable(situation);
     if (order->hold)
         return say(WORK_WAITING, REASON_Held, "the %s can start", order->kind);
     return attempt(situation, ACTION_RUN_ORDER, WORK_WAITING,

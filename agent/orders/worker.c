@@ -178,6 +178,7 @@ static bool look_at_order(Worker *worker) {
                           (Situation){
                               .order = order,
                               .knows_kind = kind && streq(kind->folder, OPERATIONS_FOLDER),
+                              .resumes = kind && kind->resumes,
                               .refusal = refusal,
                               .refusal_message = refusal_message,
                               .records = &records,

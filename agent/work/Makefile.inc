@@ -7,6 +7,8 @@ libhost_a_SOURCES += \
 libagent_a_SOURCES += \
 	agent/work/job.c \
 	agent/work/job.h \
+	agent/work/kubernetes_hooks.c \
+	agent/work/kubernetes_hooks.h \
 	agent/work/launcher.c \
 	agent/work/launcher.h \
 	agent/work/run.h \

@@ -17,7 +17,8 @@
 
 static const char *const stage_names[] = {
     "",          "Preparing",     "WantsReboot",        "Started", "Succeeded", "Failed",
-    "Releasing", "ReleaseFailed", "ReleaseWantsReboot", "Cleaned", "Verified",  NULL,
+    "Releasing", "ReleaseFailed", "ReleaseWantsReboot", "Cleaned", "Verified",  "Prepared",
+    NULL,
 };
 
 /* clang-format off */
@@ -122,6 +123,11 @@ Records records_load_held(const char *folder, const char *id) {
             records.held = load_record(folder, other);
     }
     return records;
+}
+
+bool records_allow_resuming(const Records *records) {
+    RecordStage stage = records->held.stage;
+    return !records->problem && (stage == RECORD_PREPARING || stage == RECORD_PREPARED || stage == RECORD_STARTED);
 }
 
 bool records_allow_run(const Records *records, const char *id, const char *boot_id) {

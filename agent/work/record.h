@@ -26,6 +26,7 @@ typedef enum RecordStage {
     RECORD_RELEASE_WANTS_REBOOT, /* a step has failed, and is tried again after it */
     RECORD_CLEANED,              /* a reboot is due, and after it another look */
     RECORD_VERIFIED,
+    RECORD_PREPARED, /* an upgrade has fetched all that it needs, and waits for the drain */
 } RecordStage;
 
 typedef struct Record {
@@ -56,6 +57,8 @@ char *record_path(const char *folder, const char *id);
 Records records_load(const char *folder, const char *id);
 /* For assignments, of which a host holds one: without a record of `id`, which may be NULL, any that is not released. */
 Records records_load_held(const char *folder, const char *id);
+/* For work that is safe to repeat: whether it has not ended. */
+bool records_allow_resuming(const Records *records);
 /* The guard of run-once, which the runner asks again while it holds the lock. */
 bool records_allow_run(const Records *records, const char *id, const char *boot_id);
 void records_clear(Records *records);

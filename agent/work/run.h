@@ -19,6 +19,8 @@ typedef struct WorkKind {
     RecordStage (*stage_after_failure)(const Run *run, const char *step); /* NULL for RECORD_FAILED */
     /* Why the job cannot be done, if it cannot. It changes nothing, and the agent asks before it starts a runner. */
     Reason (*refuse)(const Job *job, const char *records_folder, Error *error);
+    /* It starts while its order is held, up to RECORD_PREPARED, and is taken up again after an interruption. */
+    bool resumes;
 } WorkKind;
 
 struct Run {

@@ -19,6 +19,16 @@ char *run_hook_step(HookStage stage, const char *path) {
     return xasprintf("%s.d/%s", hook_stage_names[stage], basename(path));
 }
 
+/* The last line of the hook's output that starts with "error: ", masked; or NULL. Allocated. */
+static char *find_stated_cause(const Run *run) {
+    static const char start[] = "\nerror: ";
+    AUTO(free) char *tail = run_log_tail(run, 0);
+    const char *cause = NULL;
+    for (const char *line = tail; (line = strstr(line, start)); line++)
+        cause = line + strlen(start);
+    return cause ? xstrndup(cause, strcspn(cause, "\n")) : NULL;
+}
+
 /* A hook is never cut short by a request to stop: it may be flashing firmware. */
 int run_hook(const Run *run, HookStage stage, const char *path, Reason if_failed, Error *error) {
     const Job *job = run->job;
@@ -41,7 +51,8 @@ int run_hook(const Run *run, HookStage stage, const char *path, Reason if_failed
         return (int)result->outcome;
     WorkResult outcome = {
         .reason = xstrdup(reason_name(if_failed)),
-        .message = xstrdup(result->message),
+        .message = (stage == HOOK_KUBERNETES && result->exit_status.known ? find_stated_cause(run) : NULL)
+                       ?: xstrdup(result->message),
         .step = run_hook_step(stage, path),
         .exit_status = result->exit_status,
     };

@@ -32,7 +32,8 @@ off_t run_log_size(const Run *run) {
 
 void run_open_log(Run *run) {
     run->log_path = xasprintf("%s/log", run->records_folder);
-    if (run->kind->undoes ? !record_is_releasing(run->record) : run->record->reboots.count == 0)
+    if (run->kind->undoes ? !record_is_releasing(run->record)
+                          : run->record->reboots.count == 0 && !(run->kind->resumes && run->record->stage))
         start_new_log(run);
     run->log_fd = open(run->log_path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (run->log_fd < 0) {

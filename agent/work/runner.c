@@ -15,11 +15,16 @@ static void set_environment(const Job *job) {
         setenv(variable->key, variable->value, true);
 }
 
+static bool may_run(const WorkKind *kind, const Records *records, const Job *job) {
+    if (kind->undoes)
+        return records->held.id != NULL;
+    return records_allow_run(records, job_id(job), job->boot_id) || (kind->resumes && records_allow_resuming(records));
+}
+
 static int do_job(const char *folder, const Job *job, const WorkKind *kind, Error *error) {
     const char *id = job_id(job);
     AUTO(records_clear) Records records = records_load(folder, id);
-    if (!kind || !kind->run ||
-        !(kind->undoes ? records.held.id != NULL : records_allow_run(&records, id, job->boot_id)))
+    if (!kind || !kind->run || !may_run(kind, &records, job))
         return error_set(error, EALREADY, "the records do not allow a %s of %s", job->kind, id);
 
     AUTO(sd_event_unref) sd_event *loop = NULL;

@@ -19,6 +19,7 @@ extern const Checkpoint bootstrap_data_checkpoint;
 extern const Checkpoint host_choice_checkpoint;
 extern const Checkpoint provider_id_checkpoint;
 extern const Checkpoint node_ref_checkpoint;
+extern const Checkpoint update_checkpoint;
 extern const Checkpoint readiness_checkpoint;
 extern const Checkpoint deletion_checkpoint;
 

@@ -118,7 +118,8 @@ static void judge_linked_node(Finding *finding, const Related *related) {
     if (finding->cause != REASON_Linked)
         finding->state = FINDING_WARNING;
     else if (version && version->status != CONDITION_TRUE)
-        quote(finding, related, HOST_CONDITION_VERSION_MATCHES, FINDING_WARNING);
+        quote(finding, related, HOST_CONDITION_VERSION_MATCHES,
+              related->host->status.provisioned ? FINDING_WARNING : FINDING_BROKEN);
 }
 
 static void judge_node(Finding *finding, const Related *related) {

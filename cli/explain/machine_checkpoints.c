@@ -141,6 +141,20 @@ static void judge_node_ref(Finding *finding, const Related *related) {
     }
 }
 
+static bool is_updating(const Related *related) {
+    return related->machine && conditions_is_true(&related->machine->status.conditions, CAPI_CONDITION_UPDATING);
+}
+
+static void judge_update(Finding *finding, const Related *related) {
+    finding_quote(finding, &related->machine->status.conditions, CAPI_CONDITION_UPDATING, FINDING_WAITING);
+    const Condition *updating = conditions_find(&related->machine->status.conditions, CAPI_CONDITION_UPDATING);
+    bool has_failed =
+        strstr(updating->message ?: "", UPGRADE_HAS_FAILED) || text_has_suffix(updating->reason ?: "", "Failed");
+    finding->state = has_failed ? FINDING_BROKEN : FINDING_WAITING;
+    if (has_failed)
+        finding->cause = REASON_UpgradeFailed;
+}
+
 static void judge_readiness(Finding *finding, const Related *related) {
     const ConditionList *conditions = &related->machine->status.conditions;
     if (conditions_is_true(conditions, CAPI_CONDITION_READY))
@@ -172,5 +186,6 @@ const Checkpoint bootstrap_data_checkpoint = {"bootstrap-data", judge_bootstrap_
 const Checkpoint host_choice_checkpoint = {"host-choice", judge_host_choice};
 const Checkpoint provider_id_checkpoint = {"provider-id", judge_provider_id};
 const Checkpoint node_ref_checkpoint = {"node-ref", judge_node_ref};
+const Checkpoint update_checkpoint = {"update", judge_update, is_updating};
 const Checkpoint readiness_checkpoint = {"readiness", judge_readiness};
 const Checkpoint deletion_checkpoint = {"deletion", judge_deletion};

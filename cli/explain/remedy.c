@@ -63,6 +63,7 @@ static const CheckpointAdvice checkpoint_advice[] = {
     {&node_ref_checkpoint, {SECTION_NONE},
      {"Exactly one Node must have this providerID.",
       "kubectl get nodes -o custom-columns=NAME:.metadata.name,ID:.spec.providerID", PLACE_WORKLOAD_CLUSTER}},
+    {&update_checkpoint, {SECTION_WORK}, {"Follow the upgrade.", "ferrulectl -n {namespace} operations"}},
     {&readiness_checkpoint, {SECTION_MACHINE}, {"See the Node's conditions.", DESCRIBE_NODE}},
     {&deletion_checkpoint, {SECTION_MACHINE, SECTION_PROVIDER}, {"See what holds the Machine.", DESCRIBE_MACHINE},
      has_machine},

@@ -26,7 +26,7 @@ static Chain deleted_cluster = {&deletion_checkpoint, NULL};
 static Chain live_machine = {
     &machine_checkpoint, &bootstrap_data_checkpoint, &host_choice_checkpoint, &enrollment_checkpoint,
     &heartbeat_checkpoint, &checks_checkpoint, &bootstrap_checkpoint, &node_checkpoint, &provider_id_checkpoint,
-    &node_ref_checkpoint, &readiness_checkpoint, NULL};
+    &node_ref_checkpoint, &update_checkpoint, &readiness_checkpoint, NULL};
 static Chain deleted_machine = {&machine_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
 /* clang-format on */
 

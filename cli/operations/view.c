@@ -55,6 +55,8 @@ static void add_order(Table *table, const Operation *operation) {
             table_add_cell(table, COLOUR_NONE, "%s=%s", parameter->key, parameter->value);
         }
     }
+    if (spec->upgrade)
+        table_add_row(table, "Version", spec->upgrade->version);
     if (spec->wipe) {
         AUTO(free) char *disks = string_list_join(&spec->wipe->disks, ", ");
         table_add_row(table, wipe_method_names[spec->wipe->method], disks);

@@ -6,6 +6,7 @@
 #include "controller/host/profiles.h"
 #include "controller/host/summary.h"
 #include "controller/link/node_labels.h"
+#include "lib/api/kubernetes_version.h"
 #include "lib/base/text.h"
 
 static void explain_missing_link(ConditionList *conditions, const HostView *view, const Link *link) {
@@ -93,13 +94,20 @@ static HostPhase free_host_phase(const HostStatus *status, const HostView *view,
     return view->host->spec.reservation ? HOST_PHASE_RESERVED : HOST_PHASE_AVAILABLE;
 }
 
+/* Or a rollout would be reported complete with the old version on every Node. */
+static bool version_holds_machine_back(const HostStatus *status, const HostView *view) {
+    const Condition *match = conditions_find(&status->conditions, HOST_CONDITION_VERSION_MATCHES);
+    return view->machine_is_new && match && match->status == CONDITION_FALSE;
+}
+
 static HostPhase choose_phase(const HostStatus *status, const HostView *view, HostStage stage, bool linked) {
     switch (stage) {
     case STAGE_FREE:
         return free_host_phase(status, view, linked);
     case STAGE_BOOTSTRAPPED: {
         bool was_provisioned = host_current_status(view->host)->phase == HOST_PHASE_PROVISIONED;
-        return linked || was_provisioned ? HOST_PHASE_PROVISIONED : HOST_PHASE_PROVISIONING;
+        return (linked && !version_holds_machine_back(status, view)) || was_provisioned ? HOST_PHASE_PROVISIONED
+                                                                                        : HOST_PHASE_PROVISIONING;
     }
     case STAGE_AWAITING_START:
     case STAGE_BOOTSTRAPPING:
@@ -134,8 +142,13 @@ static void set_provisioned(HostStatus *status, const HostView *view, HostStage 
 static void add_ready(HostStatus *status, const HostView *view) {
     const bool assigned = view->host->spec.assignment;
     const char *const needs[] = {
-        HOST_CONDITION_APPROVED,     HOST_CONDITION_RELEASED,      HOST_CONDITION_CONNECTED,
-        HOST_CONDITION_BOOTSTRAPPED, HOST_CONDITION_CHECKS_PASSED, assigned ? HOST_CONDITION_NODE_LINKED : NULL,
+        HOST_CONDITION_APPROVED,
+        HOST_CONDITION_RELEASED,
+        HOST_CONDITION_CONNECTED,
+        HOST_CONDITION_BOOTSTRAPPED,
+        HOST_CONDITION_CHECKS_PASSED,
+        assigned ? HOST_CONDITION_NODE_LINKED : NULL,
+        status->provisioned ? NULL : HOST_CONDITION_VERSION_MATCHES,
     };
     FOR_EACH_IN_ARRAY(type, needs) {
         const Condition *need = conditions_find(&status->conditions, *type);
@@ -154,20 +167,16 @@ static void add_ready(HostStatus *status, const HostView *view) {
                        "The agent is connected, and no check fails.");
 }
 
-/* A build suffix, as in v1.34.3+k3s1, counts only if the Machine gives one. */
-static void add_version_match(ConditionList *conditions, const Assignment *assignment, const Node *node) {
+static void add_version_match(ConditionList *conditions, const char *wanted, const Node *node) {
     const char *running = node->info.kubelet_version;
-    if (!assignment || !assignment->version || text_is_empty(running))
+    if (!wanted || text_is_empty(running))
         return;
-    const char *rest = text_after_prefix(running, assignment->version);
-    if (rest && (rest[0] == '\0' || rest[0] == '+'))
+    if (kubernetes_version_differs(running, wanted))
+        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_FALSE, REASON_VersionMismatch,
+                       "The kubelet is %s, and the Machine asks for %s.", running, wanted);
+    else
         conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_TRUE, REASON_VersionMatches,
                        "The kubelet is %s.", running);
-    else
-        conditions_add(conditions, HOST_CONDITION_VERSION_MATCHES, CONDITION_FALSE, REASON_VersionMismatch,
-                       "The kubelet is %s, and the Machine asks for %s. Put that version in the host's image, or "
-                       "install it with a prepare hook.",
-                       running, assignment->version);
 }
 
 static void plan_profile_event(Plan *plan, const Host *host, const HostStatus *status) {
@@ -295,7 +304,7 @@ void host_decide(Plan *plan, const HostView *view) {
     AUTO(link_clear) Link link = decide_link(&status.conditions, view, lifecycle.stage);
     bool linked = link.node && conditions_is_true(&status.conditions, HOST_CONDITION_NODE_LINKED);
     if (linked)
-        add_version_match(&status.conditions, host->spec.assignment, link.node);
+        add_version_match(&status.conditions, view->version, link.node);
     else if (view->node_visibility == NODES_CONNECTING)
         conditions_add_copy(&status.conditions, host_current_condition(host, HOST_CONDITION_VERSION_MATCHES));
 

@@ -124,7 +124,8 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
         !profiles_are_known(hosts->profiles))
         return;
 
-    HostView view = {.pass = pass, .host = host, .machine = machine_presence_of(&hosts->machine_caches, host)};
+    HostView view = {.pass = pass, .host = host};
+    machine_presence_look(&hosts->machine_caches, &view);
     view.profiles = *kube_cache_find(hosts->profiles, kube_index_by_namespace, pass->namespace);
     view.node_labels = workload ? find_node_labels(hosts, workload) : NULL;
     look_at_dependents(&view, hosts);

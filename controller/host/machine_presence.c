@@ -13,21 +13,31 @@ bool machine_caches_are_loading(const MachineCaches *caches) {
     return is_loading(caches->ferrule_machines) || is_loading(caches->machines);
 }
 
-MachinePresence machine_presence_of(const MachineCaches *caches, const Host *host) {
+static bool orders_bootstrap(const FerruleMachine *holder, const Machine *machine, const BootstrapOrder *order) {
+    const KubernetesSource none = {0};
+    return machine && order && streq(machine->spec.data_secret_name, order->secret_name) &&
+           schema_equal(&kubernetes_source_schema, holder->spec.kubernetes ?: &none, order->kubernetes ?: &none) &&
+           !meta_is_deleting(&holder->meta);
+}
+
+void machine_presence_look(const MachineCaches *caches, HostView *view) {
+    const Host *host = view->host;
     const Assignment *assignment = host->spec.assignment;
+    view->machine = MACHINE_UNKNOWN;
     if (!assignment || !kube_cache_state(caches->ferrule_machines)->synced)
-        return MACHINE_UNKNOWN;
+        return;
 
     AUTO(free) char *key = host_assignment_key(host);
-    const ObjectMeta *holder = kube_cache_get(caches->ferrule_machines, host->meta.namespace, assignment->machine);
-    if (!holder || !streq(meta_annotation(holder, ANNOTATION_ASSIGNMENT), key))
-        return MACHINE_MISSING;
+    const FerruleMachine *holder = kube_cache_get(caches->ferrule_machines, host->meta.namespace, assignment->machine);
+    view->machine = MACHINE_MISSING;
+    if (!holder || !streq(meta_annotation(&holder->meta, ANNOTATION_ASSIGNMENT), key))
+        return;
 
-    const OwnerReference *owner = meta_find_owner(holder, CAPI_GROUP, machine_kind.name);
-    const Machine *machine = owner ? kube_cache_get(caches->machines, holder->namespace, owner->name) : NULL;
-    bool names_secret =
-        machine && assignment->bootstrap && streq(machine->spec.data_secret_name, assignment->bootstrap->secret_name);
-    return names_secret && !meta_is_deleting(holder) ? MACHINE_NAMES_SECRET : MACHINE_PRESENT;
+    const OwnerReference *owner = meta_find_owner(&holder->meta, CAPI_GROUP, machine_kind.name);
+    const Machine *machine = owner ? kube_cache_get(caches->machines, host->meta.namespace, owner->name) : NULL;
+    view->machine = orders_bootstrap(holder, machine, assignment->bootstrap) ? MACHINE_NAMES_SECRET : MACHINE_PRESENT;
+    view->machine_is_new = !holder->spec.provider_id && !assignment->adopt;
+    view->version = machine ? machine->spec.version : view->machine_is_new ? assignment->version : NULL;
 }
 
 static char *host_index_by_machine(const void *object) {

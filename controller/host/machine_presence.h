@@ -15,4 +15,5 @@ typedef struct MachineCaches {
 void machine_caches_init(MachineCaches *caches, Manager *manager, Reconciler *reconciler);
 /* True until the first attempt to list each kind has ended, either way. */
 bool machine_caches_are_loading(const MachineCaches *caches);
-MachinePresence machine_presence_of(const MachineCaches *caches, const Host *host);
+/* Fills in what the view has of its host's machine. */
+void machine_presence_look(const MachineCaches *caches, HostView *view);

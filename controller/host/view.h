@@ -18,7 +18,7 @@ typedef enum NodeVisibility {
 typedef enum MachinePresence {
     MACHINE_UNKNOWN, /* they cannot be read, or have not been yet */
     MACHINE_MISSING, /* no FerruleMachine names the assignment */
-    MACHINE_PRESENT, /* one does, but it is being deleted, or its Machine does not name the bootstrap Secret */
+    MACHINE_PRESENT, /* one does, but it is being deleted, or its Machine names another Secret, or it another mirror */
     MACHINE_NAMES_SECRET,
 } MachinePresence;
 
@@ -41,6 +41,8 @@ typedef struct HostView {
     const char *node_problem; /* for NODES_UNREACHABLE */
     LinkView link;
     MachinePresence machine;
+    const char *version;           /* that its Machine asks for now; may be NULL */
+    bool machine_is_new;           /* it has never been provisioned */
     const StringList *node_labels; /* of its cluster; NULL if they are not known */
     KubeObjects profiles;          /* all of its namespace; borrowed */
 } HostView;

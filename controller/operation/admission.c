@@ -83,6 +83,10 @@ static Hindrance find_hindrance(const OperationView *view, const Target *target)
         return HINDRANCE(left_of(view, SECONDS_FOR_OBJECT), REASON_SecretNotUsable,
                          "There is no Secret %s of the type " REDIRECT_SECRET_TYPE ".",
                          view->operation->spec.redirect->secret_name);
+    const UpgradeOrder *upgrade = view->operation->spec.upgrade;
+    if (upgrade && !target_machine_wanting(view->caches, host, upgrade->version))
+        return HINDRANCE(left_of(view, SECONDS_FOR_OBJECT), REASON_VersionNotWanted,
+                         "The host has no Machine that asks for %s, and lets Ferrule install it.", upgrade->version);
     if (turn_operation(host, view->kind->slot))
         return find_other_operation(view, turn_operation(host, view->kind->slot), left);
     const PlanFailure *failure =
@@ -100,6 +104,7 @@ static void plan_turn(Plan *plan, const OperationView *view, const Host *host) {
         .stage = view->kind->slot == SLOT_LOGS ? TURN_WORKING : TURN_CHECKING,
         .drain = operation_drains(operation),
         .deadline = {view->pass->now.seconds + operation->spec.timeout_seconds},
+        .version = operation->spec.upgrade ? operation->spec.upgrade->version : NULL,
     };
     plan_begin_part(plan);
     plan_patch(plan, &host_kind, &host->meta, turn_patch(view->kind->slot, operation->meta.name, &turn));

@@ -10,6 +10,7 @@ static const OperationKind kinds[] = {
     {WORK_HOOK, .disrupts = true},
     {WORK_RESET, .disrupts = true, .ends_node = true, .needs_free_host = true},
     {WORK_WIPE, .needs_free_host = true, .times_itself = true},
+    {WORK_UPGRADE, .disrupts = true},
     {WORK_REDIRECT},
     {WORK_LOGS, SLOT_LOGS},
 };
@@ -42,6 +43,8 @@ char *operation_id(const Operation *operation) {
     if (spec->wipe)
         FOR_EACH(disk, &spec->wipe->disks)
             buffer_printf(&text, " %s=%zu:%s", wipe_method_names[spec->wipe->method], strlen(*disk), *disk);
+    if (spec->upgrade)
+        buffer_append_text(&text, spec->upgrade->version ?: "");
     return digest(text.data);
 }
 

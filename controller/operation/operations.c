@@ -107,7 +107,12 @@ static Ledger *view_turn(Operations *operations, TurnView *view) {
     bool is_that_operation =
         ledger && streq(ledger->id, view->turn->id) && streq(operation_work(&operation->spec), view->turn->kind);
     view->entry = is_that_operation ? ledger_find(ledger, pass->name) : NULL;
-    view->operation = view->entry && !lacks_redirect_secret(operations, operation) ? operation : NULL;
+    const UpgradeOrder *upgrade = view->entry ? operation->spec.upgrade : NULL;
+    const FerruleMachine *machine =
+        upgrade ? target_machine_wanting(&operations->caches, host, upgrade->version) : NULL;
+    view->kubernetes = machine ? machine->spec.kubernetes : NULL;
+    view->operation =
+        view->entry && !lacks_redirect_secret(operations, operation) && (machine || !upgrade) ? operation : NULL;
     view->may_start = view->operation && ledger_may_start_hosts(ledger, operation);
     view->fellows = *kube_cache_find(operations->caches.hosts, turn_indexes[view->slot], key);
     view->is_caught_up = kube_cache_has_caught_up(operations->caches.hosts, &host->meta);
@@ -190,6 +195,14 @@ static void on_report(const void *before, const void *after, void *userdata) {
         enqueue_if_at_work(operations, kube_cache_get(operations->caches.hosts, report->namespace, report->name));
 }
 
+/* After a start, an upgrade's Machine can be seen later than its host. */
+static void on_machines_listed(const void *before, const void *after, void *userdata) {
+    const Operations *operations = userdata;
+    if (!before && !after)
+        KUBE_CACHE_FOR_EACH(Host, host, operations->caches.hosts)
+            enqueue_if_at_work(operations, host);
+}
+
 static void on_node(const void *before, const void *after, void *userdata) {
     const Operations *operations = userdata;
     const char *key = before || after ? meta_annotation(after ?: before, ANNOTATION_HOST) : NULL;
@@ -246,6 +259,8 @@ Operations *operations_new(Manager *manager) {
     operations->operations = need_cache(operations, &operation_kind, on_operation);
     operations->log_secrets = need_cache(operations, &log_secret_kind, on_log_secret);
     reconciler_follows(operations->operation_reconciler, operations->operations);
+    kube_cache_subscribe(manager_cache(manager, &machine_kind), on_machines_listed, operations);
+    kube_cache_subscribe(manager_cache(manager, &ferrule_machine_kind), on_machines_listed, operations);
     workloads_subscribe(manager->workloads, on_workload, operations);
     operations->leftovers = operation_leftovers_new(manager);
     return operations;

@@ -1,5 +1,6 @@
 #include "controller/operation/recovery.h"
 
+#include "lib/api/kubernetes_version.h"
 #include "lib/base/text.h"
 
 #define CONTAINER_ID_DIGITS 12
@@ -56,6 +57,9 @@ static Standing check_node(const TurnView *view) {
                                               : (Standing){0};
     if (!streq(node->info.boot_id, target->report->boot_id) || !node_is_ready(node))
         return standing_of(RESULT_OPEN, REASON_WaitingForNode, "Node %s is not Ready yet.", node->meta.name);
+    if (kubernetes_version_differs(node->info.kubelet_version, view->turn->version))
+        return standing_of(RESULT_OPEN, REASON_WaitingForNode, "Node %s still has the kubelet %s.", node->meta.name,
+                           node->info.kubelet_version);
     size_t back = count_containers_back(view), before = view->turn->containers.count;
     if (back < before)
         return standing_of(RESULT_OPEN, REASON_WaitingForNode,

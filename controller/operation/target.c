@@ -97,6 +97,19 @@ Target target_find(const TargetCaches *caches, const char *namespace, const char
     return target;
 }
 
+const FerruleMachine *target_machine_wanting(const TargetCaches *caches, const Host *host, const char *version) {
+    const char *namespace = host->meta.namespace, *name = host->spec.assignment ? host->spec.assignment->machine : NULL;
+    const FerruleMachine *holder =
+        kube_cache_get(manager_cache(caches->manager, &ferrule_machine_kind), namespace, name);
+    if (!holder || !ferrule_machine_holds(holder, host) ||
+        (holder->spec.kubernetes && holder->spec.kubernetes->install == INSTALL_NEVER))
+        return NULL;
+    const OwnerReference *owner = meta_find_owner(&holder->meta, CAPI_GROUP, machine_kind.name);
+    const Machine *machine =
+        owner ? kube_cache_get(manager_cache(caches->manager, &machine_kind), namespace, owner->name) : NULL;
+    return machine && streq(machine->spec.version, version) ? holder : NULL;
+}
+
 void target_clear(Target *target) {
     free(TAKE(target->peers).items);
 }

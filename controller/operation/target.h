@@ -3,6 +3,7 @@
 
 #include "controller/operation/turn.h"
 #include "controller/runtime/manager.h"
+#include "lib/api/ferrule_machine.h"
 #include "lib/api/report.h"
 
 typedef struct TargetCaches {
@@ -30,6 +31,9 @@ typedef struct Target {
 Target target_find(const TargetCaches *caches, const char *namespace, const char *name);
 void target_clear(Target *target);
 DEFINE_AUTO_CLEAR(Target, target_clear)
+
+/* The FerruleMachine that holds the host, if its Machine asks for that version and lets us install it; else NULL. */
+const FerruleMachine *target_machine_wanting(const TargetCaches *caches, const Host *host, const char *version);
 
 bool target_is_connected(const Target *target);
 bool node_is_ready(const Node *node);

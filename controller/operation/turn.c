@@ -19,6 +19,7 @@ DEFINE_SCHEMA(turn_schema, Turn,
     FIELD_ENUM(Turn, stage, "stage", stage_names),
     FIELD(Turn, drain, "drain"),
     FIELD(Turn, deadline, "deadline"),
+    FIELD(Turn, version, "version"),
     FIELD(Turn, boot_id, "bootID"),
     FIELD(Turn, failing_checks, "failingChecks"),
     FIELD(Turn, containers, "containers"));

@@ -17,6 +17,7 @@ typedef struct Turn {
     TurnStage stage;
     bool drain;
     Timestamp deadline;
+    char *version; /* that the kubelet must have afterwards; may be NULL */
     /* How the host was before the work. */
     char *boot_id;
     StringList failing_checks;

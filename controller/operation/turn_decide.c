@@ -40,6 +40,8 @@ static WorkOrder make_order(const TurnView *view, bool hold) {
         spec->logs,
         spec->redirect ? spec->redirect->secret_name : logs_secret,
         spec->wipe,
+        spec->upgrade,
+        view->kubernetes,
     };
     WorkOrder order = {0};
     schema_copy(&work_order_schema, &borrowed, &order);

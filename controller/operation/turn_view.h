@@ -17,5 +17,6 @@ typedef struct TurnView {
     KubeObjects fellows; /* the hosts that have a turn in that operation, this one included */
     bool is_caught_up;   /* the cache has every host's write that came before this one's latest */
     bool has_logs_secret;
+    KubernetesSource *kubernetes; /* for an upgrade; may be NULL */
     NodeContents contents;
 } TurnView;

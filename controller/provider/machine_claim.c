@@ -113,6 +113,7 @@ static void plan_claim(Plan *plan, const FerruleMachineView *view, const Demand 
     if (!self->spec.adopt) {
         assignment.bootstrap = NEW(BootstrapOrder);
         assignment.bootstrap->secret_name = xstrdup(view->owner->spec.data_secret_name);
+        assignment.bootstrap->kubernetes = schema_duplicate(&kubernetes_source_schema, self->spec.kubernetes);
         assignment.bootstrap->timeout_seconds =
             self->spec.bootstrap_timeout_seconds ?: DEFAULT_BOOTSTRAP_TIMEOUT_SECONDS;
     }

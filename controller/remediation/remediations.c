@@ -19,9 +19,7 @@ static const Host *find_host(const Remediations *self, const Machine *machine) {
                                        : NULL;
     AUTO(free) char *name = holder ? ferrule_machine_recorded_host(holder) : NULL;
     const Host *host = kube_cache_get(self->hosts, namespace, name);
-    const Assignment *assignment = host ? host->spec.assignment : NULL;
-    return assignment && !assignment->release && streq(assignment->id, ferrule_machine_recorded_id(holder)) ? host
-                                                                                                            : NULL;
+    return holder && ferrule_machine_holds(holder, host) ? host : NULL;
 }
 
 static void count_tries(const Remediations *self, RemediationView *view) {

@@ -23,6 +23,10 @@ libferrule_a_SOURCES += \
 	lib/api/host_key.h \
 	lib/api/kept_disk.c \
 	lib/api/kept_disk.h \
+	lib/api/kubeadm_config.c \
+	lib/api/kubeadm_config.h \
+	lib/api/kubernetes_version.c \
+	lib/api/kubernetes_version.h \
 	lib/api/log_secret.c \
 	lib/api/log_secret.h \
 	lib/api/machine.c \

@@ -23,6 +23,7 @@ DEFINE_SCHEMA(resolved_disk_schema, ResolvedDisk,
 
 static DEFINE_SCHEMA(bootstrap_order_schema, BootstrapOrder,
     FIELD(BootstrapOrder, secret_name, "secretName"),
+    FIELD_POINTER(BootstrapOrder, kubernetes, "kubernetes", kubernetes_source_schema),
     FIELD(BootstrapOrder, timeout_seconds, "timeoutSeconds"));
 
 DEFINE_SCHEMA(release_order_schema, ReleaseOrder,

@@ -38,6 +38,7 @@ typedef LIST_OF(ResolvedDisk) ResolvedDiskList;
 typedef struct BootstrapOrder {
     char *secret_name;
     int64_t timeout_seconds;
+    KubernetesSource *kubernetes; /* may be NULL */
 } BootstrapOrder;
 
 typedef enum Cleanup {

@@ -17,6 +17,7 @@
 #define CAPI_CONDITION_NODE_HEALTHY "NodeHealthy"
 #define CAPI_CONDITION_CONTROL_PLANE_INITIALIZED "ControlPlaneInitialized"
 #define CAPI_CONDITION_PAUSED "Paused"
+#define CAPI_CONDITION_UPDATING "Updating"
 #define CAPI_CONDITION_DELETING "Deleting"
 
 /* Names an object in the same namespace. The labels of its CRD say which version to use. */

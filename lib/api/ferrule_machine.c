@@ -37,6 +37,7 @@ DEFINE_SCHEMA(ferrule_machine_spec_schema, FerruleMachineSpec,
     FIELD_STRUCT(FerruleMachineSpec, hardware, "hardware", hardware_intent_schema),
     FIELD_LIST(FerruleMachineSpec, ports, "ports", port_intent_schema),
     FIELD_LIST(FerruleMachineSpec, disks, "disks", disk_intent_schema),
+    FIELD_POINTER(FerruleMachineSpec, kubernetes, "kubernetes", kubernetes_source_schema),
     FIELD(FerruleMachineSpec, adopt, "adopt"),
     FIELD_ENUM(FerruleMachineSpec, cleanup, "cleanup", cleanup_names),
     FIELD(FerruleMachineSpec, bootstrap_timeout_seconds, "bootstrapTimeoutSeconds"),
@@ -91,4 +92,10 @@ const char *ferrule_machine_recorded_id(const FerruleMachine *machine) {
 char *ferrule_machine_recorded_host(const FerruleMachine *machine) {
     const char *record = meta_annotation(&machine->meta, ANNOTATION_ASSIGNMENT);
     return ferrule_machine_recorded_id(machine) ? xstrndup(record, strcspn(record, "/")) : NULL;
+}
+
+bool ferrule_machine_holds(const FerruleMachine *machine, const Host *host) {
+    const Assignment *assignment = host ? host->spec.assignment : NULL;
+    AUTO(free) char *key = assignment ? host_assignment_key(host) : NULL;
+    return key && !assignment->release && streq(key, meta_annotation(&machine->meta, ANNOTATION_ASSIGNMENT));
 }

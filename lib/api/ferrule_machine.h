@@ -1,7 +1,7 @@
 /* FerruleMachine, which says what a Machine wants of a host, and its template. What it gets is an Assignment. */
 #pragma once
 
-#include "lib/api/assignment.h"
+#include "lib/api/host.h"
 #include "lib/api/machine.h"
 #include "lib/kube/selector.h"
 
@@ -52,6 +52,7 @@ typedef struct FerruleMachineSpec {
     HardwareIntent hardware;
     LIST_OF(PortIntent) ports;
     LIST_OF(DiskIntent) disks;
+    KubernetesSource *kubernetes; /* may be NULL */
     bool adopt;
     Cleanup cleanup;
     int64_t bootstrap_timeout_seconds;
@@ -84,6 +85,8 @@ extern const KubeKind ferrule_machine_kind;
 /* The two halves of ANNOTATION_ASSIGNMENT, or NULL without it. The first is allocated, and the second borrowed. */
 char *ferrule_machine_recorded_host(const FerruleMachine *machine);
 const char *ferrule_machine_recorded_id(const FerruleMachine *machine);
+/* Whether the host, which may be NULL, has that assignment, and is not being released. */
+bool ferrule_machine_holds(const FerruleMachine *machine, const Host *host);
 
 /* What the cluster autoscaler may expect of a Node that does not exist yet. */
 typedef struct TemplateStatus {

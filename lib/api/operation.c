@@ -13,6 +13,7 @@ DEFINE_SCHEMA(operation_spec_schema, OperationSpec,
     FIELD_POINTER(OperationSpec, hook, WORK_HOOK, hook_order_schema),
     FIELD(OperationSpec, reset, WORK_RESET),
     FIELD_POINTER(OperationSpec, wipe, WORK_WIPE, wipe_order_schema),
+    FIELD_POINTER(OperationSpec, upgrade, WORK_UPGRADE, upgrade_order_schema),
     FIELD_POINTER(OperationSpec, logs, WORK_LOGS, logs_order_schema),
     FIELD_POINTER(OperationSpec, redirect, WORK_REDIRECT, redirect_order_schema),
     FIELD(OperationSpec, drain, "drain"),
@@ -57,8 +58,9 @@ const char *operation_work(const OperationSpec *spec) {
         const void *field;
         const char *work;
     } kinds[] = {
-        {spec->reboot, WORK_REBOOT}, {spec->hook, WORK_HOOK}, {spec->reset, WORK_RESET},
-        {spec->wipe, WORK_WIPE},     {spec->logs, WORK_LOGS}, {spec->redirect, WORK_REDIRECT},
+        {spec->reboot, WORK_REBOOT},   {spec->hook, WORK_HOOK}, {spec->reset, WORK_RESET},
+        {spec->wipe, WORK_WIPE},       {spec->logs, WORK_LOGS}, {spec->redirect, WORK_REDIRECT},
+        {spec->upgrade, WORK_UPGRADE},
     };
     FOR_EACH_IN_ARRAY(kind, kinds)
         if (kind->field)

@@ -21,6 +21,10 @@
 #define ANNOTATION_DRAIN FERRULE_PREFIX "drain"
 /* On a Node: Ferrule has cordoned it, and lifts that cordon. */
 #define ANNOTATION_CORDONED FERRULE_PREFIX "cordoned"
+/* On a FerruleMachine: the number of its next upgrade operation, once one has failed. */
+#define ANNOTATION_UPGRADE_TRY FERRULE_PREFIX "upgrade-try"
+/* In the message of a Machine's condition Updating. */
+#define UPGRADE_HAS_FAILED "has failed"
 
 /* The Secret of a redirect. Its type keeps an operation from handing a host any other Secret. */
 #define REDIRECT_SECRET_TYPE FERRULE_GROUP "/ferrule-redirect"
@@ -41,10 +45,11 @@ typedef struct RedirectOrder {
 typedef struct OperationSpec {
     StringList host_names;
     LabelSelector *host_selector;
-    json_t *reboot; /* exactly one of these six is set */
+    json_t *reboot; /* exactly one of these seven is set */
     HookOrder *hook;
     json_t *reset;
     WipeOrder *wipe;
+    UpgradeOrder *upgrade;
     LogsOrder *logs;
     RedirectOrder *redirect;
     OptionalBool drain;

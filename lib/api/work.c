@@ -4,6 +4,7 @@ const char *const work_state_names[] = {
     "", "Waiting", "Preparing", "Running", "Succeeded", "Failed", "Releasing", "ReleaseFailed", "Released", NULL,
 };
 const char *const wipe_method_names[] = {"", "Wipe", "Erase", NULL};
+const char *const install_mode_names[] = {"", "Auto", "Packages", "Download", "Never", NULL};
 
 /* clang-format off */
 DEFINE_SCHEMA(hook_order_schema, HookOrder,
@@ -21,6 +22,15 @@ DEFINE_SCHEMA(wipe_order_schema, WipeOrder,
     FIELD(WipeOrder, disks, "disks"),
     FIELD_ENUM(WipeOrder, method, "method", wipe_method_names));
 
+DEFINE_SCHEMA(kubernetes_source_schema, KubernetesSource,
+    FIELD_ENUM(KubernetesSource, install, "install", install_mode_names),
+    FIELD(KubernetesSource, url, "url"));
+
+DEFINE_SCHEMA(upgrade_order_schema, UpgradeOrder,
+    FIELD(UpgradeOrder, version, "version"),
+    FIELD(UpgradeOrder, patches_directory, "patchesDirectory"),
+    FIELD(UpgradeOrder, ignored_preflight_errors, "ignorePreflightErrors"));
+
 DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD(WorkOrder, id, "id"),
     FIELD(WorkOrder, kind, "kind"),
@@ -29,6 +39,8 @@ DEFINE_SCHEMA(work_order_schema, WorkOrder,
     FIELD_POINTER(WorkOrder, hook, "hook", hook_order_schema),
     FIELD_POINTER(WorkOrder, logs, "logs", logs_order_schema),
     FIELD_POINTER(WorkOrder, wipe, "wipe", wipe_order_schema),
+    FIELD_POINTER(WorkOrder, upgrade, "upgrade", upgrade_order_schema),
+    FIELD_POINTER(WorkOrder, kubernetes, "kubernetes", kubernetes_source_schema),
     FIELD(WorkOrder, secret_name, "secretName"));
 
 DEFINE_SCHEMA(work_result_schema, WorkResult,

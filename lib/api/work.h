@@ -11,6 +11,7 @@
 #define WORK_HOOK "hook"
 #define WORK_RESET "reset"
 #define WORK_WIPE "wipe"
+#define WORK_UPGRADE "upgrade"
 #define WORK_LOGS "logs"
 #define WORK_REDIRECT "redirect"
 
@@ -42,15 +43,40 @@ typedef struct WipeOrder {
 } WipeOrder;
 extern const Schema wipe_order_schema;
 
+typedef enum InstallMode {
+    INSTALL_UNSET, /* as INSTALL_AUTO */
+    INSTALL_AUTO,
+    INSTALL_PACKAGES,
+    INSTALL_DOWNLOAD,
+    INSTALL_NEVER,
+} InstallMode;
+extern const char *const install_mode_names[];
+
+/* Where Kubernetes' programs come from. They run as root, so only a FerruleMachine may say it. */
+typedef struct KubernetesSource {
+    InstallMode install;
+    char *url;
+} KubernetesSource;
+DECLARE_SCHEMA(kubernetes_source, KubernetesSource)
+
+typedef struct UpgradeOrder {
+    char *version;
+    char *patches_directory;
+    StringList ignored_preflight_errors;
+} UpgradeOrder;
+extern const Schema upgrade_order_schema;
+
 typedef struct WorkOrder {
     char *id;
     char *kind;
-    bool hold; /* the agent starts nothing and does not reboot, but says whether it could; a runner carries on */
+    bool hold; /* the agent disturbs nothing, but says whether it could start; a runner carries on */
     int64_t timeout_seconds;
     HookOrder *hook;
     LogsOrder *logs;
     char *secret_name; /* that the host writes its logs to, or reads its next kubeconfig from */
     WipeOrder *wipe;
+    UpgradeOrder *upgrade;
+    KubernetesSource *kubernetes; /* for that */
 } WorkOrder;
 DECLARE_SCHEMA(work_order, WorkOrder)
 typedef LIST_OF(WorkOrder) WorkOrderList;

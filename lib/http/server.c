@@ -10,6 +10,8 @@
 
 #define MAX_CONNECTIONS 64u
 #define IDLE_TIMEOUT_SECONDS 10u
+#define MAX_HELD_BYTES (8 * HTTP_MAX_BODY_BYTES)
+#define HTTP_CONTENT_TOO_LARGE 413 /* the library has renamed its own */
 #define PAUSE_WITHOUT_DESCRIPTORS SECONDS(1)
 
 struct HttpServer {
@@ -17,8 +19,8 @@ struct HttpServer {
     sd_event_source *activity;
     Timer timer;
     LIST_OF(int) clients; /* the oldest is first */
-    const HttpRoute *routes;
-    void *userdata;
+    HttpOptions options;
+    size_t held_bytes; /* of all bodies that are being read */
 };
 
 void http_response_set_json(HttpResponse *response, const json_t *document) {
@@ -27,40 +29,94 @@ void http_response_set_json(HttpResponse *response, const json_t *document) {
     buffer_printf(&response->body, "%s\n", text);
 }
 
-static void route(const HttpServer *server, const char *method, const char *path, HttpResponse *response) {
-    if (!streq(method, MHD_HTTP_METHOD_GET) && !streq(method, MHD_HTTP_METHOD_HEAD)) {
-        response->status = MHD_HTTP_METHOD_NOT_ALLOWED;
-        buffer_append_text(&response->body, "only GET and HEAD are served\n");
-        return;
-    }
-    for (const HttpRoute *known = server->routes; known->path; known++) {
-        if (streq(known->path, path)) {
-            known->handle(response, server->userdata);
-            return;
-        }
-    }
-    response->status = MHD_HTTP_NOT_FOUND;
-    buffer_append_text(&response->body, "no such route; there are:\n");
-    for (const HttpRoute *known = server->routes; known->path; known++)
-        buffer_printf(&response->body, "%s\n", known->path);
+static const HttpRoute *find_route(const HttpServer *server, const char *path) {
+    for (const HttpRoute *known = server->options.routes; known->path; known++)
+        if (streq(known->path, path))
+            return known;
+    return NULL;
+}
+
+static enum MHD_Result send_response(struct MHD_Connection *connection, HttpResponse *response, const char *allowed) {
+    size_t size = response->body.size;
+    struct MHD_Response *reply =
+        must_allocate(MHD_create_response_from_buffer(size, buffer_take(&response->body), MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
+    if (response->status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(reply, MHD_HTTP_HEADER_ALLOW, allowed);
+    enum MHD_Result result = MHD_queue_response(connection, response->status, reply);
+    MHD_destroy_response(reply);
+    return result;
+}
+
+static void refuse(HttpResponse *response, unsigned status, const char *why) {
+    response->status = status;
+    buffer_printf(&response->body, "%s\n", why);
+}
+
+static bool announces_too_much(struct MHD_Connection *connection) {
+    int64_t size;
+    const char *header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return text_parse_int(header, 10, &size) && size > HTTP_MAX_BODY_BYTES;
+}
+
+/* The parser's message would quote the body, which can hold secrets. */
+static void answer_post(const HttpServer *server, const HttpRoute *route, const Buffer *body, HttpResponse *response) {
+    json_auto_t *request = json_loadb(buffer_text(body), body->size, 0, NULL);
+    json_auto_t *answer = json_is_object(request) ? route->answer(request, server->options.userdata) : NULL;
+    if (answer)
+        http_response_set_json(response, answer);
+    else
+        refuse(response, MHD_HTTP_BAD_REQUEST, "the body is no JSON object");
+}
+
+/* A body cannot be answered in the middle, so one that passes a limit loses its connection. */
+static enum MHD_Result take_upload(HttpServer *server, Buffer *body, const char *upload, size_t *size) {
+    if (body->size + *size > HTTP_MAX_BODY_BYTES || server->held_bytes + *size > MAX_HELD_BYTES)
+        return MHD_NO;
+    buffer_append(body, upload, *size);
+    server->held_bytes += TAKE(*size);
+    return MHD_YES;
 }
 
 /* Answering at the first call makes the library read no body, and close the connection afterwards. */
 static enum MHD_Result on_request(void *userdata, struct MHD_Connection *connection, const char *path,
-                                  const char *method, UNUSED const char *version, UNUSED const char *upload,
-                                  UNUSED size_t *upload_size, UNUSED void **state) {
+                                  const char *method, UNUSED const char *version, const char *upload,
+                                  size_t *upload_size, void **body) {
+    HttpServer *server = userdata;
+    if (*body && *upload_size > 0)
+        return take_upload(server, *body, upload, upload_size);
+    const HttpRoute *route = find_route(server, path);
+    bool takes_post = (route ?: server->options.routes)->answer;
+    bool reads = streq(method, MHD_HTTP_METHOD_GET) || streq(method, MHD_HTTP_METHOD_HEAD);
     HttpResponse response = {MHD_HTTP_OK, "text/plain; charset=utf-8"};
-    route(userdata, method, path, &response);
+    if (takes_post ? !streq(method, MHD_HTTP_METHOD_POST) : !reads) {
+        refuse(&response, MHD_HTTP_METHOD_NOT_ALLOWED,
+               takes_post ? "only POST is served" : "only GET and HEAD are served");
+    } else if (!route) {
+        refuse(&response, MHD_HTTP_NOT_FOUND, "no such route; there are:");
+        for (const HttpRoute *known = server->options.routes; known->path; known++)
+            buffer_printf(&response.body, "%s\n", known->path);
+    } else if (!takes_post) {
+        route->handle(&response, server->options.userdata);
+    } else if (*body) {
+        answer_post(server, route, *body, &response);
+    } else if (announces_too_much(connection)) {
+        refuse(&response, HTTP_CONTENT_TOO_LARGE, "the body is larger than the limit of 3 MiB");
+    } else {
+        *body = NEW(Buffer);
+        return MHD_YES;
+    }
+    return send_response(connection, &response, takes_post ? "POST" : "GET, HEAD");
+}
 
-    size_t size = response.body.size;
-    struct MHD_Response *reply =
-        must_allocate(MHD_create_response_from_buffer(size, buffer_take(&response.body), MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
-    if (response.status == MHD_HTTP_METHOD_NOT_ALLOWED)
-        MHD_add_response_header(reply, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
-    enum MHD_Result result = MHD_queue_response(connection, response.status, reply);
-    MHD_destroy_response(reply);
-    return result;
+static void on_request_end(void *userdata, UNUSED struct MHD_Connection *connection, void **state,
+                           UNUSED enum MHD_RequestTerminationCode code) {
+    HttpServer *server = userdata;
+    AUTO(free) Buffer *body = TAKE(*state);
+    if (body) {
+        server->held_bytes -= body->size;
+        buffer_clear(body);
+    }
 }
 
 /* At its own limit the library stops accepting, so slow clients would keep out quick ones. The oldest makes room. */
@@ -105,15 +161,21 @@ static int on_activity(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uin
     return 0;
 }
 
-int http_server_new(sd_event *loop, int listener, const HttpRoute *routes, void *userdata, HttpServer **ret,
-                    Error *error) {
+int http_server_new(sd_event *loop, int listener, const HttpOptions *options, HttpServer **ret, Error *error) {
     AUTO(http_server_free) HttpServer *server = NEW(HttpServer);
-    *server = (HttpServer){.routes = routes, .userdata = userdata};
+    *server = (HttpServer){.options = *options};
+    const struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)options->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)"NORMAL:-VERS-ALL:+VERS-TLS1.2:+VERS-TLS1.3"},
+        {MHD_OPTION_END},
+    };
     timer_init(&server->timer, loop, serve, server);
-    server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, listener,
-                         MHD_OPTION_CONNECTION_LIMIT, 2 * MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, on_connection,
-                         server, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_SECONDS, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | (options->key ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
+        listener, MHD_OPTION_CONNECTION_LIMIT, 2 * MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
+        MHD_OPTION_ARRAY, options->key ? tls : &tls[ARRAY_SIZE(tls) - 1], MHD_OPTION_END);
     if (!server->daemon)
         return error_set(error, EIO, "cannot start the HTTP server");
 

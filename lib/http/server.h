@@ -1,4 +1,4 @@
-/* A small read-only HTTP server on the event loop, for the status socket and for health and metrics. */
+/* A small HTTP server on the event loop, for the status socket, health and metrics, and the runtime extension. */
 #pragma once
 
 #include "lib/base/buffer.h"
@@ -14,16 +14,26 @@ typedef struct HttpResponse {
 
 void http_response_set_json(HttpResponse *response, const json_t *document);
 
-/* Answers GET and HEAD. A table of them ends with {0}. */
+/* Has one of the two functions. A table of them ends with {0}. */
 typedef struct HttpRoute {
     const char *path;
-    void (*handle)(HttpResponse *response, void *userdata);
+    void (*handle)(HttpResponse *response, void *userdata);   /* for GET and HEAD */
+    json_t *(*answer)(const json_t *request, void *userdata); /* for POST */
 } HttpRoute;
+
+#define HTTP_MAX_BODY_BYTES (3 * 1024 * 1024)
+
+/* All is borrowed, for the server's life. */
+typedef struct HttpOptions {
+    const HttpRoute *routes;
+    void *userdata;
+    const char *certificate; /* in PEM; with these two it speaks TLS */
+    const char *key;
+} HttpOptions;
 
 typedef struct HttpServer HttpServer;
 
-/* Takes the listening socket, also when it fails, and borrows the routes. */
-MUST_USE int http_server_new(sd_event *loop, int listener, const HttpRoute *routes, void *userdata, HttpServer **ret,
-                             Error *error);
+/* Takes the listening socket, also when it fails. */
+MUST_USE int http_server_new(sd_event *loop, int listener, const HttpOptions *options, HttpServer **ret, Error *error);
 void http_server_free(HttpServer *server);
 DEFINE_AUTO(HttpServer *, http_server_free)

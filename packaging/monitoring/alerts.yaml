@@ -76,6 +76,13 @@ groups:
         annotations:
           summary: "{{ $labels.host }} has been {{ $labels.phase }} for 45 minutes."
           description: *explain
+      - alert: FerruleKubeletVersionMismatch
+        expr: max by (namespace, host) (ferrule_host_condition{condition="KubeletVersionMatches", status="False"})
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The kubelet on {{ $labels.host }} has not had its Machine's version for an hour.
+          description: *explain
       - alert: FerruleHostReservedForLong
         expr: max by (namespace, host) (ferrule_host_phase{phase="Reserved"})
         for: 1h

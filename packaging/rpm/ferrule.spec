@@ -32,6 +32,8 @@ Summary:        Host agent that makes a server a Kubernetes Node and Cluster API
 Requires(pre):  shadow-utils
 Requires:       dbus
 Requires:       jq
+Requires:       procps-ng
+Requires:       /usr/bin/curl
 Requires:       util-linux
 Recommends:     e2fsprogs systemd-udev xfsprogs
 Suggests:       ethtool fwupd ipmitool lldpd nvme-cli smartmontools

@@ -49,7 +49,6 @@ static const char *const deliberate_differences[] = {
     /* The table is shared with another kind, which has the field. */
     "FerruleCluster.status.failureDomains.attributes: not in the CRD",
     "FerruleMachineTemplate.spec.template.spec.providerID: not in the CRD",
-    "FerruleReport.status.work.state: the CRD lacks Preparing",
     "FerruleReport.status.work.state: the CRD lacks Releasing",
     "FerruleReport.status.work.state: the CRD lacks ReleaseFailed",
     "FerruleReport.status.work.state: the CRD lacks Released",

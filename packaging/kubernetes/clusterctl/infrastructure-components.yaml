@@ -450,6 +450,7 @@ spec:
                       - prepare
                       - release
                       - operation
+                      - kubernetes
                       type: string
                   required:
                   - stage
@@ -722,6 +723,22 @@ spec:
                     description: The order to bootstrap. It is removed, for good,
                       when bootstrap has ended.
                     properties:
+                      kubernetes:
+                        description: The FerruleMachine's spec.kubernetes.
+                        properties:
+                          install:
+                            description: How the programs come.
+                            enum:
+                            - Auto
+                            - Packages
+                            - Download
+                            - Never
+                            type: string
+                          url:
+                            description: Their mirror.
+                            maxLength: 1024
+                            type: string
+                        type: object
                       secretName:
                         description: The Secret that holds the data, under the key
                           "value".
@@ -1313,6 +1330,22 @@ spec:
                       description: One of the agent's capabilities; for example reboot.
                       maxLength: 63
                       type: string
+                    kubernetes:
+                      description: The FerruleMachine's spec.kubernetes.
+                      properties:
+                        install:
+                          description: How the programs come.
+                          enum:
+                          - Auto
+                          - Packages
+                          - Download
+                          - Never
+                          type: string
+                        url:
+                          description: Their mirror.
+                          maxLength: 1024
+                          type: string
+                      type: object
                     logs:
                       description: Reads the end of the host's journal, at most 512
                         KiB, into a Secret that goes after 5 minutes.
@@ -1350,6 +1383,29 @@ spec:
                       description: The time limit on the host.
                       format: int64
                       type: integer
+                    upgrade:
+                      description: Upgrades the Node with kubeadm.
+                      properties:
+                        ignorePreflightErrors:
+                          description: As in the KubeadmConfig.
+                          items:
+                            maxLength: 512
+                            type: string
+                          maxItems: 50
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        patchesDirectory:
+                          description: As in the KubeadmConfig.
+                          maxLength: 512
+                          type: string
+                        version:
+                          description: Such as v1.35.0.
+                          maxLength: 64
+                          pattern: ^v[0-9]+\.[0-9]+\.[0-9]+$
+                          type: string
+                      required:
+                      - version
+                      type: object
                     wipe:
                       description: Makes disks of one free host blank. Nothing is
                         written if one of them is in use.
@@ -1658,6 +1714,27 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+              kubernetes:
+                description: Where the host gets the Machine's version, for kubeadm.
+                  A FerruleMachine's cannot be changed.
+                properties:
+                  install:
+                    description: Auto, the default, takes Packages where a package
+                      owns the kubelet, and else Download. Never leaves it to the
+                      image, a hook or the data.
+                    enum:
+                    - Auto
+                    - Packages
+                    - Download
+                    - Never
+                    type: string
+                  url:
+                    description: A mirror of https://dl.k8s.io/release or, with Packages,
+                      of https://pkgs.k8s.io.
+                    maxLength: 1024
+                    pattern: ^(https?|file)://[!-~]+$
+                    type: string
+                type: object
               pool:
                 description: The spec.pool that the host must have. Without it, the
                   host must have none.
@@ -1730,6 +1807,9 @@ spec:
                 == oldSelf.providerID)'
             - message: adopt cannot be changed
               rule: (has(self.adopt) && self.adopt) == (has(oldSelf.adopt) && oldSelf.adopt)
+            - message: kubernetes cannot be changed
+              rule: 'has(self.kubernetes) ? has(oldSelf.kubernetes) && self.kubernetes
+                == oldSelf.kubernetes : !has(oldSelf.kubernetes)'
           status:
             description: What the controller has worked out. All of it can be lost
               and rebuilt.
@@ -2124,6 +2204,27 @@ spec:
                             type: object
                         type: object
                         x-kubernetes-map-type: atomic
+                      kubernetes:
+                        description: Where the host gets the Machine's version, for
+                          kubeadm. A FerruleMachine's cannot be changed.
+                        properties:
+                          install:
+                            description: Auto, the default, takes Packages where a
+                              package owns the kubelet, and else Download. Never leaves
+                              it to the image, a hook or the data.
+                            enum:
+                            - Auto
+                            - Packages
+                            - Download
+                            - Never
+                            type: string
+                          url:
+                            description: A mirror of https://dl.k8s.io/release or,
+                              with Packages, of https://pkgs.k8s.io.
+                            maxLength: 1024
+                            pattern: ^(https?|file)://[!-~]+$
+                            type: string
+                        type: object
                       pool:
                         description: The spec.pool that the host must have. Without
                           it, the host must have none.
@@ -2293,7 +2394,7 @@ spec:
             properties:
               drain:
                 description: Whether a host's Node is cordoned and drained first.
-                  The default is true for `reboot`, `hook` and `reset`.
+                  The default is true for `reboot`, `hook`, `reset` and `upgrade`.
                 type: boolean
               hook:
                 description: Runs `operation.d/NAME` on the host.
@@ -2458,6 +2559,30 @@ spec:
                 maximum: 604800
                 minimum: 1
                 type: integer
+              upgrade:
+                description: Upgrades a Node to its Machine's version. The controller
+                  makes these, for an update in place.
+                properties:
+                  ignorePreflightErrors:
+                    description: As in the KubeadmConfig.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 50
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  patchesDirectory:
+                    description: As in the KubeadmConfig.
+                    maxLength: 512
+                    type: string
+                  version:
+                    description: Such as v1.35.0.
+                    maxLength: 64
+                    pattern: ^v[0-9]+\.[0-9]+\.[0-9]+$
+                    type: string
+                required:
+                - version
+                type: object
               wipe:
                 description: Makes disks of one free host blank. Nothing is written
                   if one of them is in use.
@@ -2488,9 +2613,11 @@ spec:
             x-kubernetes-validations:
             - message: give exactly one of hostNames and hostSelector
               rule: has(self.hostNames) != has(self.hostSelector)
-            - message: give exactly one of reboot, hook, reset, wipe, logs and redirect
+            - message: give exactly one of reboot, hook, reset, wipe, upgrade, logs
+                and redirect
               rule: '[has(self.reboot), has(self.hook), has(self.reset), has(self.wipe),
-                has(self.logs), has(self.redirect)].filter(set, set).size() == 1'
+                has(self.upgrade), has(self.logs), has(self.redirect)].filter(set,
+                set).size() == 1'
             - message: wipe, logs and redirect drain no Node
               rule: '!(has(self.drain) && self.drain && (has(self.wipe) || has(self.logs)
                 || has(self.redirect)))'
@@ -2505,13 +2632,14 @@ spec:
                 == oldSelf.hostSelector : !has(oldSelf.hostSelector)) && (has(self.hook)
                 ? has(oldSelf.hook) && self.hook == oldSelf.hook : !has(oldSelf.hook))
                 && (has(self.wipe) ? has(oldSelf.wipe) && self.wipe == oldSelf.wipe
-                : !has(oldSelf.wipe)) && (has(self.logs) ? has(oldSelf.logs) && self.logs
-                == oldSelf.logs : !has(oldSelf.logs)) && (has(self.redirect) ? has(oldSelf.redirect)
-                && self.redirect == oldSelf.redirect : !has(oldSelf.redirect)) &&
-                (has(self.drain) ? has(oldSelf.drain) && self.drain == oldSelf.drain
-                : !has(oldSelf.drain)) && self.maxUnavailable == oldSelf.maxUnavailable
-                && self.maxFailures == oldSelf.maxFailures && self.timeoutSeconds
-                == oldSelf.timeoutSeconds'
+                : !has(oldSelf.wipe)) && (has(self.upgrade) ? has(oldSelf.upgrade)
+                && self.upgrade == oldSelf.upgrade : !has(oldSelf.upgrade)) && (has(self.logs)
+                ? has(oldSelf.logs) && self.logs == oldSelf.logs : !has(oldSelf.logs))
+                && (has(self.redirect) ? has(oldSelf.redirect) && self.redirect ==
+                oldSelf.redirect : !has(oldSelf.redirect)) && (has(self.drain) ? has(oldSelf.drain)
+                && self.drain == oldSelf.drain : !has(oldSelf.drain)) && self.maxUnavailable
+                == oldSelf.maxUnavailable && self.maxFailures == oldSelf.maxFailures
+                && self.timeoutSeconds == oldSelf.timeoutSeconds'
           status:
             description: How far the operation has come.
             properties:
@@ -3817,7 +3945,7 @@ spec:
                       maxLength: 128
                       type: string
                     state:
-                      description: Waiting, Running, Succeeded or Failed.
+                      description: Waiting, Preparing, Running, Succeeded or Failed.
                       maxLength: 63
                       type: string
                     step:
@@ -4214,6 +4342,7 @@ spec:
         - --leader-elect
         - --health-addr=:9440
         - --metrics-addr=:8080
+        - --extension-addr=:9443
         image: ${FERRULE_IMAGE}
         livenessProbe:
           httpGet:
@@ -4226,6 +4355,8 @@ spec:
           name: health
         - containerPort: 8080
           name: metrics
+        - containerPort: 9443
+          name: extension
         readinessProbe:
           httpGet:
             path: /readyz

@@ -90,7 +90,7 @@ spec:
                     type: object
                     required: [stage, name, script]
                     properties:
-                      stage: {description: When it runs., type: string, enum: [inspect, prepare, release, operation]}
+                      stage: {description: When it runs., type: string, enum: [inspect, prepare, release, operation, kubernetes]}
                       name:
                         description: Its file name, which gives its place among the stage's hooks.
                         type: string

@@ -256,6 +256,12 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 253
+                        kubernetes:
+                          description: The FerruleMachine's spec.kubernetes.
+                          type: object
+                          properties:
+                            install: {description: How the programs come., type: string, enum: [Auto, Packages, Download, Never]}
+                            url: {description: Their mirror., type: string, maxLength: 1024}
                         timeoutSeconds:
                           description: How long the bootstrap may take.
                           type: integer
@@ -367,6 +373,25 @@ spec:
                             type: object
                             maxProperties: 32
                             additionalProperties: {type: string, maxLength: 4096}
+                      upgrade:
+                        description: Upgrades the Node with kubeadm.
+                        type: object
+                        required: [version]
+                        properties:
+                          version: {description: Such as v1.35.0., type: string, maxLength: 64, pattern: '^v[0-9]+\.[0-9]+\.[0-9]+$'}
+                          patchesDirectory: {description: As in the KubeadmConfig., type: string, maxLength: 512}
+                          ignorePreflightErrors:
+                            description: As in the KubeadmConfig.
+                            type: array
+                            maxItems: 50
+                            x-kubernetes-list-type: atomic
+                            items: {type: string, maxLength: 512}
+                      kubernetes:
+                        description: The FerruleMachine's spec.kubernetes.
+                        type: object
+                        properties:
+                          install: {description: How the programs come., type: string, enum: [Auto, Packages, Download, Never]}
+                          url: {description: Their mirror., type: string, maxLength: 1024}
                       wipe:
                         description: Makes disks of one free host blank. Nothing is written if one of them is in use.
                         type: object

@@ -225,6 +225,21 @@ items:
                                   rotational:
                                     description: true for a spinning disk, false for flash, unset for either.
                                     type: boolean
+                            kubernetes:
+                              description: Where the host gets the Machine's version, for kubeadm. A FerruleMachine's cannot be changed.
+                              type: object
+                              properties:
+                                install:
+                                  description: >-
+                                    Auto, the default, takes Packages where a package owns the kubelet, and else Download.
+                                    Never leaves it to the image, a hook or the data.
+                                  type: string
+                                  enum: [Auto, Packages, Download, Never]
+                                url:
+                                  description: A mirror of https://dl.k8s.io/release or, with Packages, of https://pkgs.k8s.io.
+                                  type: string
+                                  maxLength: 1024
+                                  pattern: ^(https?|file)://[!-~]+$
                             adopt:
                               description: >-
                                 If true, take over the Node that runs on hostName, and run no bootstrap. A
@@ -324,6 +339,8 @@ items:
                       message: providerID cannot be changed or removed
                     - rule: (has(self.adopt) && self.adopt) == (has(oldSelf.adopt) && oldSelf.adopt)
                       message: adopt cannot be changed
+                    - rule: "has(self.kubernetes) ? has(oldSelf.kubernetes) && self.kubernetes == oldSelf.kubernetes : !has(oldSelf.kubernetes)"
+                      message: kubernetes cannot be changed
                   properties:
                     <<: *intent
                     providerID:

@@ -43,8 +43,8 @@ spec:
               x-kubernetes-validations:
                 - rule: has(self.hostNames) != has(self.hostSelector)
                   message: give exactly one of hostNames and hostSelector
-                - rule: "[has(self.reboot), has(self.hook), has(self.reset), has(self.wipe), has(self.logs), has(self.redirect)].filter(set, set).size() == 1"
-                  message: give exactly one of reboot, hook, reset, wipe, logs and redirect
+                - rule: "[has(self.reboot), has(self.hook), has(self.reset), has(self.wipe), has(self.upgrade), has(self.logs), has(self.redirect)].filter(set, set).size() == 1"
+                  message: give exactly one of reboot, hook, reset, wipe, upgrade, logs and redirect
                 - rule: "!(has(self.drain) && self.drain && (has(self.wipe) || has(self.logs) || has(self.redirect)))"
                   message: wipe, logs and redirect drain no Node
                 - rule: "!has(self.wipe) || (has(self.hostNames) && size(self.hostNames) == 1)"
@@ -55,6 +55,7 @@ spec:
                     (has(self.hostSelector) ? has(oldSelf.hostSelector) && self.hostSelector == oldSelf.hostSelector : !has(oldSelf.hostSelector)) &&
                     (has(self.hook) ? has(oldSelf.hook) && self.hook == oldSelf.hook : !has(oldSelf.hook)) &&
                     (has(self.wipe) ? has(oldSelf.wipe) && self.wipe == oldSelf.wipe : !has(oldSelf.wipe)) &&
+                    (has(self.upgrade) ? has(oldSelf.upgrade) && self.upgrade == oldSelf.upgrade : !has(oldSelf.upgrade)) &&
                     (has(self.logs) ? has(oldSelf.logs) && self.logs == oldSelf.logs : !has(oldSelf.logs)) &&
                     (has(self.redirect) ? has(oldSelf.redirect) && self.redirect == oldSelf.redirect : !has(oldSelf.redirect)) &&
                     (has(self.drain) ? has(oldSelf.drain) && self.drain == oldSelf.drain : !has(oldSelf.drain)) &&
@@ -120,6 +121,19 @@ spec:
                         - rule: self.all(name, name.matches('^[A-Za-z][-_0-9A-Za-z]{0,62}$'))
                           message: a parameter's name must be letters, digits, hyphens and underscores, and start with a letter
                 reset: {description: "Cleans a free host up as after a machine, with the `release` hooks.", type: object}
+                upgrade:
+                  description: Upgrades a Node to its Machine's version. The controller makes these, for an update in place.
+                  type: object
+                  required: [version]
+                  properties:
+                    version: {description: Such as v1.35.0., type: string, maxLength: 64, pattern: '^v[0-9]+\.[0-9]+\.[0-9]+$'}
+                    patchesDirectory: {description: As in the KubeadmConfig., type: string, maxLength: 512}
+                    ignorePreflightErrors:
+                      description: As in the KubeadmConfig.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: atomic
+                      items: {type: string, maxLength: 512}
                 wipe:
                   description: Makes disks of one free host blank. Nothing is written if one of them is in use.
                   type: object
@@ -164,7 +178,7 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 drain:
-                  description: Whether a host's Node is cordoned and drained first. The default is true for `reboot`, `hook` and `reset`.
+                  description: Whether a host's Node is cordoned and drained first. The default is true for `reboot`, `hook`, `reset` and `upgrade`.
                   type: boolean
                 maxUnavailable:
                   description: How many hosts are worked on at once. The default is 1.

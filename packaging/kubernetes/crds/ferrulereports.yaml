@@ -229,7 +229,7 @@ spec:
                         type: string
                         maxLength: 128
                       state:
-                        description: Waiting, Running, Succeeded or Failed.
+                        description: Waiting, Preparing, Running, Succeeded or Failed.
                         type: string
                         maxLength: 63
                       reason:

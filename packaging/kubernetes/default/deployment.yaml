@@ -33,9 +33,11 @@ spec:
             - --leader-elect
             - --health-addr=:9440
             - --metrics-addr=:8080
+            - --extension-addr=:9443 # closed until ../in-place is applied
           ports:
             - {name: health, containerPort: 9440}
             - {name: metrics, containerPort: 8080}
+            - {name: extension, containerPort: 9443}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5

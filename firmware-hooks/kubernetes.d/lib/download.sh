@@ -1,0 +1,56 @@
+# shellcheck shell=bash disable=SC2154
+# The release's plain programs. They wait beside their place, so that putting one there is a rename.
+
+download_place() { dirname "$(command -v "$1" || command -v kubelet || echo /usr/local/bin/new)"; }
+download_stage() { echo "$(download_place "$1")/.ferrule-$1"; }
+
+download_architecture() {
+    case $(uname -m) in
+    x86_64) echo amd64 ;;
+    aarch64) echo arm64 ;;
+    *) uname -m ;;
+    esac
+}
+
+download_program() {
+    local address stage wanted
+    address=${url:-https://dl.k8s.io/release}/$version/bin/linux/$(download_architecture)/$1
+    stage=$(download_stage "$1")
+    ! has_version "$1" && ! has_version "$stage/$1" || return 0
+    mkdir -p "$stage" || fail "cannot write to ${stage%/*}"
+    download "$address.sha256" "$stage/sum"
+    download "$address" "$stage/part"
+    wanted=$(grep -Eiom1 '[0-9a-f]{64}' "$stage/sum") || fail "$address.sha256 holds no SHA-256"
+    [ "$(sha256sum <"$stage/part")" = "${wanted,,}  -" ] || fail "$address does not have the checksum in $1.sha256"
+    chmod 755 "$stage/part"
+    sync "$stage/part"
+    mv "$stage/part" "$stage/$1"
+    has_version "$stage/$1" || fail "$address says that it is $(version_of "$stage/$1" || echo "nothing on this host")"
+}
+
+download_fetch() {
+    local name
+    for name in kubeadm kubelet kubectl; do
+        (download_program "$name") || {
+            download_clean
+            exit 1
+        }
+    done
+}
+
+download_put() {
+    local name place stage
+    for name; do
+        place=$(download_place "$name") stage=$(download_stage "$name")
+        mv --force "$stage/$name" "$place/$name"
+        ! command -v restorecon >/dev/null || restorecon "$place/$name"
+        sync "$place"
+    done
+}
+
+download_clean() {
+    local name
+    for name in kubeadm kubelet kubectl; do
+        rm -rf "$(download_stage "$name")"
+    done
+}
