@@ -22,6 +22,11 @@ build_server_root() {
     bootstrap_debian "$1/root" --include="${SERVER_PACKAGES[*]}"
 }
 
+fetch_runtime_debs() {
+    mkdir -p "$1"
+    logged "$1/log" env --chdir "$1" apt-get download containerd runc containernetworking-plugins conntrack
+}
+
 build_lab_programs() {
     say "Building etcd, CoreDNS, kube-vip and Cluster API's test specs into $1"
     go_build "$1/etcd" "" build go.etcd.io/etcd/server/v3
@@ -101,6 +106,7 @@ need_lab() {
     programs=$(sources "$UPSTREAM" | digest)
     CONTAINER_STORE=$CACHE/lab-containers-$(release_codename)
     lab_part debian "$root" build_server_root
+    lab_part runtime "$root" fetch_runtime_debs
     lab_part programs "$programs" build_lab_programs
     lab_part containers "$(release_codename)" build_container_base
     lab_part controller "$(sources configure.ac controller lib packaging/container | digest)" build_controller_image

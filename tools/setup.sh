@@ -8,13 +8,13 @@ declare -A DEBIAN_PACKAGES=(
     [build]="gcc ccache libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
              libudev-dev libssl-dev libcmocka-dev libyaml-dev zlib1g-dev libmnl-dev libmicrohttpd-dev"
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
-            ca-certificates curl e2fsprogs fdisk groff-base iproute2 iptables jq lvm2 procps openssl udev zsh"
+            apt-utils ca-certificates curl e2fsprogs fdisk gpg gpg-agent groff-base iproute2 iptables jq lvm2 procps openssl udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
     [upgrade]="git"
     [bench]="hwloc-nox"
     [simulate]="libjemalloc2"
     [fuzz]="clang libclang-rt-dev llvm"
-    [package]="build-essential debhelper fakeroot lintian rpm rpmlint systemd"
+    [package]="build-essential createrepo-c debhelper dnf fakeroot lintian rpm rpmlint systemd"
     [cluster]="buildah git mmdebstrap"
     [vm]="e2fsprogs mmdebstrap qemu-system-x86 qemu-utils socat swtpm"
 )

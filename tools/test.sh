@@ -51,7 +51,10 @@ command_bench() {
     [ $# -gt 0 ] || mapfile -t scripts < <(find tests/bench -maxdepth 1 -type f -executable -printf '%f\n' | sort)
     for script in "${scripts[@]}" "$@"; do
         say "$script"
-        as_root "tests/bench/${script##*/}" || failed+=("$script")
+        (
+            [ "${script##*/}" != kubernetes ] || need_lab
+            as_root "tests/bench/${script##*/}"
+        ) || failed+=("$script")
     done
     [ ${#failed[@]} -eq 0 ] || die "failed: ${failed[*]}"
 }

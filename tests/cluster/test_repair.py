@@ -1,25 +1,17 @@
 """Three control planes and two workers are rebooted and repaired. Each test starts where the one before it ended."""
 
-import contextlib
 import time
 
 import pytest
-import requests
 
 from harness.api import GROUP_VERSION, PREFIX, field
-from harness.lab import parts
 from harness.lab.management import SLOW
 from harness.lab.workload import CONTROL_PLANE_LABEL, Workload
 from harness.wait import wait_for
 from outages import LONGEST_HANDOVER_SECONDS, endpoint_of, outages
+from service import deploy_guarded_service, service_answers
 
 pytestmark = pytest.mark.long
-
-NODE_PORT = 30080
-WEB = {"app": "web"}
-SERVE = r"""use IO::Socket::INET; $SIG{TERM} = sub { exit }; $SIG{PIPE} = 'IGNORE';
-$server = IO::Socket::INET->new(LocalPort => 8080, Listen => 16, ReuseAddr => 1);
-while ($peer = $server->accept) { sysread $peer, $_, 4096; print $peer "HTTP/1.0 200 OK\n\nhello"; close $peer }"""
 
 
 @pytest.fixture(scope="module")
@@ -30,33 +22,6 @@ def servers_and_cluster(fleet, management):
         cluster.install_network_plugin()
         cluster.wait_machines(5)
         yield servers, cluster
-
-
-def deploy_guarded_service(api):
-    container = {
-        "name": "web",
-        "image": parts.TOOLS_IMAGE,
-        "command": ["perl", "-e", SERVE],
-        "readinessProbe": {"httpGet": {"port": 8080}, "periodSeconds": 2, "timeoutSeconds": 5},
-    }
-    template = {
-        "metadata": {"labels": WEB},
-        "spec": {"containers": [container], "tolerations": [{"key": "node-role.kubernetes.io/control-plane"}]},
-    }
-    api.new("Deployment", "web", spec={"replicas": 2, "selector": {"matchLabels": WEB}, "template": template})
-    api.new("PodDisruptionBudget", "web", spec={"minAvailable": 1, "selector": {"matchLabels": WEB}})
-    ports = [{"port": 8080, "nodePort": NODE_PORT}]
-    api.new(
-        "Service", "web", spec={"type": "NodePort", "selector": WEB, "ports": ports, "externalTrafficPolicy": "Local"}
-    )
-    api.wait_field("Deployment", "web", "status.readyReplicas", 2, SLOW)
-
-
-def service_answers(servers):
-    for server in servers:
-        with contextlib.suppress(requests.RequestException):
-            return requests.get(f"http://{server.address}:{NODE_PORT}", timeout=0.5).text == "hello"
-    return False
 
 
 def test_all_hosts_reboot_once_while_the_cluster_keeps_answering(servers_and_cluster, management):

@@ -48,6 +48,7 @@ SITUATIONS = [
     ({condition("HardwareHealthy", "True"): ONE, condition("ChecksPassed", "False"): ONE}, "FerruleHostNotReady"),
     ({of_host("phase", phase="Quarantined"): ONE}, "FerruleHostFailed"),
     ({of_host("phase", phase="Provisioning"): ONE}, "FerruleHostStuck"),
+    ({condition("KubeletVersionMatches", "False"): ONE}, "FerruleKubeletVersionMismatch"),
     ({of_host("phase", phase="Reserved"): ONE}, "FerruleHostReservedForLong"),
     (
         {condition("Approved", "False", "AwaitingApproval"): ONE, condition("Connected", "False", "NotApproved"): ONE},

@@ -78,6 +78,7 @@ def test_only_suspend_can_change_in_an_operation(api):
     others = {
         "hostSelector": {"hostNames": None, "hostSelector": {}},
         "wipe": {"hook": None, "wipe": {"disks": ["a"]}},
+        "upgrade": {"hook": None, "upgrade": {"version": "v1.35.0"}},
         "redirect": {"hook": None, "redirect": {"secretName": "a"}},
     }
     others |= {kind: {"hook": None, kind: {}} for kind in ("reboot", "reset", "logs")}

@@ -56,7 +56,11 @@ def verdicts(host, name):
 
 
 def test_without_its_tool_or_device_a_hook_does_not_apply(host, tools):
-    names = sorted(str(path.relative_to(HOOKS)) for path in HOOKS.glob("*.d/*") if path.parent.name != "release.d")
+    names = sorted(
+        str(path.relative_to(HOOKS))
+        for path in HOOKS.glob("*.d/*")
+        if path.parent.name not in ("release.d", "kubernetes.d")
+    )
     assert [run_hook(host, name, FERRULE_FWUPD_APPLY="true").returncode for name in names] == [77] * 9
     for tool in ("ipmitool", "nvme", "smartctl", "ethtool", "lldpcli"):
         tools(tool, {})

@@ -28,6 +28,7 @@ unit_tests += \
 	tests/unit/test_remediation \
 	tests/unit/test_reservations \
 	tests/unit/test_resolve \
+	tests/unit/test_upgrade \
 	tests/unit/test_wipe \
 	tests/unit/test_yaml
 
@@ -53,4 +54,5 @@ tests_unit_test_remediation_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_reservations_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_resolve_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=rank_compare
+tests_unit_test_upgrade_LDADD = libcontroller.a $(test_libs)
 tests_unit_test_wipe_LDADD = libagent.a libhost.a $(test_libs)

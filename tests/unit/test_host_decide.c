@@ -231,6 +231,7 @@ static Plan decide(const HostMoment *moment) {
         .link = {&host, &report.status, "ns/c", moment->node ? &node : NULL, node.meta.annotations.count ? &node : NULL,
                  moment->clock_lead_seconds},
         .machine = moment->machine_missing ? MACHINE_MISSING : MACHINE_NAMES_SECRET,
+        .version = host.spec.assignment ? host.spec.assignment->version : NULL,
     };
     Plan plan = {0};
     host_decide(&plan, &view);

@@ -114,6 +114,8 @@ spec:
     spec:
       ports:
         - network: cluster
+      kubernetes:
+        url: ${KUBERNETES_MIRROR:=https://dl.k8s.io/release}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
@@ -147,6 +149,8 @@ spec:
     spec:
       ports:
         - network: cluster
+      kubernetes:
+        url: ${KUBERNETES_MIRROR:=https://dl.k8s.io/release}
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate

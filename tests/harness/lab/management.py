@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -97,12 +97,26 @@ class Management:
             api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
         variables = {
             "CLUSTER_TOPOLOGY": "true",
+            "EXP_IN_PLACE_UPDATES": "true",
+            "EXP_RUNTIME_SDK": "true",
             "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}",
             "KUBECONFIG": str(kubeconfig),
         }
         self.clusterctl("init", "--infrastructure=ferrule", "--wait-providers", env=variables, timeout=SLOW)
         for kind, spec in _WEBHOOK_PROBES.items():
             _await_webhook(api, kind, spec)
+
+    @contextlib.contextmanager
+    def updates_in_place(self) -> Iterator[None]:
+        """Turned on and off as docs/upgrades.md says. Cluster API finds the extension by its Service's name."""
+        self.server.run("kubeadm", "init", "phase", "addon", "coredns", "--config=/root/kubeadm.yaml")
+        self.kubectl("apply", "-k", MANIFESTS / "in-place")
+        try:
+            self.api.wait_condition("ExtensionConfig", "ferrule", "Discovered", "True", timeout=SLOW)
+            yield
+        finally:
+            self.kubectl("delete", "extensionconfig", "ferrule")
+            self.kubectl("delete", "--ignore-not-found", "-k", MANIFESTS / "in-place")
 
     # The operator's commands. `options` are those of `harness.process.run`.
 

@@ -11,6 +11,7 @@ HERE = Path(__file__).parent
 DEBIAN = _FOLDER / "debian/root"
 PROGRAMS = _FOLDER / "programs"
 IMAGE_STORE = _FOLDER / "images"
+RUNTIME_DEBS = _FOLDER / "runtime"
 AGENT_DEB = _FOLDER / "package/ferrule-agent.deb"
 CONTROLLER_IMAGE = _FOLDER / "controller/image.tar"
 
