@@ -98,9 +98,7 @@ def test_five_hosts_are_upgraded_in_place_through_a_crash_and_a_power_cut(bare_c
             change_workers(cluster, version=NEW)
             wait_up_to_date(cluster, WORKERS, 2)
 
-        print(
-            f"the longest silences: {max(endpoint_gaps):.1f} s of the endpoint, {max(service_gaps):.1f} s of the Service"
-        )
+        print(f"the endpoint was silent for {max(endpoint_gaps):.1f} s, and the Service for {max(service_gaps):.1f} s")
         assert kubelets(cluster) == [NEW] * 5 and cluster.api.request("GET", "/version")["gitVersion"] == NEW
         assert set(before) - set(identities(cluster)) == {boot_ids[unlucky.name].strip()}
         assert [server.boots for server in servers] == [1 + (server is unlucky) for server in servers]

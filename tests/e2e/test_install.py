@@ -111,9 +111,8 @@ def add_repository(mirror, version):
 
 def sign(repository, home):
     home.mkdir(0o700, exist_ok=True)
-    gpg = ["gpg", "--homedir", home, "--batch", "--no-autostart"]
+    gpg = ["gpg", "--homedir", home, "--batch"]
     try:
-        run("gpg-agent", "--homedir", home, "--daemon")
         run(*gpg, "--passphrase", "", "--quick-generate-key", "mirror", "ed25519", "sign")
         (repository / "Release.key").write_text(run(*gpg, "--armor", "--export").stdout)
         release = run("apt-ftparchive", "release", repository).stdout
