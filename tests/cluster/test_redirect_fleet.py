@@ -29,7 +29,7 @@ def cluster_and_host(lab):
     lab.discard(cluster.server)
 
 
-def redirect(cluster, server, namespace, to_namespace=None, **fields):
+def redirect(cluster, server, namespace, to_namespace=None, /, **fields):
     token = yaml.safe_load(cluster.ferrulectl("token", "create", "-n", to_namespace or namespace).stdout)
     token["clusters"][0]["cluster"] |= fields
     path = cluster.folder / "next.kubeconfig"
