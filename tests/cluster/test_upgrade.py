@@ -58,11 +58,17 @@ def change_workers(cluster, **template):
 
 
 def wait_up_to_date(cluster, owner, count):
+    def is_upgraded(machine):
+        return machine["spec"]["version"] == NEW and condition(machine, "UpToDate").get("status") == "True"
+
     def is_done(seen):
-        status = seen["status"]
-        counts = [status.get(key) for key in ("replicas", "upToDateReplicas", "readyReplicas")]
         for operation in cluster.objects.list("FerruleOperation"):
             assert field(operation, "status.phase") != "Failed", operation["status"]
+        # For a moment, a MachineDeployment's status has the new generation and the old counts.
+        if not all(is_upgraded(each) for each in cluster.machines() if each["metadata"]["name"].startswith(owner[1])):
+            return False
+        status = seen["status"]
+        counts = [status.get(key) for key in ("replicas", "upToDateReplicas", "readyReplicas")]
         return status["observedGeneration"] == seen["metadata"]["generation"] and counts == [count] * 3
 
     wait_for(lambda: cluster.objects.get(*owner), is_done, what=f"the {owner[0]}", timeout=2 * SLOW)
