@@ -3,7 +3,7 @@
 
 GUEST_PACKAGES=(
     linux-image-amd64 initramfs-tools zstd kmod systemd-sysv udev dbus iproute2 procps qemu-guest-agent curl
-    containerd containernetworking-plugins iptables conntrack ethtool ipmitool jq
+    ca-certificates containerd containernetworking-plugins iptables conntrack ethtool ipmitool jq
     e2fsprogs fdisk lvm2 mdadm
     libcurl4 libjansson4 libmicrohttpd12 libmnl0 libyaml-0-2
 )
