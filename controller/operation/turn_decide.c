@@ -124,7 +124,10 @@ static void decide_before_work(Plan *plan, TurnDecision *decision, const TurnVie
     decision->order = make_order(view, true);
     /* What still runs from a turn that is lost or has timed out may yet reboot, so it needs a drain like the rest. */
     bool is_willing = result->state == WORK_RUNNING || reason_parse(result->reason) == REASON_Held;
-    if (result->state == WORK_SUCCEEDED || result->state == WORK_FAILED) {
+    if (result->state == WORK_SUCCEEDED && operation_kind_find(turn->kind)->disrupts) {
+        /* The host may not be back yet. If it is the cached turn that is behind, this write conflicts. */
+        move_on(decision, view, TURN_WORKING);
+    } else if (result->state == WORK_SUCCEEDED || result->state == WORK_FAILED) {
         decision->standing =
             standing_from_agent(result->state == WORK_FAILED ? RESULT_FAILED : RESULT_SUCCEEDED, result);
     } else if (!view->may_start || !target_is_connected(view->target)) {
