@@ -40,7 +40,8 @@ def bare_cluster(lab, fleet, management):
 
 
 def kubelets(cluster):
-    return [node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.api.list("Node")]
+    nodes = wait_for(lambda: cluster.api.list("Node"))  # the kept connection ends with the API server that it went to
+    return [node["status"]["nodeInfo"]["kubeletVersion"] for node in nodes]
 
 
 def identities(cluster):
