@@ -8,13 +8,14 @@ declare -A DEBIAN_PACKAGES=(
     [build]="gcc ccache libc6-dev make autoconf automake pkgconf libcurl4-openssl-dev libjansson-dev libsystemd-dev
              libudev-dev libssl-dev libcmocka-dev libyaml-dev zlib1g-dev libmnl-dev libmicrohttpd-dev"
     [test]="python3-pytest python3-pytest-xdist python3-yaml python3-cryptography python3-requests
-            apt-utils ca-certificates curl e2fsprogs fdisk gpg gpg-agent groff-base iproute2 iptables jq lvm2 procps openssl udev zsh"
+            apt-utils ca-certificates createrepo-c curl dnf e2fsprogs fdisk gpg gpg-agent groff-base iproute2 iptables
+            jq lvm2 openssl procps rpm udev zsh"
     [lint]="clang-format clang-tidy git shellcheck python3-venv"
     [upgrade]="git"
     [bench]="hwloc-nox"
     [simulate]="libjemalloc2"
     [fuzz]="clang libclang-rt-dev llvm"
-    [package]="build-essential createrepo-c debhelper dnf fakeroot lintian rpm rpmlint systemd"
+    [package]="build-essential debhelper fakeroot lintian rpm rpmlint systemd"
     [cluster]="buildah git mmdebstrap"
     [vm]="e2fsprogs mmdebstrap qemu-system-x86 qemu-utils socat swtpm"
 )
@@ -23,7 +24,8 @@ declare -A FEDORA_PACKAGES=(
     [build]="gcc ccache libasan libubsan make autoconf automake pkgconf-pkg-config libcurl-devel jansson-devel
              systemd-devel openssl-devel libcmocka-devel libyaml-devel zlib-devel libmnl-devel libmicrohttpd-devel"
     [test]="python3-pytest python3-pytest-xdist python3-pyyaml python3-cryptography python3-requests
-            e2fsprogs groff-base iproute iptables-legacy iptables-nft jq lvm2 procps-ng openssl systemd-udev zsh"
+            createrepo_c e2fsprogs groff-base iproute iptables-legacy iptables-nft jq lvm2 openssl procps-ng
+            rpm-build systemd-udev zsh"
     [lint]="clang-tools-extra git-core ShellCheck"
     [upgrade]="git-core"
     [bench]="hwloc"
