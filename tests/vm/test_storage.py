@@ -88,12 +88,12 @@ def wipe(api, ferrulectl, *arguments):
 def test_a_deployment_rolls_twice_on_the_same_host_and_disk(guest, api, ferrulectl):
     if wait_phase(api, "Pending", "Available")["status"]["phase"] == "Pending":
         ferrulectl("approve", NAME)
-    guest.plug("DATA", 600 * MIB, target=20)
-    first_seen = wait_blank(api, "DATA")
-    # The next boot finds these first.
-    for target, serial in enumerate(("LEFT", "RIGHT"), 10):
+    for target, serial in enumerate(("LEFT", "RIGHT", "FILLER"), 10):
         guest.plug(serial, 2000 * MIB, target=target)
         wait_blank(api, serial)
+    guest.plug("DATA", 600 * MIB, target=20)
+    first_seen = wait_blank(api, "DATA")
+    guest.unplug("FILLER")  # with one disk fewer, no later boot gives out the kernel name that DATA has now
 
     def wait_generation(name):
         def is_running(found):
