@@ -211,11 +211,10 @@ def test_an_assignment_changes_in_two_ways_only(api):
     assert api.get(HOST, "n01")["spec"] == {}
 
 
-def test_one_of_two_controllers_leads_and_hands_over(new_controller, api, cleanup):
+def test_one_of_two_controllers_leads_and_hands_over(new_controller, api):
     leases = api.within("ferrule-system")
     first = new_controller("--leader-elect")
     wait_output(first.process, "this controller leads")
-    cleanup.callback(leases.delete, "Lease", "ferrule-controller")
     holder = leases.get("Lease", "ferrule-controller")["spec"]["holderIdentity"]
     second = new_controller("--leader-elect")
     wait_output(second.process, f"standing by while {holder} leads")

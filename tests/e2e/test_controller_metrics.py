@@ -162,11 +162,10 @@ def test_provisioning_time_counts_from_before_this_controller(new_controller, ap
     ]
 
 
-def test_a_copy_that_stands_by_is_ready_and_counts_no_host(new_controller, api, cleanup):
+def test_a_copy_that_stands_by_is_ready_and_counts_no_host(new_controller, api):
     system = api.within("ferrule-system")
     lease = {"kind": "Lease", "metadata": {"name": "ferrule-controller"}}
     system.apply({**lease, "spec": {"holderIdentity": "another", "leaseDurationSeconds": 600}})
-    cleanup.callback(system.delete, "Lease", "ferrule-controller")
     api.new("FerruleHost", "n01")
     where = address()
     new_controller("--leader-elect", "--metrics-addr", where, "--health-addr", where)

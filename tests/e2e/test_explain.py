@@ -57,16 +57,7 @@ def operator(ferrulectl, kubeconfig, control_plane):
     return Operator(ferrulectl, kubeconfig, control_plane.folder / "kubectl")
 
 
-@pytest.fixture(autouse=True)
-def no_leader_lease(control_plane):
-    """A Lease that another test left would stand for a controller that is down."""
-    system = control_plane.api.within("ferrule-system")
-    if system.find("Lease", "ferrule-controller"):
-        system.delete("Lease", "ferrule-controller")
-
-
-def test_a_controller_that_is_down_discredits_a_good_status(new_controller, control_plane, api, operator, cleanup):
-    cleanup.callback(api.within("ferrule-system").delete, "Lease", "ferrule-controller")
+def test_a_controller_that_is_down_discredits_a_good_status(new_controller, control_plane, api, operator):
     controller = new_controller("--leader-elect")
     SimulatedHost(control_plane, api, "n01").report()
     assert operator.finds_nothing("host/n01")["links"][0]["state"] == "OK"

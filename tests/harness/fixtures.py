@@ -102,11 +102,12 @@ def new_control_plane(scratch: Path, cleanup: contextlib.ExitStack) -> Callable[
 
 @pytest.fixture
 def namespace(control_plane: ControlPlane, cleanup: contextlib.ExitStack) -> str:
-    """A fresh namespace. Nodes and CSRs have none, so they are deleted after the test."""
+    """A fresh namespace. Nodes, CSRs and the leader's Lease are outside it, so they are deleted after the test."""
     name = f"test-{secrets.token_hex(3)}"
     control_plane.api.new("Namespace", name)
     cleanup.callback(control_plane.api.delete_all, "Node")
     cleanup.callback(control_plane.api.delete_all, "CertificateSigningRequest")
+    cleanup.callback(control_plane.api.within("ferrule-system").delete_all, "Lease")
     cleanup.callback(control_plane.start_api_server)
     return name
 
