@@ -112,13 +112,16 @@ def test_a_deployment_rolls_twice_on_the_same_host_and_disk(guest, api, ferrulec
     disks = [{"name": "data", "maxSize": "700Mi"}]
     cluster.deploy(api, "storage", "one", {"disks": disks}, FORMATS, "echo one >>/srv/data/generations")
     wait_generation("one")
+    guest.sh("sync")
+    guest.cut_power()
+    guest.power_on()
+    wait_disk(api, "DATA", lambda disk: disk["name"] != first_seen["name"])
     api.new("FerruleMachine", "web", spec={})
     machines.new_secret(api, "web", "#!/bin/sh\ntouch /var/web", cluster.NAME)
     machines.new_machine(api, "web", "web", cluster=cluster.NAME)
     for name in ("two", "three"):
         cluster.deploy(api, "storage", name, {"disks": disks}, FORMATS, f"echo {name} >>/srv/data/generations")
         wait_generation(name)
-        assert wait_disk(api, "DATA")["name"] != first_seen["name"]
 
     assert guest.sh("mountpoint --quiet /srv/data; test ! -e /var/web; cat /srv/data/generations") == "one\ntwo\nthree"
     api.delete("Machine", "web")
