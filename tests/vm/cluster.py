@@ -96,6 +96,6 @@ def deploy(api, name, generation, infrastructure, config, command):
         "replicas": 1,
         "selector": {"matchLabels": {"deployment": name}},
         "rollout": {"strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}},
-        "template": {"metadata": {"labels": {"deployment": name, "generation": generation}}, "spec": machine},
+        "template": {"metadata": {"labels": {"deployment": name}}, "spec": machine},
     }
     api.apply({"kind": "MachineDeployment", "metadata": {"name": name}, "spec": spec})

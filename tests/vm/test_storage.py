@@ -95,12 +95,17 @@ def test_a_deployment_rolls_twice_on_the_same_host_and_disk(guest, api, ferrulec
     first_seen = wait_blank(api, "DATA")
     guest.unplug("FILLER")  # with one disk fewer, no later boot gives out the kernel name that DATA has now
 
+    def template_of(machine):
+        """Not by a label, which Cluster API also gives to the Machine that it is about to replace."""
+        config = api.get("KubeadmConfig", machine["spec"]["bootstrap"]["configRef"]["name"])
+        return config["metadata"]["annotations"]["cluster.x-k8s.io/cloned-from-name"]
+
     def wait_generation(name):
         def is_running(found):
             host = api.get(HOST, NAME)
             assert host["status"]["phase"] not in ("Failed", "Quarantined"), host["status"]
-            return [(field(each, "metadata.labels.generation"), field(each, "status.phase")) for each in found] == [
-                (name, "Running")
+            return [(template_of(each), field(each, "status.phase")) for each in found] == [
+                (f"storage-{name}", "Running")
             ]
 
         wait_for(
