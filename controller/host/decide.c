@@ -243,6 +243,8 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
     const PlanPart node_link = plan_begin_part(plan);
     if (link->patch)
         plan_step_set_workload(plan_patch(plan, &node_kind, &link->node->meta, TAKE(link->patch)), view->link.workload);
+    if (lifecycle->will_delete_node)
+        link_plan_late_node(plan, &view->link);
     const PlanPart heartbeat = plan_heartbeat_check(plan, view);
 
     /* The status needs the writes whose success it announces. One that tells of their failure does not. */

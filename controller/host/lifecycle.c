@@ -177,10 +177,14 @@ static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, cons
     return STAGE_BOOTSTRAPPING;
 }
 
+static bool release_deletes_node(const Host *host) {
+    const ReleaseOrder *order = host->spec.assignment->release;
+    return order->cleanup != CLEANUP_NONE && !order->keep_node;
+}
+
 static void finish_release(Lifecycle *lifecycle, ConditionList *conditions, const HostView *view) {
-    const ReleaseOrder *order = view->host->spec.assignment->release;
     int64_t left = seconds_left(view, HOST_CONDITION_RELEASED, CONDITION_TRUE, NODE_DELETION_SECONDS);
-    bool delete_node = order->cleanup != CLEANUP_NONE && !order->keep_node && left > 0;
+    bool delete_node = release_deletes_node(view->host) && left > 0;
     conditions_add(conditions, HOST_CONDITION_RELEASED, CONDITION_TRUE, REASON_CleanedUp,
                    "The host has cleaned up, and is free once its Node is deleted, or after %d s.",
                    NODE_DELETION_SECONDS);
@@ -204,6 +208,7 @@ static HostStage follow_release(Lifecycle *lifecycle, ConditionList *conditions,
         lifecycle->clear_assignment = true;
         return STAGE_RELEASING;
     }
+    lifecycle->will_delete_node = reported->state != WORK_RELEASED && release_deletes_node(host);
     if (reported->state == WORK_RELEASE_FAILED) {
         AUTO(free) char *text =
             describe_step(reported->message, reported->step, reported->exit_status, reported->output);

@@ -159,17 +159,32 @@ const Node *link_find_obstacle(const LinkView *view, bool *ret_is_leftover) {
     return view->marked ?: view->named;
 }
 
+static bool has_foreign_id(const LinkView *view, const Node *node) {
+    return text_after_prefix(node->provider_id, "ferrule:") &&
+           !streq(node->provider_id, view->host->spec.assignment->provider_id);
+}
+
+/* One that the host's kubelet registered when its release had been ordered already. */
+static const Node *find_late_node(const LinkView *view) {
+    const Node *node = view->marked ? NULL : view->named;
+    bool is_late = node && !meta_annotation(&node->meta, ANNOTATION_HOST) && shares_boot(view, node) &&
+                   !predates_bootstrap(view, node) && !has_foreign_id(view, node);
+    return is_late ? node : NULL;
+}
+
 const Node *link_find_assigned_node(const LinkView *view) {
-    const Node *node = view->marked ?: view->named;
-    if (!node || !view->host->spec.assignment)
-        return NULL;
-    bool registered_too_late = !meta_annotation(&node->meta, ANNOTATION_HOST) && shares_boot(view, node) &&
-                               !is_joined(view) && !predates_bootstrap(view, node);
-    if (view->marked ? !still_holds(view, node) : !registered_too_late)
-        return NULL;
-    bool foreign_id = text_after_prefix(node->provider_id, "ferrule:") &&
-                      !streq(node->provider_id, view->host->spec.assignment->provider_id);
-    return foreign_id ? NULL : node;
+    const Node *marked = view->marked;
+    if (marked)
+        return still_holds(view, marked) && !has_foreign_id(view, marked) ? marked : NULL;
+    return is_joined(view) ? NULL : find_late_node(view);
+}
+
+void link_plan_late_node(Plan *plan, const LinkView *view) {
+    const Node *node = find_late_node(view);
+    if (!node)
+        return;
+    AUTO(link_clear) Link link = accept_node(view, node);
+    plan_step_set_workload(plan_patch(plan, &node_kind, &node->meta, TAKE(link.patch)), view->workload);
 }
 
 void link_plan_hardware_condition(Plan *plan, const LinkView *view, const Node *node, const Condition *hardware,

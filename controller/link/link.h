@@ -37,6 +37,10 @@ const Node *link_find_obstacle(const LinkView *view, bool *ret_is_leftover);
 /* The Node that was linked under the host's present assignment, or would have been but for the release; or NULL. */
 const Node *link_find_assigned_node(const LinkView *view);
 
+/* A dead host that comes back to its release registers its deleted Node again. This marks that Node as the assignment's
+ * while the boot ID still proves it, so that it is deleted after the release's reboot. */
+void link_plan_late_node(Plan *plan, const LinkView *view);
+
 /* Shows HardwareHealthy on the Node, unless it is there already. */
 void link_plan_hardware_condition(Plan *plan, const LinkView *view, const Node *node, const Condition *hardware,
                                   Timestamp now);
