@@ -1,4 +1,4 @@
-"""A host gets the Machine's version before its data runs, with the real curl, apt and dpkg. tests/package has dnf."""
+"""A host gets the Machine's version before its data runs, with the real curl, apt and dpkg."""
 
 import pytest
 
@@ -49,6 +49,14 @@ def test_each_machine_gets_its_version_by_download(assigner, mirror):
 
     succeed(assigner, OLD, url=f"file://{mirror.folder}/release")
     assert versions(assigner) == [OLD] * 3 and not list(host.path("/usr/local/bin").glob(".*"))
+
+    host.write("/usr/local/bin/kubeadm", program_text("kubeadm", NEW), 0o755)  # as a failed upgrade leaves it
+    succeed(assigner, OLD, url=url)
+    assert assigner.notes()[-1] == f"kubeadm-{OLD}:join"
+
+    asked = len(mirror.asked_for)
+    assert "/usr/local/bin/kubeadm is no package's" in failure(assigner, NEW, url=mirror.url, install="Packages")
+    assert len(mirror.asked_for) == asked
 
 
 def test_a_bad_mirror_is_named_and_changes_no_program(assigner, mirror):
@@ -130,7 +138,8 @@ def test_packages_that_own_the_kubelet_follow_it_from_minor_to_minor(assigner, m
 
     source = f"deb [trusted=yes] {mirror.url}/core:/stable:/v1.33/deb/ /\n"
     host.write("/etc/apt/sources.list.d/kubernetes.list", source)
-    assert f"{mirror.url}/core:/stable:/v1.34/deb/" in failure(assigner, NEW)
+    message = failure(assigner, NEW, url=f"{mirror.url}/release")
+    assert f"{mirror.url}/core:/stable:/v1.34/deb/" in message and "Auto does not use the url" in message
     (damaged,) = add_repository(mirror, NEW).glob("kubelet*.deb")
     whole = damaged.read_bytes()
     damaged.write_bytes(whole.replace(b"exec", b"EXEC"))

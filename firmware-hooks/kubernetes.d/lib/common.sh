@@ -8,7 +8,7 @@ exec >&2 </dev/null
 
 # The agent reports this line.
 fail() {
-    printf '\nerror: %s\n' "$*"
+    printf '\nerror: %s\n' "$*${hint-}"
     exit 1
 }
 
@@ -46,6 +46,16 @@ package_manager() {
     fi
 }
 
+# The packages' programs would come after such a one in the path.
+refuse_unpackaged_programs() {
+    local name path
+    for name in kubeadm kubelet; do
+        path=$(command -v "$name") || continue
+        [ "$path" -ef "/usr/bin/$name" ] || "${method}_owns" "$path" ||
+            fail "$path is no package's, and would hide the packaged one: on this host, use install: Auto or Download"
+    done
+}
+
 choose_method() {
     local manager kubelet
     manager=$(package_manager)
@@ -55,10 +65,19 @@ choose_method() {
     Packages)
         method=$manager repository=$url
         [ -n "$method" ] || fail "install: Packages needs apt or dnf"
+        refuse_unpackaged_programs
         ;;
     Auto) [ -z "$manager" ] || [ -z "$kubelet" ] || ! "${manager}_owns" "$kubelet" || method=$manager ;;
     esac
     echo "Kubernetes $version comes by $method"
+}
+
+fetch_programs() {
+    local hint=
+    choose_method
+    [ "$method" = download ] || [ "$url" = "$repository" ] ||
+        hint=" (a package owns the kubelet, so install: Auto does not use the url: set Packages or Download)"
+    "${method}_fetch"
 }
 
 put_programs() {
