@@ -93,13 +93,17 @@ int own_volume_find(const Run *run, const char *device, OwnVolume *ret, Error *e
     }
 
     int r = 0;
-    FOR_EACH(chosen, &assignment->disks)
+    bool has_kept = false;
+    FOR_EACH(chosen, &assignment->disks) {
         r = r ?: search_disk(run, chosen, device, ret, error);
+        has_kept |= chosen->kept;
+    }
     if (r < 0) {
         ret->volume = NULL;
         return r;
     }
-    return ret->volume
-               ? 0
-               : error_set(error, ENODEV, "%s is not on any disk that the FerruleMachine's spec.disks chose", device);
+    if (ret->volume)
+        return 0;
+    return error_set(error, ENODEV, "%s is not on any disk that the FerruleMachine's spec.disks chose%s", device,
+                     has_kept ? "; the file system of a kept disk keeps the label that it had" : "");
 }

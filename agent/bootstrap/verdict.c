@@ -4,6 +4,7 @@
 #include "lib/api/reason.h"
 
 #define MAX_FAILURES_NAMED 3
+#define EXIT_NOT_FOUND 127 /* a shell's */
 
 void run_summary_clear(RunSummary *summary) {
     FOR_EACH(failure, &summary->failures)
@@ -67,9 +68,10 @@ BootstrapVerdict verdict_reach(const RunSummary *summary, const StringList *warn
     if (!culprit)
         return fail(REASON_SentinelMissing, NULL, "no command failed, but none wrote " BOOTSTRAP_SENTINEL);
 
-    BootstrapVerdict verdict =
-        fail(REASON_BootstrapFailed, culprit->step,
-             summary->names_sentinel ? "a command failed, and the sentinel file was not written" : "a command failed");
+    AUTO(free) char *message =
+        xasprintf("a command %s%s", culprit->exit_status == EXIT_NOT_FOUND ? "was not found" : "failed",
+                  summary->names_sentinel ? ", and the sentinel file was not written" : "");
+    BootstrapVerdict verdict = fail(REASON_BootstrapFailed, culprit->step, message);
     verdict.outcome.exit_status = (OptionalInt){true, culprit->exit_status};
     verdict.log_size = culprit->log_size;
     return verdict;

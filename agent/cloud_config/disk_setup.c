@@ -20,6 +20,8 @@ static const struct {
 static int check_device(const YamlNode *node, const char *device, Error *error) {
     if (device && device[0] == '/' && strlen(device) <= MAX_WORD_BYTES)
         return 0;
+    if (text_after_prefix(device, "{{"))
+        return yaml_tree_error(error, node, "variables are filled in only under \"## template: jinja\"");
     return yaml_tree_error(error, node, "the device must be one of the FerruleMachine's disks: write " DISK_VARIABLE);
 }
 

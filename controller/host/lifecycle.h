@@ -17,7 +17,7 @@ typedef struct Lifecycle {
     HostStage stage;
     HostRights rights;
     const Node *node_to_delete; /* may be NULL */
-    bool will_delete_node; /* once the host has cleaned up */
+    bool will_delete_node;      /* once the host has cleaned up */
     bool clear_assignment;
     const char *left_in_place; /* with that, what the release did not take back; may be NULL */
     Usec look_again_after;     /* 0: only when something changes */

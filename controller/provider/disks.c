@@ -88,7 +88,7 @@ static const char *object_to_kind(const Demand *demand, const DiskIntent *intent
 static const char *object_to_contents(const DiskIntent *intent, const Offer *offer) {
     const DigestDisk *disk = offer->disk;
     if (offer->kept)
-        return "a disk that is kept for another group, or under another name, must be wiped first";
+        return "a disk that is kept for another group, or under another name, must be handed over or wiped";
     if (disk->in_use)
         return "a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be wiped first";
     if (intent->contents == CONTENTS_ANY || streq(disk->contents, DISK_BLANK))
@@ -117,9 +117,9 @@ static bool is_plain_word(const char *text) {
 /* A serial number is the host's own text, and the command will be pasted into a shell. */
 static char *describe_data(const Host *host, const DigestDisk *disk, const KeptDisk *kept) {
     const char *word = is_plain_word(disk->serial) ? disk->serial : is_plain_word(disk->wwn) ? disk->wwn : "SERIAL";
-    return xasprintf("%s holds %s%s%s; to destroy that, run: ferrulectl wipe -n %s %s %s", disk->path ?: "a disk",
-                     disk->contents ?: "data", kept ? " for " : "", kept ? kept->group : "", host->meta.namespace,
-                     host->meta.name, word);
+    AUTO(free) char *owner = kept ? xasprintf(" as the disk \"%s\" of %s", kept->name, kept->group) : NULL;
+    return xasprintf("%s holds %s%s; to destroy that, run: ferrulectl wipe -n %s %s %s", disk->path ?: "a disk",
+                     disk->contents ?: "data", owner ?: "", host->meta.namespace, host->meta.name, word);
 }
 
 static void describe_size(Buffer *text, const char *bound, const json_t *quantity) {
@@ -147,7 +147,8 @@ static char *describe_unusable_inheritance(const DiskSearch *search, const DiskI
     if (!is_free_of_mounts(disk))
         return xasprintf("the disk that is kept as %s is mounted or is swap, or the agent is too old to tell", name);
     *ret_example = describe_data(search->host, disk, NULL);
-    return xasprintf("the disk that is kept as %s is not what the machine now asks for", name);
+    return xasprintf("the disk that is kept as %s no longer fits the template: change that back to keep the data",
+                     name);
 }
 
 static char *describe_missing_disk(const DiskSearch *search, const DiskIntent *intent, char **ret_example) {

@@ -1,5 +1,6 @@
 #include "lib/base/yaml_tree.h"
 
+#include <ctype.h>
 #include <sys/param.h>
 #include <yaml.h>
 
@@ -258,7 +259,10 @@ void yaml_tree_clear(YamlNode *node) {
 }
 
 const char *yaml_tree_quote_key(const YamlNode *node) {
-    size_t length = strspn(node->key, "abcdefghijklmnopqrstuvwxyz_-");
+    static const char word[] = "abcdefghijklmnopqrstuvwxyz_-";
+    size_t length = strspn(node->key, word);
+    while (length > 0 && isupper((unsigned char)node->key[length]) && strspn(node->key + length + 1, word) >= 3)
+        length += 1 + strspn(node->key + length + 1, word); /* as in diskSetup */
     bool looks_like_key = node->key[length] == '\0' && length <= 32 && node->kind != YAML_KIND_NULL;
     return !node->secret || looks_like_key ? node->key : "...";
 }

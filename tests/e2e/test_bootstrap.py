@@ -172,7 +172,10 @@ def test_sentinel_and_exit_status_are_judged_apart(assigner):
         "runcmd[0] (false) exited with status 1; runcmd[2] exited with status 3",
     )
     assert outcome(runcmd(f"true || touch {SENTINEL}"))[0] == ["SentinelMissing", None, None]
-    assert outcome(runcmd("true", "# remark", "nonesuch"))[0] == ["BootstrapFailed", "runcmd[2]", 127]
+    assert outcome(runcmd("true", "# remark", "nonesuch")) == (
+        ["BootstrapFailed", "runcmd[2]", 127],
+        "a command was not found",
+    )
     assert outcome(runcmd("set -e", "false && true", "(exit 4)", "true"))[0] == [
         "BootstrapFailed",
         "runcmd[2]",

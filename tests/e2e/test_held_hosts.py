@@ -63,7 +63,7 @@ def test_a_successor_waits_for_its_host_and_gets_its_disk(provider, api, control
     assert "reserved for another group" in provider.ready("rival", "False", "NoHostFits")
 
     assert "no longer reserved" in ferrulectl("release", "n1").stdout
-    advice = f"holds ceph_bluestore for prod/ceph; to destroy that, run: ferrulectl wipe -n {api.namespace} n1 S1"
+    advice = f'as the disk "osd" of prod/ceph; to destroy that, run: ferrulectl wipe -n {api.namespace} n1 S1'
     api.wait("FerruleMachine", "rival", lambda seen: advice in condition(seen, "Ready")["message"])
     host.report(inventory={"disks": [DISK]})
     assert "keptDisks" not in api.wait_field(HOST, "n1", "spec.assignment.machine", "rival")["spec"]

@@ -53,6 +53,9 @@ TEST(entries_that_ask_for_nothing_have_no_steps) {
 TEST(what_the_data_alone_decides_is_refused) {
     static const char *const cases[][2] = {
         {"disk_setup: [a]", "must be a mapping"},
+        {"fs_setup: [{device: '{{ ferrule.disks.data.path }}'}]", "only under \"## template: jinja\""},
+        {"diskSetup: {}", "not supported: diskSetup."},
+        {"hunterTwoX: y", "not supported: ...."},
         {"disk_setup: {ephemeral0: {layout: true}}", "write {{ ferrule.disks.NAME.path }}"},
         {TABLE("layout: remove"), "layout must be true, false or a list"},
         {TABLE("layout: true, table_type: sun"), "one of mbr, gpt"},

@@ -141,11 +141,12 @@ static const ResolveCase cases[] = {
      "the disk that is kept as data is mounted or is swap, or the agent is too old to tell", KEPT("c/ours", "data"),
      BESIDE_BLANK("'contents': 'xfs', 'inUse': true")},
     {"'disks': [{'name': 'data', 'minSize': 11}]",
-     "the disk that is kept as data is not what the machine now asks for (/odd holds ceph_bluestore" WIPE_IT "S1)",
+     "the disk that is kept as data no longer fits the template: change that back to keep the data (/odd holds "
+     "ceph_bluestore" WIPE_IT "S1)",
      KEPT("c/ours", "data"), BESIDE_BLANK(CEPH)},
     {"'disks': [{'name': 'data', 'contents': 'Any', 'maxSize': 10}]",
      "no unused disk for data, of at most 10 B: a disk that is kept for another group, or under another name, must be "
-     "wiped first (/odd holds xfs for c/theirs" WIPE_IT "S1)",
+     "handed over or wiped (/odd holds xfs as the disk \"data\" of c/theirs" WIPE_IT "S1)",
      KEPT("c/theirs", "data"), BESIDE_BLANK("'contents': 'xfs'")},
     {"'disks': [{'contents': 'Any', 'maxSize': 10}]",
      "no unused disk for disk0, of at most 10 B: a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be wiped "
