@@ -65,6 +65,7 @@ def add_machine(api, name, data="#!/bin/sh\ntrue", **disk):
 def remove_machine(api, name):
     api.delete("Machine", name)
     api.wait_gone("Machine", name, SLOW)
+    api.delete("Secret", name)
     wait_phase(api, "Available")
 
 
