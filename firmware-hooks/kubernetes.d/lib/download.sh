@@ -28,14 +28,22 @@ download_program() {
     has_version "$stage/$1" || fail "$address says that it is $(version_of "$stage/$1" || echo "nothing on this host")"
 }
 
+# All three at once. Their output is held back, so that only the first failure is told.
 download_fetch() {
-    local name
+    local name failed=
+    local -A pids
     for name in kubeadm kubelet kubectl; do
-        (download_program "$name") || {
-            download_clean
-            exit 1
-        }
+        mkdir "$scratch/$name"
+        { scratch=$scratch/$name download_program "$name"; } >"$scratch/$name.log" 2>&1 &
+        pids[$name]=$!
     done
+    for name in kubeadm kubelet kubectl; do
+        wait "${pids[$name]}" || failed=${failed:-$name}
+    done
+    [ -n "$failed" ] || return 0
+    download_clean
+    cat "$scratch/$failed.log"
+    exit 1
 }
 
 download_put() {
