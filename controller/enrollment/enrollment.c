@@ -161,23 +161,15 @@ static void on_account(const void *before, const void *after, void *userdata) {
         timer_start_within(&enrollment->review, REVIEW_DELAY);
 }
 
-static KubeCache *need(Enrollment *enrollment, const KubeKind *kind, KubeCacheChanged changed) {
-    KubeCache *cache = manager_cache(enrollment->manager, kind);
-    reconciler_needs(enrollment->reconciler, cache);
-    if (changed)
-        kube_cache_subscribe(cache, changed, enrollment);
-    return cache;
-}
-
 Enrollment *enrollment_new(Manager *manager, size_t max_pending_hosts) {
     Enrollment *enrollment = NEW(Enrollment);
     *enrollment = (Enrollment){.manager = manager, .max_pending_hosts = max_pending_hosts};
     timer_init(&enrollment->review, manager->loop, on_review, enrollment);
     enrollment->reconciler = reconciler_new(manager, "enrollment", reconcile, enrollment);
-    enrollment->requests = need(enrollment, &csr_kind, on_request);
-    enrollment->hosts = need(enrollment, &host_kind, on_host);
-    enrollment->accounts = need(enrollment, &service_account_kind, on_account);
-    enrollment->reports = need(enrollment, &report_kind, NULL);
+    enrollment->requests = reconciler_watch(enrollment->reconciler, &csr_kind, on_request);
+    enrollment->hosts = reconciler_watch(enrollment->reconciler, &host_kind, on_host);
+    enrollment->accounts = reconciler_watch(enrollment->reconciler, &service_account_kind, on_account);
+    enrollment->reports = reconciler_watch(enrollment->reconciler, &report_kind, NULL);
     return enrollment;
 }
 

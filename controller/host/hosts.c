@@ -220,28 +220,19 @@ static void on_ferrule_cluster(const void *old, const void *new, void *userdata)
         reconciler_enqueue_objects(hosts->reconciler, kube_cache_find(hosts->hosts, host_index_by_workload, key));
 }
 
-static KubeCache *need_cache(Hosts *hosts, const KubeKind *kind, KubeCacheChanged changed) {
-    KubeCache *cache = manager_cache(hosts->manager, kind);
-    if (changed) {
-        reconciler_needs(hosts->reconciler, cache);
-        kube_cache_subscribe(cache, changed, hosts);
-    } else {
-        reconciler_follows(hosts->reconciler, cache);
-    }
-    return cache;
-}
-
 Hosts *hosts_new(Manager *manager) {
     Hosts *hosts = NEW(Hosts);
     hosts->manager = manager;
     hosts->reconciler = reconciler_new(manager, "host", reconcile, hosts);
-    hosts->hosts = need_cache(hosts, &host_kind, NULL);
-    hosts->reports = need_cache(hosts, &report_kind, NULL);
-    hosts->leases = need_cache(hosts, &lease_kind, on_lease);
-    hosts->roles = need_cache(hosts, &role_kind, on_grant);
-    hosts->bindings = need_cache(hosts, &role_binding_kind, on_grant);
-    hosts->logs = need_cache(hosts, &log_secret_kind, on_log);
-    hosts->own_nodes = need_cache(hosts, &node_kind, on_own_node);
+    hosts->hosts = manager_cache(manager, &host_kind);
+    reconciler_follows(hosts->reconciler, hosts->hosts);
+    hosts->reports = manager_cache(manager, &report_kind);
+    reconciler_follows(hosts->reconciler, hosts->reports);
+    hosts->leases = reconciler_watch(hosts->reconciler, &lease_kind, on_lease);
+    hosts->roles = reconciler_watch(hosts->reconciler, &role_kind, on_grant);
+    hosts->bindings = reconciler_watch(hosts->reconciler, &role_binding_kind, on_grant);
+    hosts->logs = reconciler_watch(hosts->reconciler, &log_secret_kind, on_log);
+    hosts->own_nodes = reconciler_watch(hosts->reconciler, &node_kind, on_own_node);
     hosts->profiles = manager_cache(manager, &profile_kind); /* its CRD may be absent */
     kube_cache_subscribe(hosts->profiles, on_profile, hosts);
     hosts->ferrule_clusters = manager_cache(manager, &ferrule_cluster_kind);

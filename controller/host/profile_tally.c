@@ -101,21 +101,14 @@ static void on_change(const void *before, const void *after, void *userdata) {
     timer_start_within(&tally->timer, COUNT_DELAY);
 }
 
-static KubeCache *need_cache(ProfileTally *tally, const KubeKind *kind) {
-    KubeCache *cache = manager_cache(tally->manager, kind);
-    reconciler_needs(tally->reconciler, cache);
-    kube_cache_subscribe(cache, on_change, tally);
-    return cache;
-}
-
 ProfileTally *profile_tally_new(Manager *manager) {
     ProfileTally *tally = NEW(ProfileTally);
     tally->manager = manager;
     tally->reconciler = reconciler_new(manager, "profile", reconcile, tally);
     timer_init(&tally->timer, manager->loop, on_timer, tally);
-    tally->profiles = need_cache(tally, &profile_kind);
-    tally->hosts = need_cache(tally, &host_kind);
-    tally->reports = need_cache(tally, &report_kind);
+    tally->profiles = reconciler_watch(tally->reconciler, &profile_kind, on_change);
+    tally->hosts = reconciler_watch(tally->reconciler, &host_kind, on_change);
+    tally->reports = reconciler_watch(tally->reconciler, &report_kind, on_change);
     return tally;
 }
 

@@ -241,11 +241,8 @@ static void on_log_secret(const void *before, const void *after, void *userdata)
 }
 
 static KubeCache *need_cache(Operations *operations, const KubeKind *kind, KubeCacheChanged changed) {
-    KubeCache *cache = manager_cache(operations->caches.manager, kind);
-    reconciler_needs(operations->operation_reconciler, cache);
-    reconciler_needs(operations->host_reconciler, cache);
-    kube_cache_subscribe(cache, changed, operations);
-    return cache;
+    reconciler_watch(operations->host_reconciler, kind, NULL);
+    return reconciler_watch(operations->operation_reconciler, kind, changed);
 }
 
 Operations *operations_new(Manager *manager) {

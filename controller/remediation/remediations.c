@@ -68,25 +68,18 @@ static void on_change(const void *before, const void *after, void *userdata) {
                                    kube_cache_find(self->remediations, kube_index_by_namespace, changed->namespace));
 }
 
-static KubeCache *need_cache(Remediations *self, const KubeKind *kind) {
-    KubeCache *cache = manager_cache(self->manager, kind);
-    reconciler_needs(self->reconciler, cache);
-    kube_cache_subscribe(cache, on_change, self);
-    return cache;
-}
-
 Remediations *remediations_new(Manager *manager) {
     Remediations *self = NEW(Remediations);
     self->manager = manager;
     self->reconciler = reconciler_new(manager, "remediation", reconcile, self);
     self->remediations = manager_cache(manager, &remediation_kind);
     reconciler_follows(self->reconciler, self->remediations);
-    self->operations = need_cache(self, &operation_kind);
-    self->hosts = need_cache(self, &host_kind);
-    self->reports = need_cache(self, &report_kind);
-    self->ferrule_machines = need_cache(self, &ferrule_machine_kind);
-    self->machines = need_cache(self, &machine_kind);
-    self->clusters = need_cache(self, &cluster_kind);
+    self->operations = reconciler_watch(self->reconciler, &operation_kind, on_change);
+    self->hosts = reconciler_watch(self->reconciler, &host_kind, on_change);
+    self->reports = reconciler_watch(self->reconciler, &report_kind, on_change);
+    self->ferrule_machines = reconciler_watch(self->reconciler, &ferrule_machine_kind, on_change);
+    self->machines = reconciler_watch(self->reconciler, &machine_kind, on_change);
+    self->clusters = reconciler_watch(self->reconciler, &cluster_kind, on_change);
     return self;
 }
 

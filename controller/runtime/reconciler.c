@@ -179,6 +179,14 @@ void reconciler_follows(Reconciler *reconciler, KubeCache *cache) {
     reconciler_enqueue_all(reconciler, cache);
 }
 
+KubeCache *reconciler_watch(Reconciler *reconciler, const KubeKind *kind, KubeCacheChanged changed) {
+    KubeCache *cache = manager_cache(reconciler->manager, kind);
+    reconciler_needs(reconciler, cache);
+    if (changed)
+        kube_cache_subscribe(cache, changed, reconciler->userdata);
+    return cache;
+}
+
 void reconciler_enqueue(Reconciler *reconciler, const char *namespace, const char *name) {
     AUTO(free) char *key = name ? kube_key(namespace, name) : NULL;
     if (key)

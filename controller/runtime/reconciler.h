@@ -22,6 +22,8 @@ Reconciler *reconciler_new(Manager *manager, const char *name, ReconcileFunction
 void reconciler_needs(Reconciler *reconciler, KubeCache *cache);
 /* As above, and each change to an object there queues that object's own key. */
 void reconciler_follows(Reconciler *reconciler, KubeCache *cache);
+/* Needs the manager's cache of a kind, and returns it. `changed` gets the reconciler's userdata, and may be NULL. */
+KubeCache *reconciler_watch(Reconciler *reconciler, const KubeKind *kind, KubeCacheChanged changed);
 
 void reconciler_enqueue(Reconciler *reconciler, const char *namespace, const char *name);
 void reconciler_enqueue_objects(Reconciler *reconciler, const KubeObjects *objects);

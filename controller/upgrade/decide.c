@@ -10,18 +10,17 @@
 #define ANNOTATION_CERTIFICATES_EXPIRY "machine.cluster.x-k8s.io/certificates-expiry"
 
 int64_t upgrade_try(const FerruleMachine *machine) {
-    int64_t try;
-    bool is_set = text_parse_int(meta_annotation(&machine->meta, ANNOTATION_UPGRADE_TRY), 10, &try);
-    return is_set && try > 1 && try < INT32_MAX ? try:
-        1;
+    int64_t number;
+    bool is_set = text_parse_int(meta_annotation(&machine->meta, ANNOTATION_UPGRADE_TRY), 10, &number);
+    return is_set && number > 1 && number < INT32_MAX ? number : 1;
 }
 
-char *upgrade_operation_name(const UpgradeView *view, int64_t try) {
+char *upgrade_operation_name(const UpgradeView *view, int64_t attempt) {
     AUTO(free) char *what =
         xasprintf("%s %s", ferrule_machine_recorded_id(view->ferrule_machine) ?: "", view->machine->spec.version ?: "");
     AUTO(free) char *digest = sha256_hex(what, strlen(what));
     /* A name that is cut after a dot would not be valid. */
-    return text_replace(xasprintf("upgrade-%.36s-%.8s-%" PRId64, view->machine->meta.name, digest, try), '.', '-');
+    return text_replace(xasprintf("upgrade-%.36s-%.8s-%" PRId64, view->machine->meta.name, digest, attempt), '.', '-');
 }
 
 bool upgrade_is_pending(const Machine *machine) {

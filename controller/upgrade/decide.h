@@ -21,7 +21,7 @@ typedef struct UpgradeView {
  * deleting any other makes the same again. */
 int64_t upgrade_try(const FerruleMachine *machine);
 /* These two are allocated. The first needs the view's machines; the second is NULL once the update is done. */
-char *upgrade_operation_name(const UpgradeView *view, int64_t try);
+char *upgrade_operation_name(const UpgradeView *view, int64_t attempt);
 char *upgrade_describe_wait(const UpgradeView *view);
 
 bool upgrade_is_pending(const Machine *machine);

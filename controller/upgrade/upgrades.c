@@ -67,22 +67,15 @@ static void on_change(const void *before, const void *after, void *userdata) {
                                    kube_cache_find(self->machines, index_pending_machines, changed->namespace));
 }
 
-static KubeCache *need_cache(Upgrades *self, const KubeKind *kind) {
-    KubeCache *cache = manager_cache(self->manager, kind);
-    reconciler_needs(self->reconciler, cache);
-    kube_cache_subscribe(cache, on_change, self);
-    return cache;
-}
-
 Upgrades *upgrades_new(Manager *manager) {
     Upgrades *self = NEW(Upgrades);
     self->manager = manager;
     self->reconciler = reconciler_new(manager, "upgrade", reconcile, self);
-    self->machines = need_cache(self, &machine_kind);
-    self->clusters = need_cache(self, &cluster_kind);
-    self->ferrule_machines = need_cache(self, &ferrule_machine_kind);
-    self->hosts = need_cache(self, &host_kind);
-    self->operations = need_cache(self, &operation_kind);
+    self->machines = reconciler_watch(self->reconciler, &machine_kind, on_change);
+    self->clusters = reconciler_watch(self->reconciler, &cluster_kind, on_change);
+    self->ferrule_machines = reconciler_watch(self->reconciler, &ferrule_machine_kind, on_change);
+    self->hosts = reconciler_watch(self->reconciler, &host_kind, on_change);
+    self->operations = reconciler_watch(self->reconciler, &operation_kind, on_change);
     return self;
 }
 
