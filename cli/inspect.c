@@ -21,7 +21,7 @@ static int get_inventory(Cli *cli, Inventory *ret, Error *error) {
         return r;
     AUTO(inventory_clear) Inventory whole = {0};
     inventory_scan(&whole, SCAN_EVERYTHING, &local.config.hardware.inventory);
-    *ret = inventory_within_limits(&whole);
+    *ret = inventory_within_limits(&whole, local.config.hardware.inventory.pci);
     if (geteuid() != 0 && !cli->json)
         fputs("Only root can read serial numbers and memory modules.\n", stderr);
     return 0;

@@ -13,17 +13,20 @@ static const struct Daemon {
     const char *program;
     const char *configuration;
     const char *service;
+    const char *unit_file; /* where the rest does not tell two distributions apart */
 } daemons[] = {
     {NTP_CLIENT_CHRONY, "/usr/sbin/chronyd", "/etc/chrony/chrony.conf", "chrony.service"},
     {NTP_CLIENT_CHRONY, "/usr/sbin/chronyd", "/etc/chrony.conf", "chronyd.service"},
     {NTP_CLIENT_TIMESYNCD, "/lib/systemd/systemd-timesyncd", TIMESYNCD_DROP_IN, "systemd-timesyncd.service"},
     {NTP_CLIENT_NTP, "/usr/sbin/ntpd", "/etc/ntpsec/ntp.conf", "ntpsec.service"},
+    {NTP_CLIENT_NTP, "/usr/sbin/ntpd", "/etc/ntp.conf", "ntpd.service", "/usr/lib/systemd/system/ntpd.service"},
     {NTP_CLIENT_NTP, "/usr/sbin/ntpd", "/etc/ntp.conf", "ntp.service"},
 };
 
 static const struct Daemon *find_daemon(NtpClient wanted) {
     FOR_EACH_IN_ARRAY(daemon, daemons)
         if ((wanted == NTP_CLIENT_AUTO || wanted == daemon->client) && access(daemon->program, X_OK) == 0 &&
+            (!daemon->unit_file || access(daemon->unit_file, F_OK) == 0) &&
             (daemon->client == NTP_CLIENT_TIMESYNCD || access(daemon->configuration, F_OK) == 0))
             return daemon;
     return NULL;
@@ -37,7 +40,12 @@ static void configure_timesyncd(const NtpStep *ntp, Buffer *out) {
         buffer_printf(out, "NTP=%s\n", *pool);
 }
 
-/* chrony and ntpd name their sources alike. The distribution's other lines stay. */
+/* chrony and ntpd name their sources alike. Ubuntu keeps its pools in a folder; those from DHCP, in /run, stay. */
+static bool names_sources(const StringList *words) {
+    return words->count > 1 && (streq(words->items[0], "server") || streq(words->items[0], "pool") ||
+                                (streq(words->items[0], "sourcedir") && text_after_prefix(words->items[1], "/etc/")));
+}
+
 static int replace_sources(const char *path, const NtpStep *ntp, Buffer *out, Error *error) {
     AUTO(buffer_clear) Buffer present = {0};
     int r = file_read(path, MAX_CONFIGURATION_BYTES, &present, error);
@@ -46,7 +54,7 @@ static int replace_sources(const char *path, const NtpStep *ntp, Buffer *out, Er
     AUTO(string_list_clear) StringList lines = string_list_split(present.data, "\n");
     FOR_EACH(line, &lines) {
         AUTO(string_list_clear) StringList words = string_list_split(*line, " \t");
-        if (words.count == 0 || (!streq(words.items[0], "server") && !streq(words.items[0], "pool")))
+        if (!names_sources(&words))
             buffer_printf(out, "%s\n", *line);
     }
     FOR_EACH(pool, &ntp->pools)

@@ -1,5 +1,6 @@
 #include "agent/checks/readings.h"
 
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/timex.h>
 #include <sys/utsname.h>
@@ -18,6 +19,7 @@ DEFINE_SCHEMA(readings_schema, Readings,
     FIELD(Readings, disk_path, "diskPath"),
     FIELD(Readings, disk_free_bytes, "diskFreeBytes"),
     FIELD(Readings, disk_total_bytes, "diskTotalBytes"),
+    FIELD(Readings, images_are_apart, "imagesAreApart"),
     FIELD(Readings, state_fault, "stateFault"),
     FIELD(Readings, swap_devices, "swapDevices"),
     FIELD(Readings, cgroup_version, "cgroupVersion"),
@@ -34,6 +36,12 @@ static OptionalBool read_clock(void) {
     return adjtimex(&clock) < 0 ? (OptionalBool){0} : (OptionalBool){true, clock.maxerror < UNSYNCHRONIZED_ERROR_USEC};
 }
 
+static bool are_images_apart_from(const char *folder) {
+    struct stat own, images;
+    bool has_images = stat("/var/lib/containerd", &images) == 0 || stat("/var/lib/containers", &images) == 0;
+    return has_images && stat(folder, &own) == 0 && own.st_dev != images.st_dev;
+}
+
 static void read_disk_space(Readings *readings) {
     static const char *const folders[] = {"/var/lib/kubelet", "/var/lib", "/"};
     FOR_EACH_IN_ARRAY(folder, folders) {
@@ -43,6 +51,7 @@ static void read_disk_space(Readings *readings) {
         readings->disk_path = xstrdup(*folder);
         readings->disk_free_bytes = (int64_t)(space.f_bavail * space.f_frsize);
         readings->disk_total_bytes = (int64_t)(space.f_blocks * space.f_frsize);
+        readings->images_are_apart = are_images_apart_from(*folder);
         return;
     }
 }

@@ -9,7 +9,8 @@ typedef struct Readings {
     char *disk_path; /* the folder nearest to the kubelet's that exists; NULL if it cannot be measured */
     int64_t disk_free_bytes;
     int64_t disk_total_bytes;
-    char *state_fault; /* why nothing can be written in the state folder, or NULL */
+    bool images_are_apart; /* on another file system than that */
+    char *state_fault;     /* why nothing can be written in the state folder, or NULL */
     StringList swap_devices;
     int64_t cgroup_version; /* 0 for none */
     StringList cgroup_controllers;

@@ -8,6 +8,7 @@
 #define CONTROL_PLANE_CPUS 2
 #define CONTROL_PLANE_MEMORY_BYTES (INT64_C(1700) << 20)
 #define EVICTION_PERCENT 10
+#define EVICTION_PERCENT_WITH_IMAGES 15
 
 /* The settings were validated when they were read. */
 static int64_t bytes_of(const char *quantity) {
@@ -48,13 +49,14 @@ void check_disk_space(const CheckInput *input, Check *check) {
     const Readings *readings = input->readings;
     int64_t wanted = bytes_of(input->settings->min_free_disk);
     AUTO(free) char *size = text_format_bytes(wanted);
+    int percent = readings->images_are_apart ? EVICTION_PERCENT : EVICTION_PERCENT_WITH_IMAGES;
     if (!readings->disk_path)
         check_set(check, CHECK_UNKNOWN, "See that /var/lib is mounted.", "free space cannot be measured");
     else if (readings->disk_free_bytes < wanted)
         check_set(check, CHECK_FAIL, remedy, "%s has less than %s free", readings->disk_path, size);
-    else if (readings->disk_free_bytes < readings->disk_total_bytes / 100 * EVICTION_PERCENT)
+    else if (readings->disk_free_bytes < readings->disk_total_bytes / 100 * percent)
         check_set(check, CHECK_WARN, remedy, "%s has less than %d%% free, at which a kubelet evicts pods",
-                  readings->disk_path, EVICTION_PERCENT);
+                  readings->disk_path, percent);
     else
         check_set(check, CHECK_PASS, NULL, "%s has at least %s free", readings->disk_path, size);
 }

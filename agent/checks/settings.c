@@ -6,11 +6,15 @@
 #define MAX_SECONDS (30 * 24 * 3600)
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
+static const char *const pci_listing_names[] = {"All", "Devices", NULL};
+
 /* clang-format off */
 DEFINE_SCHEMA(inventory_settings_schema, InventorySettings,
     FIELD(InventorySettings, rescan_seconds, "rescanSeconds"),
     FIELD(InventorySettings, ignore_interfaces, "ignoreInterfaces"),
-    FIELD(InventorySettings, ignore_addresses, "ignoreAddresses"));
+    FIELD(InventorySettings, ignore_addresses, "ignoreAddresses"),
+    FIELD(InventorySettings, include_interfaces, "includeInterfaces"),
+    FIELD_ENUM(InventorySettings, pci, "pci", pci_listing_names));
 
 static DEFINE_SCHEMA(firmware_rule_schema, FirmwareRule,
     FIELD(FirmwareRule, product, "product"),

@@ -148,7 +148,7 @@ static bool update_inventory(Hardware *hardware, bool checks_changed) {
     Inventory *shown = &hardware->state.inventory;
     if (!TAKE(hardware->whole_is_newer) && !checks_changed)
         return false;
-    AUTO(inventory_clear) Inventory fresh = inventory_within_limits(&hardware->whole);
+    AUTO(inventory_clear) Inventory fresh = inventory_within_limits(&hardware->whole, hardware->settings.inventory.pci);
     fresh.memory.errors.correctable.value = shown->memory.errors.correctable.value;
     fresh.memory.errors.uncorrectable.value = shown->memory.errors.uncorrectable.value;
     if (!checks_changed && schema_equal(&inventory_schema, &fresh, shown))
@@ -328,7 +328,8 @@ Hardware *hardware_new(sd_event *loop, const HardwareOptions *options) {
 
     if (!options->read_only) {
         expect_more_devices(hardware);
-        hardware->events = inventory_events_new(loop, &hardware->whole, on_stale, hardware);
+        hardware->events =
+            inventory_events_new(loop, &hardware->whole, &hardware->settings.inventory, on_stale, hardware);
         if (file_make_folders(options->state_dir, 0700, NULL) >= 0) /* writing the baseline says why not */
             sd_event_add_inotify(loop, &hardware->baseline_watch, options->state_dir, IN_MOVED_TO | IN_DELETE,
                                  on_state_file, hardware);

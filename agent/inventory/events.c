@@ -27,6 +27,7 @@ static const struct {
 
 struct InventoryEvents {
     const Inventory *known;
+    const InventorySettings *settings;
     InventoryStale stale;
     void *userdata;
     struct udev *udev;
@@ -109,16 +110,18 @@ static bool link_matters(const struct nlmsghdr *message, const Inventory *known)
            is_known(known, text_of(netlink_find(message, sizeof *link, IFLA_IFNAME)));
 }
 
-static bool address_matters(const struct nlmsghdr *message, const Inventory *known) {
+static bool address_matters(const struct nlmsghdr *message, const InventoryEvents *events) {
+    const Inventory *known = events->known;
     KernelAddress address;
     char name[IF_NAMESIZE];
     return netlink_parse_address(message, &address) && if_indextoname(address.interface_index, name) &&
-           (known->addresses.count == 0 || is_known(known, name) || interface_reaches_hardware(name));
+           (known->addresses.count == 0 || is_known(known, name) || interface_reaches_hardware(name) ||
+            patterns_match(&events->settings->include_interfaces, name));
 }
 
-static bool message_matters(const struct nlmsghdr *message, const Inventory *known) {
+static bool message_matters(const struct nlmsghdr *message, const InventoryEvents *events) {
     bool about_link = message->nlmsg_type == RTM_NEWLINK || message->nlmsg_type == RTM_DELLINK;
-    return about_link ? link_matters(message, known) : address_matters(message, known);
+    return about_link ? link_matters(message, events->known) : address_matters(message, events);
 }
 
 static int on_routing(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t flags, void *userdata) {
@@ -132,7 +135,7 @@ static int on_routing(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint
         stale = stale || size < 0; /* events were lost */
         for (const struct nlmsghdr *message = buffer; !stale && mnl_nlmsg_ok(message, size);
              message = mnl_nlmsg_next(message, &size))
-            stale = message_matters(message, events->known);
+            stale = message_matters(message, events);
     }
     if (stale)
         events->stale(SCAN_NETWORK, events->userdata);
@@ -174,9 +177,10 @@ static void warn_if_deaf(int result, const char *subject) {
                     strerror(-result));
 }
 
-InventoryEvents *inventory_events_new(sd_event *loop, const Inventory *known, InventoryStale stale, void *userdata) {
+InventoryEvents *inventory_events_new(sd_event *loop, const Inventory *known, const InventorySettings *settings,
+                                      InventoryStale stale, void *userdata) {
     InventoryEvents *events = NEW(InventoryEvents);
-    *events = (InventoryEvents){known, stale, userdata};
+    *events = (InventoryEvents){known, settings, stale, userdata};
     warn_if_deaf(listen_to_devices(events, loop), "devices");
     warn_if_deaf(listen_to_routing(events, loop), "links and addresses");
     warn_if_deaf(listen_to_hostname(events, loop), "the host name");

@@ -7,6 +7,7 @@
 typedef struct InventoryEvents InventoryEvents;
 typedef void (*InventoryStale)(ScanParts parts, void *userdata);
 
-/* `known` is borrowed, and kept current by the caller. Create this before the first scan, so that nothing is missed. */
-InventoryEvents *inventory_events_new(sd_event *loop, const Inventory *known, InventoryStale stale, void *userdata);
+/* Both are borrowed, and kept current by the caller. Create this before the first scan, so that nothing is missed. */
+InventoryEvents *inventory_events_new(sd_event *loop, const Inventory *known, const InventorySettings *settings,
+                                      InventoryStale stale, void *userdata);
 void inventory_events_free(InventoryEvents *events);

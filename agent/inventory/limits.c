@@ -57,13 +57,23 @@ static const Limit *find_bulkiest(Inventory *inventory) {
     return bulkiest;
 }
 
-Inventory inventory_within_limits(const Inventory *whole) {
+/* By the first byte of the class: bridges, system peripherals, signal processing and instrumentation. */
+static bool is_chipset(const PciFunction *function) {
+    static const char *const classes[] = {"06", "08", "11", "13"};
+    FOR_EACH_IN_ARRAY(class, classes)
+        if (text_after_prefix(function->class, *class))
+            return true;
+    return false;
+}
+
+Inventory inventory_within_limits(const Inventory *whole, PciListing pci) {
     Inventory view = *whole; /* it owns only the two lists that are made anew */
     view.truncated = (StringList){0};
     view.pci = (typeof(view.pci)){0};
     for (int wants_virtual = 0; wants_virtual <= 1; wants_virtual++)
         FOR_EACH(function, &whole->pci)
-            if (function->virtual_function == wants_virtual)
+            if (function->virtual_function == wants_virtual &&
+                (pci == PCI_LISTING_ALL || !(wants_virtual || is_chipset(function))))
                 *LIST_APPEND(&view.pci) = *function;
 
     view.totals = (InventoryTotals){0};
@@ -73,6 +83,9 @@ Inventory inventory_within_limits(const Inventory *whole) {
         *(int64_t *)((char *)&view + limit->total_offset) = (int64_t)list_of(&view, limit)->count;
         cut(&view, limit, limit->max_count);
     }
+    view.totals.pci = (int64_t)whole->pci.count;
+    if (view.pci.count < whole->pci.count && !string_list_contains(&view.truncated, "pci"))
+        string_list_add(&view.truncated, "pci");
     while (encoded_size(&inventory_schema, &view) > INVENTORY_MAX_BYTES) {
         const Limit *limit = find_bulkiest(&view);
         cut(&view, limit, list_of(&view, limit)->count * 3 / 4);

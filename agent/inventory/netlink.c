@@ -7,6 +7,8 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
+#define MAX_DUMPS 4
+
 typedef union Request {
     struct nlmsghdr header;
     char bytes[128];
@@ -30,7 +32,7 @@ static void *start_request(Request *request, uint16_t type, uint16_t flags, size
 }
 
 /* Not mnl_cb_run(), which gives up on a dump during which any interface came or went. Among busy pods none might
- * ever end, and an event follows for each change that matters. */
+ * ever end. */
 static void ask(int bus, const Request *request, NetlinkAnswer on_answer, void *userdata) {
     AUTO(mnl_socket_close) struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (!socket || mnl_socket_sendto(socket, request, request->header.nlmsg_len) < 0)
@@ -64,16 +66,35 @@ bool netlink_parse_address(const struct nlmsghdr *message, KernelAddress *ret) {
         netlink_find(message, sizeof *fixed, IFA_LOCAL) ?: netlink_find(message, sizeof *fixed, IFA_ADDRESS), ret);
 }
 
+typedef struct AddressDump {
+    KernelAddressList addresses;
+    bool was_disturbed;
+} AddressDump;
+
 static void on_address(const struct nlmsghdr *message, void *userdata) {
+    AddressDump *dump = userdata;
     KernelAddress address;
+    dump->was_disturbed |= message->nlmsg_flags & NLM_F_DUMP_INTR;
     if (netlink_parse_address(message, &address))
-        *LIST_APPEND((KernelAddressList *)userdata) = address;
+        *LIST_APPEND(&dump->addresses) = address;
 }
 
+/* A dump during which an interface goes can skip another's addresses, and no event tells of that. So it is repeated,
+ * and if none is undisturbed, all count together. */
 KernelAddressList netlink_list_addresses(void) {
-    KernelAddressList addresses = {0};
-    netlink_dump(NETLINK_ROUTE, RTM_GETADDR, sizeof(struct ifaddrmsg), on_address, &addresses);
-    return addresses;
+    KernelAddressList all = {0};
+    for (int i = 0; i < MAX_DUMPS; i++) {
+        AddressDump dump = {0};
+        netlink_dump(NETLINK_ROUTE, RTM_GETADDR, sizeof(struct ifaddrmsg), on_address, &dump);
+        if (!dump.was_disturbed) {
+            free(all.items);
+            return dump.addresses;
+        }
+        FOR_EACH(address, &dump.addresses)
+            *LIST_APPEND(&all) = *address;
+        free(dump.addresses.items);
+    }
+    return all;
 }
 
 static void on_route(const struct nlmsghdr *message, void *userdata) {

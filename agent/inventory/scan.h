@@ -4,10 +4,17 @@
 
 #include "lib/api/inventory.h"
 
+typedef enum PciListing {
+    PCI_LISTING_ALL,
+    PCI_LISTING_DEVICES, /* no bridges, chipset functions or virtual functions */
+} PciListing;
+
 typedef struct InventorySettings {
     int64_t rescan_seconds;
-    StringList ignore_interfaces; /* shell patterns */
-    StringList ignore_addresses;  /* shell patterns */
+    StringList ignore_interfaces;  /* shell patterns */
+    StringList ignore_addresses;   /* shell patterns */
+    StringList include_interfaces; /* shell patterns, for tunnels and the like whose addresses are wanted */
+    PciListing pci;
 } InventorySettings;
 
 typedef enum ScanParts {
@@ -25,4 +32,4 @@ void inventory_scan(Inventory *inventory, ScanParts parts, const InventorySettin
 void inventory_exchange(Inventory *inventory, Inventory *other, ScanParts parts);
 
 /* The document: a copy with its totals filled in, and its lists cut to the limits. */
-Inventory inventory_within_limits(const Inventory *whole);
+Inventory inventory_within_limits(const Inventory *whole, PciListing pci);

@@ -258,14 +258,20 @@ def test_the_time_daemon_gets_its_servers(assigner):
     assigner.release()
 
     assigner.host.install("/usr/sbin/chronyd", "")
-    host.write("/etc/chrony/chrony.conf", "pool old.example.test iburst\nrtcsync\n")
+    stock = "pool old.example.test iburst\nsourcedir /etc/chrony/sources.d\nrtcsync\n"
+    host.write("/etc/chrony/chrony.conf", stock)
     succeed(assigner, cloud_config(ntp=sources))
     assert host.read("/etc/chrony/chrony.conf") == "rtcsync\npool b.example.test iburst\nserver a.example.test iburst\n"
     assigner.release()
-    assert host.read("/etc/chrony/chrony.conf") == "pool old.example.test iburst\nrtcsync\n"
-    assert assigner.notes() == [
-        f"{verb}:{unit}.service" for unit in ("systemd-timesyncd", "chrony") for verb in ("restart", "try-restart")
-    ]
+    assert host.read("/etc/chrony/chrony.conf") == stock
+
+    assigner.host.install("/usr/sbin/ntpd", "")
+    host.write("/etc/ntp.conf", "")
+    host.write("/usr/lib/systemd/system/ntpd.service", "")
+    succeed(assigner, cloud_config(ntp={**sources, "ntp_client": "ntp"}))
+    assigner.release()
+    units = ("systemd-timesyncd", "chrony", "ntpd")
+    assert assigner.notes() == [f"{verb}:{unit}.service" for unit in units for verb in ("restart", "try-restart")]
 
 
 def test_labels_are_restored_where_selinux_is_on(assigner):

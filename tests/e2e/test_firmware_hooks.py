@@ -185,6 +185,21 @@ def test_nvme(host, tools, log, verdict):
     assert verdicts(host, "30-nvme") == [verdict]
 
 
+def test_nvme_cli_3(host, tools):
+    answers = {
+        f"log smart /dev/{name} --output-format=json": ({"critical_warning": 0}, 0) for name in ("nvme0n1", "nvme1n1")
+    }
+    tools("nvme", {"version": ("nvme version 3.1 (git 3.1)", 0), **answers})
+    assert verdicts(host, "30-nvme") == [("Pass", "no NVMe drive has a warning")]
+
+
+def test_a_blocked_firmware_update_asks_for_no_reboot(host, tools):
+    blocked = {**BIOS, "Flags": ["updatable-hidden", "needs-reboot"], "Releases": [{"Version": "2.21.0"}]}
+    tools("fwupdmgr", fwupd_answers([blocked, {**blocked, "Flags": ["needs-reboot"], "Problems": ["lid-is-closed"]}]))
+    assert run_hook(host, "operation.d/update-firmware").returncode == 0
+    assert "--assume-yes" not in host.read("/root/calls")
+
+
 def test_smart(host, tools):
     def verdict_with(status, **report):
         asleep = {"smartctl": {"exit_status": 0, "messages": [{"string": "Device is in STANDBY mode, exit(0)"}]}}

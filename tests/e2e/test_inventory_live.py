@@ -35,10 +35,6 @@ def reported(api, host):
     return api.get("FerruleReport", host.name)["status"]["inventory"]
 
 
-def cpu_seconds(process):
-    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
-
-
 def test_only_the_hosts_own_addresses_are_listed(host, add_link):
     hardware = host.hardware
     add_link("bond0", "198.51.100.10/24", "198.51.100.99/24", "198.51.100.100/32", "169.254.0.5/16")
@@ -82,13 +78,13 @@ def test_changes_reach_the_api_at_once_and_noise_does_not(controller, approved_h
     wait_check(host, "network", "Warn", "no link on ens1")
     wait_for(lambda: api.get("FerruleReport", host.name)["status"]["checks"] == host.status()["checks"])
 
-    mark, cpu_before = control_plane.audit_mark(), cpu_seconds(host.agent)
+    mark, cpu_before = control_plane.audit_mark(), host.agent.cpu_seconds()
     host.hardware.write("sys/devices/system/edac/mc/mc0", ce_count=2)
     pods = [f"link add pod{number} group 7 up type veth peer name peer{number}\n" for number in range(500)]
     pods += [f"address add 10.244.{number // 250}.{number % 250 + 1}/32 dev pod{number}\n" for number in range(500)]
     run("ip", "-batch", "-", input="".join([*pods, "link delete group 7\n"]))
     holds(lambda: not control_plane.report_writes(host.name, mark), seconds=1.5, what="the report staying as it is")
-    assert cpu_seconds(host.agent) - cpu_before < 1.5  # under the sanitizers; tests/bench has the real figure
+    assert host.agent.cpu_seconds() - cpu_before < 1.5  # under the sanitizers; tests/bench has the real figure
 
 
 def test_lost_events_bring_a_full_rescan(host):
@@ -152,3 +148,27 @@ def test_15000_luns_make_a_small_report(controller, approved_host, api):
     assert (len(inventory["disks"]), inventory["disks"][0]["name"], inventory["truncated"]) == (256, "sda", ["disks"])
     assert (inventory["totals"]["disks"], inventory["totals"]["diskBytes"]) == (15001, (15000 + 960) * GIB)
     assert "disks (15001 in all)" in host.ferrulectl("inspect").stdout
+
+
+def test_a_leased_single_address_is_listed_and_a_tunnels_on_request(host, add_link):
+    add_link("ens1", "198.51.100.7/32 valid_lft 600 preferred_lft 600", "198.51.100.8/32")
+    host.hardware.add_nic("ens1", "3c:fd:fe:00:00:01")
+    for name in ("wg0", "wg-pods"):
+        host.hardware.add_interface(name, "", uevent="DEVTYPE=wireguard")
+    host.configure(inventory={"includeInterfaces": ["wg0"]})
+    host.start_agent()
+    add_link("wg-pods", "203.0.113.2/24")
+    add_link("wg0", "203.0.113.1/32")
+    own = [(ADDRESS, "eth0"), ("198.51.100.7", "ens1"), ("203.0.113.1", "wg0")]
+    wait_for(lambda: addresses_of(host.inventory()), lambda found: found == own)
+
+
+def test_the_list_of_pci_functions_can_be_trimmed(host):
+    for pci_class in (0x060400, 0x088000, 0x110100, 0x010400):
+        host.hardware.add_pci(pci_class, 0x8086, 0x2020, "example")
+    whole = json.loads(host.ferrulectl("inspect", "--json").stdout)
+    host.configure(inventory={"pci": "Devices"})
+    host.start_agent()
+    trimmed = host.inventory()
+    assert trimmed["pci"] == [each for each in whole["pci"] if each["class"][:2] in ("01", "02")]
+    assert (trimmed["totals"], trimmed["truncated"]) == (whole["totals"], ["pci"])

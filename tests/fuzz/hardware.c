@@ -20,7 +20,7 @@ void fuzz_smbios(const char *data, size_t size) {
     memcpy(table, data + 1, size - 1);
     AUTO(inventory_clear) Inventory inventory = {0};
     smbios_parse(table, size - 1, data[0] & 1 ? 0x0204 : 0x0305, &inventory);
-    AUTO(inventory_clear) Inventory document = inventory_within_limits(&inventory);
+    AUTO(inventory_clear) Inventory document = inventory_within_limits(&inventory, PCI_LISTING_ALL);
     require_clean(&inventory_schema, &document, MAX_INVENTORY_TEXT_BYTES);
 }
 

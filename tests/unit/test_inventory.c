@@ -98,7 +98,7 @@ TEST(long_lists_are_cut_and_their_totals_kept) {
     AUTO(inventory_clear) Inventory whole = {0};
     for (int i = 0; i < 600; i++)
         *LIST_APPEND(&whole.pci) = (PciFunction){xasprintf("%d", i), .virtual_function = i < 500};
-    AUTO(inventory_clear) Inventory document = inventory_within_limits(&whole);
+    AUTO(inventory_clear) Inventory document = inventory_within_limits(&whole, PCI_LISTING_ALL);
     assert_int_equal(document.pci.count, INVENTORY_MAX_PCI_FUNCTIONS);
     assert_int_equal(document.totals.pci, 600);
     assert_text(document.pci.items[99].address, "599");
@@ -114,7 +114,7 @@ TEST(the_longest_values_still_fit) {
         FOR_EACH_IN_ARRAY(text, texts)
             **text = xasprintf("%0*d", INVENTORY_MAX_TEXT_BYTES, i);
     }
-    AUTO(inventory_clear) Inventory document = inventory_within_limits(&whole);
+    AUTO(inventory_clear) Inventory document = inventory_within_limits(&whole, PCI_LISTING_ALL);
     json_auto_t *json = schema_encode(&inventory_schema, &document);
     assert_in_range(json_dumpb(json, NULL, 0, JSON_COMPACT), INVENTORY_MAX_BYTES / 2, INVENTORY_MAX_BYTES);
     assert_int_equal(document.totals.disk_bytes, INT64_MAX);
