@@ -189,6 +189,11 @@ static int run_create(Cli *cli, Error *error) {
     AUTO(free) char *kubeconfig = format_kubeconfig(&token, server, secret);
     json_auto_t *description = describe_account(account);
     json_object_set_new(description, "kubeconfig", json_string(kubeconfig));
+    const char *address = server ?: kube_client_config(cli->client)->server;
+    if (strstr(address, "/k8s/clusters/"))
+        log_warning("%s is Rancher's proxy, which passes on no client certificate, so hosts cannot connect through it. "
+                    "Use the context of the authorized cluster endpoint.",
+                    address);
     if (cli->json) {
         print_json(description);
         return 0;

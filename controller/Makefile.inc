@@ -6,6 +6,8 @@ noinst_LIBRARIES += libcontroller.a
 libcontroller_a_SOURCES = \
 	controller/controller.c \
 	controller/controller.h \
+	controller/operator_flags.c \
+	controller/operator_flags.h \
 	controller/options.c \
 	controller/options.h \
 	controller/host/decide.c \
@@ -18,6 +20,8 @@ libcontroller_a_SOURCES = \
 	controller/host/heartbeat.h \
 	controller/host/hosts.c \
 	controller/host/hosts.h \
+	controller/host/lease_tracker.c \
+	controller/host/lease_tracker.h \
 	controller/host/lifecycle.c \
 	controller/host/lifecycle.h \
 	controller/host/machine_presence.c \

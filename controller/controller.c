@@ -1,5 +1,6 @@
 #include "controller/controller.h"
 
+#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
 #include "controller/endpoints.h"
@@ -98,8 +99,16 @@ static int run(const KubeConfig *config, const ControllerOptions *options, Error
     return r;
 }
 
+/* Each workload cluster takes four. The usual soft limit is only for programs that use select(). */
+static void allow_all_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 int controller_main(int argc, char **argv) {
     program_init();
+    allow_all_descriptors();
     Error error;
     AUTO(controller_options_clear) ControllerOptions options = {0};
     int r = controller_options_parse(&options, argc, argv, &error);

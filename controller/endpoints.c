@@ -30,7 +30,7 @@ static void serve_metrics(HttpResponse *response, void *userdata) {
     const Endpoints *endpoints = userdata;
     Metrics metrics = metrics_start(response);
     work_metrics_write(&metrics, endpoints->manager);
-    fleet_metrics_write(&metrics, endpoints->fleet);
+    fleet_metrics_write(response, endpoints->fleet);
 }
 
 static const HttpRoute health_routes[] = {{"/healthz", serve_health}, {"/readyz", serve_readiness}, {0}};

@@ -3,13 +3,16 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
+#include "controller/operator_flags.h"
 #include "lib/base/flags.h"
+#include "lib/base/log.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 
 #define PROGRAM "ferrule-controller"
 #define DEFAULT_MAX_PENDING_HOSTS 1000
 #define LONGEST_TIMEOUT_SECONDS 600
+#define DEBUG_VERBOSITY 4
 
 static const Flag flags[] = {
     {"kubeconfig", 0, "FILE", "the cluster to serve (default: $KUBECONFIG, ~/.kube/config, then the pod's own)"},
@@ -20,10 +23,13 @@ static const Flag flags[] = {
     {"machine-controller", 0, NULL, "also run Machines and Clusters, in place of Cluster API's own controllers"},
     {"health-addr", 0, "ADDRESS", "serve /healthz and /readyz on HOST:PORT (default: nowhere)"},
     {"metrics-addr", 0, "ADDRESS", "serve /metrics on HOST:PORT (default: nowhere)"},
+    {"diagnostics-address", 0, "ADDRESS", "the same, in plain HTTP too, and overrides it; 0 is nowhere"},
+    {"metrics-bind-addr", 0, "ADDRESS", "the same"},
     {"extension-addr", 0, "ADDRESS", "serve updates in place on HOST:PORT, once they are turned on (default: nowhere)"},
     {"extension-host", 0, "NAME", "the name or address by which Cluster API reaches that (default: the Service's)"},
     {"max-pending-hosts", 0, "N", "enroll no more into a namespace while this many are Pending (default: 1000)"},
-    {"request-timeout", 0, "DURATION", "give up on a request, and on its connection, after this long (default: 15s)"},
+    {"request-timeout", 0, "DURATION", "give up on a request after this long (default: 15s)"},
+    {"v", 0, "LEVEL", "from 4 up, log every request (default: 0)"},
     {"help", 'h', NULL, "show this text"},
     {"version", 0, NULL, "show the version"},
     {0},
@@ -65,13 +71,28 @@ static int parse_host_limit(const char *value, size_t *ret, Error *error) {
     return 0;
 }
 
+static const char *metrics_address(const CommandLine *line) {
+    const char *address =
+        value_of(line, "diagnostics-address") ?: value_of(line, "metrics-bind-addr") ?: value_of(line, "metrics-addr");
+    return streq(address, "0") ? NULL : address;
+}
+
+static int apply_verbosity(const char *value, Error *error) {
+    int64_t level = 0;
+    if (value && (!text_parse_int(value, 10, &level) || level < 0))
+        return error_set(error, EINVAL, "--v: \"%s\" is not a level, such as 2", value);
+    if (level >= DEBUG_VERBOSITY)
+        log_add_debug_level();
+    return 0;
+}
+
 static int read_options(ControllerOptions *options, const CommandLine *line, Error *error) {
     AUTO(string_list_clear) StringList link_values = command_line_values(line, "link-namespaces");
     AUTO(free) char *link_namespaces = string_list_join(&link_values, ",");
     *options = (ControllerOptions){
         .kubeconfig = value_of(line, "kubeconfig"),
         .health_address = value_of(line, "health-addr"),
-        .metrics_address = value_of(line, "metrics-addr"),
+        .metrics_address = metrics_address(line),
         .extension_address = value_of(line, "extension-addr"),
         .extension_host = value_of(line, "extension-host"),
         .leader_elect = command_line_has(line, "leader-elect"),
@@ -86,6 +107,7 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
     int r = check_namespace("namespace", options->manager.namespace, error);
     FOR_EACH(name, &options->manager.link_namespaces)
         r = r ?: check_namespace("link-namespaces", *name, error);
+    r = r ?: apply_verbosity(value_of(line, "v"), error);
     r = r ?: check_host(options->extension_host, error);
     r = r ?: parse_host_limit(value_of(line, "max-pending-hosts"), &options->max_pending_hosts, error);
     return r ?: parse_timeout(value_of(line, "request-timeout"), &options->manager.client.timeout, error);
@@ -93,7 +115,7 @@ static int read_options(ControllerOptions *options, const CommandLine *line, Err
 
 int controller_options_parse(ControllerOptions *options, int argc, char **argv, Error *error) {
     AUTO(command_line_clear) CommandLine line = {0};
-    int r = command_line_parse(&line, argc, argv, flags, NULL, error);
+    int r = command_line_parse(&line, operator_flags_drop_ignored(argc, argv), argv, flags, NULL, error);
     if (r < 0)
         return r;
     if (command_line_has(&line, "help")) {

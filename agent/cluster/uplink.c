@@ -10,8 +10,9 @@ struct Uplink {
     sd_event *loop;
     UplinkOptions options;
     KubeConfig kubeconfig;
-    char *kubeconfig_hash; /* as it was given, before --namespace */
-    Enroller *enroller;    /* NULL unless the host uses a key of its own */
+    char *kubeconfig_hash;      /* as it was given, before --namespace */
+    Enroller *enroller;         /* NULL unless the host uses a key of its own */
+    SigningRequest *withdrawal; /* from where the host was pending before */
     Session *session;
     bool cannot_pin;
     bool is_leaving;
@@ -52,6 +53,8 @@ static void on_news(void *userdata) {
 static void on_host_changed(void *userdata) {
     Uplink *uplink = userdata;
     KubeClient *client = uplink->session ? session_client(uplink->session) : NULL;
+    if (uplink->enroller && uplink_host(uplink))
+        enroller_note_host(uplink->enroller, &uplink_host(uplink)->meta);
     if (!uplink->options.is_trial)
         uplink->options.host_changed(uplink_host(uplink), client, uplink->options.userdata);
     uplink->host_is_new = true;
@@ -125,6 +128,8 @@ static void tell_if_changed(void *userdata) {
 
 static void decide(void *userdata) {
     Uplink *uplink = userdata;
+    if (uplink->withdrawal && signing_request_state(uplink->withdrawal)->ended)
+        signing_request_free(TAKE(uplink->withdrawal));
     bool may_connect = !uplink->options.identity->fault_reason && !timer_is_running(&uplink->first_wait);
     if (may_connect && uplink->enroller)
         enroll(uplink);
@@ -133,11 +138,22 @@ static void decide(void *userdata) {
     timer_start_within(&uplink->notice_timer, 0);
 }
 
+/* Another address may be the same cluster's, where the next request takes the place of this one anyway. */
+static void withdraw_if_leaving(Uplink *uplink, const KubeConfig *next) {
+    const KubeConfig *present = &uplink->kubeconfig;
+    bool is_same_place = streq(present->ca_pem, next->ca_pem) &&
+                         streq(present->namespace, uplink->options.flags->namespace ?: next->namespace);
+    signing_request_free(TAKE(uplink->withdrawal));
+    if (uplink->enroller && next->server && !is_same_place)
+        uplink->withdrawal = enroller_withdraw(uplink->enroller);
+}
+
 void uplink_set_kubeconfig(Uplink *uplink, const KubeConfig *kubeconfig) {
     AUTO(free) char *hash = kube_config_hash(kubeconfig);
     if (streq(hash, uplink->kubeconfig_hash))
         return;
     string_set(&uplink->kubeconfig_hash, hash);
+    withdraw_if_leaving(uplink, kubeconfig);
     kube_config_clear(&uplink->kubeconfig);
     schema_copy(&kube_config_schema, kubeconfig, &uplink->kubeconfig);
     const Redirection *redirection = uplink->options.identity->stored.redirection;
@@ -178,6 +194,7 @@ void uplink_free(Uplink *uplink) {
         return;
     end_session(uplink);
     enroller_free(uplink->enroller);
+    signing_request_free(uplink->withdrawal);
     timer_clear(&uplink->first_wait);
     timer_clear(&uplink->decider);
     timer_clear(&uplink->notice_timer);

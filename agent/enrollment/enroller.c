@@ -1,7 +1,6 @@
 #include "agent/enrollment/enroller.h"
 
 #include "agent/enrollment/need.h"
-#include "agent/enrollment/signing_request.h"
 #include "lib/api/csr.h"
 #include "lib/api/enrollment_token.h"
 #include "lib/base/file.h"
@@ -16,6 +15,7 @@
 #define PATIENCE_AFTER_ISSUE SECONDS(10)
 /* A move deletes the FerruleHost that it has copied. To ask for approval again would bring it back. */
 #define TIME_TO_LEAVE MINUTES(5)
+#define ANNOTATION_DELETE_FOR_MOVE "clusterctl.cluster.x-k8s.io/delete-for-move"
 
 struct Enroller {
     sd_event *loop;
@@ -152,6 +152,44 @@ static void start_signing(Enroller *enroller) {
     enroller->signing = signing_request_new(enroller->loop, &options);
 }
 
+SigningRequest *enroller_withdraw(const Enroller *enroller) {
+    AUTO(free) char *request = NULL;
+    if (!enroller->signing || asks_with_certificate(enroller) ||
+        host_key_make_request(enroller->options.identity->stored.key_pem, &request, NULL) < 0)
+        return NULL;
+    AUTO(host_claim_clear) HostClaim claim = make_claim(enroller, enroller->name);
+    claim.withdrawing = true;
+    AUTO(free) char *id = random_id();
+    AUTO(free) char *name = xasprintf("ferrule-%s", id);
+    json_auto_t *csr = csr_new(name, request, enroller->options.config->enrollment.certificate_seconds, &claim);
+    const EnrollerOptions *own = &enroller->options;
+    const SigningRequestOptions options = {
+        own->kubeconfig, agent_config_client_options(own->config), csr, true, own->changed, own->userdata,
+    };
+    return signing_request_new(enroller->loop, &options);
+}
+
+static void record_move(Enroller *enroller, bool was_moved) {
+    if (enroller->options.identity->stored.was_moved == was_moved)
+        return;
+    AUTO(identity_clear) Identity identity = identity_store_copy(enroller->options.identity);
+    identity.was_moved = was_moved;
+    Error error;
+    if (identity_store_save(enroller->options.identity, &identity, &error) < 0)
+        log_warning("%s", error.message);
+}
+
+void enroller_note_host(Enroller *enroller, const ObjectMeta *host) {
+    record_move(enroller, meta_annotation(host, ANNOTATION_DELETE_FOR_MOVE));
+}
+
+/* To ask for approval again would bring it back, as Pending, where it no longer belongs. */
+static bool is_where_it_was_moved_from(const Enroller *enroller) {
+    const Identity *identity = &enroller->options.identity->stored;
+    return enroller->need == NEED_APPROVAL_AGAIN && identity->was_moved &&
+           streq(identity->cluster.server, enroller->options.kubeconfig->server);
+}
+
 /* Forgets the request. Keeps the certificate, if `answer` brings one, and the address at which it is good. */
 static int record_answer(Enroller *enroller, const SigningRequestState *answer, Error *error) {
     AUTO(identity_clear) Identity identity = identity_store_copy(enroller->options.identity);
@@ -250,7 +288,7 @@ void enroller_update(Enroller *enroller, const EnrollerInput *input) {
     }
 
     bool can_ask = asks_with_certificate(enroller) || (enroller->need > NEED_RENEWAL && enroller->has_token);
-    if (can_ask && !enroller->signing && !timer_is_running(&enroller->pause))
+    if (can_ask && !is_where_it_was_moved_from(enroller) && !enroller->signing && !timer_is_running(&enroller->pause))
         start_signing(enroller);
 }
 
@@ -281,6 +319,7 @@ void enroller_free(Enroller *enroller) {
 }
 
 void enroller_retry(Enroller *enroller) {
+    record_move(enroller, false);
     enroller->attempts = 0;
     timer_start(&enroller->pause, 0);
 }
@@ -315,7 +354,10 @@ void enroller_describe(const Enroller *enroller, ConnectionStatus *connection, I
     if (!connection->clock_skew_seconds.known)
         connection->clock_skew_seconds = enroller->clock_skew_seconds;
     const char *preamble = preambles[enroller->need];
-    if (enroller->has_token || asks_with_certificate(enroller))
+    if (is_where_it_was_moved_from(enroller))
+        connection_status_set(connection, CONNECTION_DISCONNECTED, REASON_HostMoved,
+                              "The FerruleHost has been moved. Install its new kubeconfig with `ferrulectl enroll`.");
+    else if (enroller->has_token || asks_with_certificate(enroller))
         connection_status_set(connection, CONNECTION_ENROLLING, enroller->reason ?: REASON_Connecting, "%s%s", preamble,
                               enroller->message ?: "Asking for a certificate.");
     else

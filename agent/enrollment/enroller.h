@@ -4,6 +4,7 @@
 
 #include "agent/config/config.h"
 #include "agent/enrollment/identity.h"
+#include "agent/enrollment/signing_request.h"
 #include "lib/api/agent_status.h"
 #include "lib/base/loop.h"
 
@@ -33,7 +34,12 @@ typedef struct Enroller Enroller;
 Enroller *enroller_new(sd_event *loop, const EnrollerOptions *options);
 void enroller_free(Enroller *enroller);
 void enroller_update(Enroller *enroller, const EnrollerInput *input);
-/* Ends the pause after a failure. */
+/* With every version of the host's own FerruleHost. */
+void enroller_note_host(Enroller *enroller, const ObjectMeta *host);
+/* For a host that turns to another cluster or namespace. NULL if no request of its waits here; else free it once it
+ * has ended. */
+SigningRequest *enroller_withdraw(const Enroller *enroller);
+/* Ends the pause after a failure, or after a move. */
 void enroller_retry(Enroller *enroller);
 
 /* Both are NULL while there is none, and hold until the next update. */

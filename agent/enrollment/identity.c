@@ -28,6 +28,7 @@ DEFINE_SCHEMA(identity_schema, Identity,
     FIELD(Identity, cluster.proxy_url, "cluster.proxyURL"),
     FIELD(Identity, cluster.ca_pem, "cluster.certificateAuthority"),
     FIELD(Identity, cluster.namespace, "cluster.namespace"),
+    FIELD(Identity, was_moved, "cluster.moved"),
     FIELD(Identity, request_name, "request.name"),
     FIELD(Identity, request_purpose, "request.purpose"),
     FIELD_POINTER(Identity, redirection, "redirect", redirection_schema));

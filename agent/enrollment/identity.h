@@ -22,6 +22,7 @@ typedef struct Identity {
     /* A request is recorded before it is filed, so that a restart takes it up and files no second one. */
     char *request_name;
     char *request_purpose;
+    bool was_moved;           /* its FerruleHost in `cluster` was last seen marked for deletion by a move */
     Redirection *redirection; /* may be NULL */
 } Identity;
 DECLARE_SCHEMA(identity, Identity)

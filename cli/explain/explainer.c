@@ -26,7 +26,9 @@ static void watch(Explainer *explainer, const KubeScope *scope) {
 /* Adds what the scope holds to one of the facts' lists. A kind that the server lacks holds nothing. */
 static int read_scope(Explainer *explainer, const KubeScope *scope, void *list, Error *error) {
     json_auto_t *objects = NULL;
-    int r = kube_list(explainer->client, scope, &objects, error);
+    KubeScope read = *scope;
+    read.struct_only = true;
+    int r = kube_list(explainer->client, &read, &objects, error);
     for (size_t i = 0; r >= 0 && i < json_array_size(objects); i++) {
         void *object = schema_append_to_list(scope->kind->schema, list);
         r = schema_decode(scope->kind->schema, json_array_get(objects, i), object, error);

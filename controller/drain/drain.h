@@ -12,7 +12,7 @@ typedef struct NodeContents {
     const char *problem;     /* why it is not known; NULL while it is being read */
     KubeObjects pods;        /* on the Node */
     KubeObjects attachments; /* VolumeAttachments to the Node */
-    KubeObjects volumes;     /* all PersistentVolumes */
+    KubeObjects volumes;     /* the PersistentVolumes that those and the Node name */
 } NodeContents;
 
 typedef struct DrainView {

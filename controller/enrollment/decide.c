@@ -54,6 +54,29 @@ static bool is_without_token(const Csr *csr) {
     return streq(csr->requester, csr->user);
 }
 
+/* Made for that key by a token, and since then neither approved nor edited. */
+static bool is_there_only_for(const Host *host, const Csr *csr) {
+    return host->meta.generation == 1 && !host->spec.user && meta_label(&host->meta, LABEL_TOKEN) &&
+           (!host->enrollment || streq(host->enrollment->user, csr->user));
+}
+
+/* The withdrawal is answered last, so that it is taken up again if a step fails. */
+static void withdraw(Plan *plan, const EnrollmentView *view, const Csr *withdrawal) {
+    bool is_alone = true;
+    plan_clear(plan); /* what was decided for the requests that it takes back */
+    FOR_EACH(applicant, &view->applicants) {
+        const Csr *csr = applicant->csr;
+        is_alone &= streq(csr->user, withdrawal->user);
+        if (csr != withdrawal && streq(csr->user, withdrawal->user) && streq(csr->requester, withdrawal->requester) &&
+            csr->meta.created.seconds <= withdrawal->meta.created.seconds)
+            answer_deny(plan, csr, REASON_Withdrawn, "The host has enrolled elsewhere.");
+    }
+    if (view->host && is_alone && is_there_only_for(view->host, withdrawal))
+        json_put_at(plan_delete(plan, &host_kind, &view->host->meta)->body, "preconditions.resourceVersion",
+                    json_string(view->host->meta.resource_version));
+    answer_deny(plan, withdrawal, REASON_Withdrawn, "The host has enrolled elsewhere.");
+}
+
 /* Answers the requests that need no person. False if a host's spec is about to change, so that the rest must wait. */
 static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *candidates, Candidates *returning) {
     FOR_EACH(applicant, &view->applicants) {
@@ -61,6 +84,10 @@ static bool sort_applicants(Plan *plan, const EnrollmentView *view, Candidates *
         const Host *host = applicant->approved_host ?: applicant->expecting_host ?: view->host;
         if ((host && !is_ours(view, &host->meta.labels)) || !screen_applicant(plan, applicant))
             continue;
+        if (applicant->csr->claim.withdrawing) {
+            withdraw(plan, view, applicant->csr);
+            return false;
+        }
         if (applicant->approved_host) {
             approve(plan, applicant);
         } else if (applicant->expecting_host) {
@@ -88,6 +115,13 @@ static bool create_host(Plan *plan, const EnrollmentView *view, const Applicant 
     }
     if (!is_ours(view, &labels))
         return false;
+    /* It has waited at a FerruleHost, which someone has deleted. A host that is still there asks again. */
+    Reason waits_for = condition_reason(conditions_find(&csr->conditions, CSR_CONDITION_WAITING));
+    if (waits_for && waits_for != REASON_HostNotCreated) {
+        plan_confirm(plan, &host_kind, csr->claim.namespace, csr->claim.name, NULL);
+        answer_deny(plan, csr, REASON_Withdrawn, "The FerruleHost %s has been deleted.", csr->claim.name);
+        return false;
+    }
     if (view->pending_hosts >= view->max_pending_hosts) {
         answer_deny(plan, csr, REASON_TooManyPendingHosts,
                     "The namespace %s has reached its limit of %zu pending hosts. Approve or delete some.",

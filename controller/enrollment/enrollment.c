@@ -83,6 +83,7 @@ static Applicant look_up(Enrollment *enrollment, const Csr *csr) {
         .approved_host = find_approved_host(enrollment, csr),
         .expecting_host = by_token ? expectation_find_host(enrollment->hosts, &csr->claim) : NULL,
         .has_host = kube_cache_find(enrollment->hosts, index_hosts_by_user, csr->user)->count > 0,
+        .requests_for_key = kube_cache_find(enrollment->requests, index_by_key_user, csr->user)->count,
     };
 }
 

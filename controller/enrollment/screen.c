@@ -5,6 +5,8 @@
 #include "lib/api/enrollment_token.h"
 #include "lib/base/text.h"
 
+#define MAX_REQUESTS_FOR_A_KEY 16
+
 static const struct {
     Reason reason;
     const char *message;
@@ -51,6 +53,9 @@ static bool screen_renewal(Plan *plan, const Applicant *applicant) {
     else if (!applicant->approved_host && (!csr->claim.returning || applicant->has_host))
         answer_deny(plan, csr, REASON_KeyNotApproved, "No host in the namespace \"%s\" has this key as its spec.user.",
                     csr->claim.namespace);
+    else if (!applicant->approved_host && applicant->requests_for_key > MAX_REQUESTS_FOR_A_KEY)
+        answer_deny(plan, csr, REASON_TooManyRequests, "%d requests for this key are waiting already.",
+                    MAX_REQUESTS_FOR_A_KEY);
     else
         return true;
     return false;

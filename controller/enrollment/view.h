@@ -16,6 +16,7 @@ typedef struct Applicant {
     const Host *approved_host;  /* has the key in spec.user, whatever its name */
     const Host *expecting_host; /* has a spec.expect that the claim meets */
     bool has_host;              /* some host, in any namespace, has the key in spec.user */
+    size_t requests_for_key;    /* open ones, this among them */
 } Applicant;
 
 typedef struct EnrollmentView {

@@ -64,7 +64,7 @@ static Link decide_link(ConditionList *conditions, const HostView *view, HostSta
         link = link_decide(&view->link);
         const PlanFailure *failure =
             link.patch ? plan_failures_find(view->pass->failures, &node_kind, NULL, link.node->meta.name) : NULL;
-        if (!link.node)
+        if (!link.node || link.reason == REASON_AwaitingCloudProvider)
             explain_missing_link(conditions, view, &link);
         else if (failure)
             conditions_add(conditions, type, CONDITION_FALSE, REASON_NodeNotWritable,

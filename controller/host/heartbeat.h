@@ -4,11 +4,23 @@
 
 #include "lib/kube/lease.h"
 
+/* The watch on Leases since this process started. Starts as {0}. */
+typedef struct Listening {
+    Usec first_began;
+    Usec unbroken_since; /* 0 during an outage */
+    Usec excused;        /* all the time that does not count as silence: outages, and hosts' way back after each */
+} Listening;
+
+/* With the state of the cache, whenever that changes. */
+void listening_note(Listening *listening, Usec live_since, Usec blind_since);
+
 /* What has been seen of one Lease since this process started. Times are monotonic. */
 typedef struct HeartbeatRecord {
-    Usec last_beat; /* 0: none yet */
+    Usec last_beat;      /* 0: none yet */
+    Usec excused_before; /* the listening's, at that beat */
     char *earlier_holder;
     Usec last_clash; /* when the holder last changed back to the one before */
+    bool is_awaited; /* for lease_tracker.c: it was alive at its host's last pass */
 } HeartbeatRecord;
 
 typedef enum Heartbeat {
@@ -27,8 +39,10 @@ typedef struct HeartbeatStatus {
 } HeartbeatStatus;
 
 /* `before` is NULL for a new Lease. */
-void heartbeat_note(HeartbeatRecord *record, const Lease *before, const Lease *after, Usec now);
+void heartbeat_note(HeartbeatRecord *record, const Lease *before, const Lease *after, const Listening *listening,
+                    Usec now);
 void heartbeat_record_free(HeartbeatRecord *record);
 
-/* `listening_since` is when the present unbroken watch on Leases began, or 0 if there is none. `record` may be NULL. */
-HeartbeatStatus heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, Usec listening_since, Usec now);
+/* `record` may be NULL. */
+HeartbeatStatus heartbeat_judge(const HeartbeatRecord *record, const Lease *lease, const Listening *listening,
+                                Usec now);

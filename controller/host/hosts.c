@@ -2,6 +2,7 @@
 
 #include "controller/host/decide.h"
 #include "controller/host/dependents.h"
+#include "controller/host/lease_tracker.h"
 #include "controller/host/machine_presence.h"
 #include "lib/api/ferrule_cluster.h"
 #include "lib/api/log_secret.h"
@@ -21,7 +22,7 @@ struct Hosts {
     KubeCache *profiles;
     KubeCache *ferrule_clusters;
     MachineCaches machine_caches;
-    Map heartbeats; /* by the Lease's key */
+    LeaseTracker *lease_tracker;
 };
 
 static char *report_index_by_node(const void *report) {
@@ -92,18 +93,14 @@ static HostDependents find_dependents(const Hosts *hosts, const Pass *pass) {
 
 static void look_at_dependents(HostView *view, const Hosts *hosts) {
     const Host *host = view->host;
-    const char *namespace = host->meta.namespace;
-    AUTO(free) char *name = host_dependent_name(host->meta.name);
     view->dependents = find_dependents(hosts, view->pass);
     const Report *report = view->dependents.report;
     const Lease *lease = view->dependents.lease;
     if (report && report->status.boot_id && dependent_is_current(host, &report->meta))
         view->report = report;
 
-    AUTO(free) char *lease_key = kube_key(namespace, name);
-    view->heartbeat = heartbeat_judge(map_get(&hosts->heartbeats, lease_key),
-                                      lease && dependent_is_current(host, &lease->meta) ? lease : NULL,
-                                      kube_cache_state(hosts->leases)->live_since, view->pass->monotonic);
+    view->heartbeat = lease_tracker_judge(
+        hosts->lease_tracker, lease && dependent_is_current(host, &lease->meta) ? lease : NULL, view->pass->monotonic);
 }
 
 static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
@@ -144,38 +141,6 @@ static void on_grant(const void *before, const void *after, void *userdata) {
 
 static void on_log(const void *before, const void *after, void *userdata) {
     enqueue_owner(userdata, &log_secret_kind, after ?: before);
-}
-
-/* A beat from a host that is known to be connected changes nothing until its deadline, for which a pass is booked. */
-static bool is_routine_beat(const Hosts *hosts, const Lease *before, const Lease *after) {
-    if (!before || !after || !streq(before->holder, after->holder) ||
-        before->duration_seconds != after->duration_seconds || streq(before->renew_time, after->renew_time))
-        return false;
-    const Host *host =
-        kube_cache_get(hosts->hosts, after->meta.namespace, dependent_host_name(&lease_kind, &after->meta));
-    return host && dependent_is_as_made(host, &after->meta) &&
-           conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED);
-}
-
-static void on_lease(const void *before, const void *after, void *userdata) {
-    Hosts *hosts = userdata;
-    const Lease *lease = after ?: before;
-    if (!lease) {
-        if (kube_cache_state(hosts->leases)->live_since)
-            reconciler_enqueue_all(hosts->reconciler, hosts->hosts);
-        return;
-    }
-
-    AUTO(free) char *key = kube_key(lease->meta.namespace, lease->meta.name);
-    if (!after) {
-        heartbeat_record_free(map_remove(&hosts->heartbeats, key));
-    } else if (kube_cache_state(hosts->leases)->synced) { /* the first list shows beats of unknown age */
-        if (!map_get(&hosts->heartbeats, key))
-            map_put(&hosts->heartbeats, key, NEW(HeartbeatRecord));
-        heartbeat_note(map_get(&hosts->heartbeats, key), before, after, clock_monotonic());
-    }
-    if (!is_routine_beat(hosts, before, after))
-        enqueue_owner(hosts, &lease_kind, &lease->meta);
 }
 
 static void enqueue_for_node(Hosts *hosts, const Node *node) {
@@ -228,7 +193,8 @@ Hosts *hosts_new(Manager *manager) {
     reconciler_follows(hosts->reconciler, hosts->hosts);
     hosts->reports = manager_cache(manager, &report_kind);
     reconciler_follows(hosts->reconciler, hosts->reports);
-    hosts->leases = reconciler_watch(hosts->reconciler, &lease_kind, on_lease);
+    hosts->leases = reconciler_watch(hosts->reconciler, &lease_kind, NULL);
+    hosts->lease_tracker = lease_tracker_new(manager, hosts->reconciler);
     hosts->roles = reconciler_watch(hosts->reconciler, &role_kind, on_grant);
     hosts->bindings = reconciler_watch(hosts->reconciler, &role_binding_kind, on_grant);
     hosts->logs = reconciler_watch(hosts->reconciler, &log_secret_kind, on_log);
@@ -243,8 +209,6 @@ Hosts *hosts_new(Manager *manager) {
 }
 
 void hosts_free(Hosts *hosts) {
-    MAP_FOR_EACH(entry, &hosts->heartbeats)
-        heartbeat_record_free(entry->value);
-    map_clear(&hosts->heartbeats);
+    lease_tracker_free(hosts->lease_tracker);
     free(hosts);
 }

@@ -3,6 +3,7 @@
 #include "lib/api/names.h"
 #include "lib/base/text.h"
 
+#define TAINT_UNINITIALIZED "node.cloudprovider.kubernetes.io/uninitialized"
 #define CLOCK_PRECISION_SECONDS 2 /* of a skew that is read from Date headers */
 
 static Link link_new(const Node *node, Reason reason, const char *format, ...) PRINTF(3, 4);
@@ -61,6 +62,14 @@ static void mark(Link *link, const char *key, const char *value) {
     kube_object_set_annotation(link->patch, key, value);
 }
 
+/* A providerID can be set only once, and the cloud controller would fail for good on another's. */
+static bool awaits_cloud_provider(const Node *node) {
+    FOR_EACH(taint, &node->taints)
+        if (streq(taint->key, TAINT_UNINITIALIZED))
+            return true;
+    return false;
+}
+
 static Link accept_node(const LinkView *view, const Node *node) {
     const Host *host = view->host;
     const ReportStatus *report = view->report;
@@ -85,12 +94,27 @@ static Link accept_node(const LinkView *view, const Node *node) {
         mark(&link, ANNOTATION_USER, host->spec.user);
 
     link.provider_id = node->provider_id;
-    if (!link.provider_id && host->spec.assignment) {
+    if (!link.provider_id && host->spec.assignment && awaits_cloud_provider(node)) {
+        link.reason = REASON_AwaitingCloudProvider;
+        string_take(&link.message, xasprintf("Node %s has the taint " TAINT_UNINITIALIZED
+                                             ", so its providerID is left to a cloud controller manager.",
+                                             node->meta.name));
+    } else if (!link.provider_id && host->spec.assignment) {
         link.provider_id = host->spec.assignment->provider_id;
         link.patch = link.patch ?: json_object();
         json_put_at(link.patch, "spec.providerID", json_string(link.provider_id));
     }
     return link;
+}
+
+static char *wanted_provider_id(const Host *host) {
+    return host->spec.assignment ? xstrdup(host->spec.assignment->provider_id) : host_provider_id(&host->meta);
+}
+
+/* Another provider's ID is taken over, but one of ours names a host, and can never be changed. */
+static bool has_foreign_id(const LinkView *view, const Node *node) {
+    AUTO(free) char *wanted = wanted_provider_id(view->host);
+    return text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted);
 }
 
 static Link examine(const LinkView *view, const Node *node) {
@@ -103,10 +127,8 @@ static Link examine(const LinkView *view, const Node *node) {
                         "Node %s is linked to another host. If that is out of date, run: kubectl annotate node %s %s-",
                         name, name, ANNOTATION_HOST);
 
-    /* Another provider's ID is taken over, but one of ours names a host, and can never be changed. */
-    AUTO(free) char *own_id = host_provider_id(&host->meta);
-    const char *wanted_id = host->spec.assignment ? host->spec.assignment->provider_id : own_id;
-    if (text_after_prefix(node->provider_id, "ferrule:") && !streq(node->provider_id, wanted_id))
+    AUTO(free) char *wanted_id = wanted_provider_id(host);
+    if (has_foreign_id(view, node))
         return link_new(
             NULL, REASON_ProviderIDMismatch,
             "The providerID of Node %s is not this host's, %s. Delete the Node, and let the kubelet register it again.",
@@ -157,11 +179,6 @@ const Node *link_find_obstacle(const LinkView *view, bool *ret_is_leftover) {
     *ret_is_leftover =
         marked && view->report && !is_joined(view) && !still_holds(view, marked) && !may_be_anothers(marked);
     return view->marked ?: view->named;
-}
-
-static bool has_foreign_id(const LinkView *view, const Node *node) {
-    return text_after_prefix(node->provider_id, "ferrule:") &&
-           !streq(node->provider_id, view->host->spec.assignment->provider_id);
 }
 
 /* One that the host's kubelet registered when its release had been ordered already. */

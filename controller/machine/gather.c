@@ -107,13 +107,13 @@ void machine_controller_pass_machine(const Pass *pass, Plan *plan, void *userdat
     if (watch && !(view.node && node_watch_is_of(watch, view.node->meta.name)))
         node_watch_free(TAKE(watch));
     if (watch)
-        view.contents = node_watch_contents(watch);
+        view.contents = node_watch_contents(watch, view.node);
 
     if (machine && machine_decide(&view, plan) && workload && view.node)
         map_put(&controller->node_watches, key,
                 watch
-                    ?: node_watch_new(workload->client, view.node->meta.name, true, controller->machine_reconciler,
-                                      &machine->meta));
+                    ?: node_watch_new(workload, view.node->meta.name, &controller->volume_watches,
+                                      controller->machine_reconciler, &machine->meta));
     else
         node_watch_free(watch);
 }

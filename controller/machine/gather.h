@@ -15,7 +15,8 @@ typedef struct MachineController {
     Reconciler *machine_reconciler;
     Reconciler *cluster_reconciler;
     Map node_watches; /* NAMESPACE/MACHINE -> NodeWatch */
-    Map outages;      /* NAMESPACE/CLUSTER -> Usec, when its Nodes were first missed */
+    Map volume_watches;
+    Map outages; /* NAMESPACE/CLUSTER -> Usec, when its Nodes were first missed */
 } MachineController;
 
 /* The two ReconcileFunctions. */

@@ -166,6 +166,7 @@ void machine_controller_free(MachineController *controller) {
     MAP_FOR_EACH(entry, &controller->outages)
         free(entry->value);
     map_clear(&controller->node_watches);
+    map_clear(&controller->volume_watches);
     map_clear(&controller->outages);
     handover_free(controller->handover);
     resolver_clear(&controller->resolver);

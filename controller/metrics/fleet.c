@@ -66,16 +66,19 @@ static void write_info(Metrics *metrics, const Host *host, const Report *report)
                    assignment ? assignment->machine : NULL, "cluster_name", assignment ? assignment->cluster : NULL);
 }
 
-static const struct {
+typedef struct HostGauge {
     const char *name;
     const char *help;
     void (*write)(Metrics *metrics, const Host *host, const Report *report);
-} host_gauges[] = {
+    bool reads_report;
+} HostGauge;
+
+static const HostGauge host_gauges[] = {
     {"ferrule_host_phase", "1 for the phase that a host is in.", write_phase},
     {"ferrule_host_maintenance", "1 if a host has spec.maintenance, else 0.", write_maintenance},
     {"ferrule_host_condition", "1 for the present status and reason of each of a host's conditions.", write_conditions},
-    {"ferrule_host_check", "1 for the latest result of each of a host's checks.", write_checks},
-    {"ferrule_host_info", "Always 1, with a host's versions, model and use.", write_info},
+    {"ferrule_host_check", "1 for the latest result of each of a host's checks.", write_checks, true},
+    {"ferrule_host_info", "Always 1, with a host's versions, model and use.", write_info, true},
 };
 
 static void write_durations(Metrics *metrics, const Durations *durations) {
@@ -93,20 +96,57 @@ static bool is_in_charge_of(const FleetMetrics *fleet, const Host *host) {
     return fleet->manager->leading && manager_handles(fleet->manager, &host->meta);
 }
 
-void fleet_metrics_write(Metrics *metrics, const FleetMetrics *fleet) {
-    FOR_EACH_IN_ARRAY(gauge, host_gauges) {
-        metrics_family(metrics, gauge->name, "gauge", gauge->help);
-        KUBE_CACHE_FOR_EACH(Host, host, fleet->hosts) {
-            const Report *report = kube_cache_get(fleet->reports, host->meta.namespace, host->meta.name);
-            if (is_in_charge_of(fleet, host))
-                gauge->write(metrics, host, report && dependent_is_current(host, &report->meta) ? report : NULL);
-        }
+/* Hosts come and go between the pieces, so it holds their keys. */
+typedef struct Scrape {
+    const FleetMetrics *fleet;
+    Buffer keys; /* each ends with its NUL */
+    size_t gauge;
+    size_t position;
+} Scrape;
+
+static bool write_next_host(Buffer *body, void *state) {
+    Scrape *scrape = state;
+    const FleetMetrics *fleet = scrape->fleet;
+    const HostGauge *gauge = &host_gauges[scrape->gauge];
+    Metrics metrics = {body, gauge->name};
+    if (scrape->position == 0)
+        metrics_family(&metrics, gauge->name, "gauge", gauge->help);
+    if (scrape->position < scrape->keys.size) {
+        const char *key = scrape->keys.data + scrape->position;
+        scrape->position += strlen(key) + 1;
+        const Host *host = map_get(kube_cache_objects(fleet->hosts), key);
+        const Report *report = host && gauge->reads_report ? map_get(kube_cache_objects(fleet->reports), key) : NULL;
+        if (host)
+            gauge->write(&metrics, host, report && dependent_is_current(host, &report->meta) ? report : NULL);
     }
-    metrics_family(metrics, "ferrule_host_provisioning_duration_seconds", "histogram",
+    if (scrape->position < scrape->keys.size)
+        return true;
+    scrape->position = 0;
+    return ++scrape->gauge < ARRAY_SIZE(host_gauges);
+}
+
+static void scrape_free(void *state) {
+    Scrape *scrape = state;
+    buffer_clear(&scrape->keys);
+    free(scrape);
+}
+
+void fleet_metrics_write(HttpResponse *response, const FleetMetrics *fleet) {
+    Metrics metrics = metrics_start(response);
+    metrics_family(&metrics, "ferrule_host_provisioning_duration_seconds", "histogram",
                    "Time in the phase Provisioning, by the phase that followed.");
     FOR_EACH_IN_ARRAY(durations, fleet->provisioning)
-        write_durations(metrics, durations);
-    operation_metrics_write(metrics, fleet->manager, fleet->operations);
+        write_durations(&metrics, durations);
+    operation_metrics_write(&metrics, fleet->manager, fleet->operations);
+
+    Scrape *scrape = NEW(Scrape);
+    scrape->fleet = fleet;
+    MAP_FOR_EACH(entry, kube_cache_objects(fleet->hosts))
+        if (is_in_charge_of(fleet, entry->value))
+            buffer_append(&scrape->keys, entry->key, strlen(entry->key) + 1);
+    response->write_more = write_next_host;
+    response->free_state = scrape_free;
+    response->state = scrape;
 }
 
 /* Both times are in the status, so a bootstrap that began under an earlier leader is measured in full. */

@@ -8,4 +8,5 @@ typedef struct FleetMetrics FleetMetrics;
 
 /* It shares the host reconciler's caches, so make it after that. free() it once the loop has ended. */
 FleetMetrics *fleet_metrics_new(Manager *manager);
-void fleet_metrics_write(Metrics *metrics, const FleetMetrics *fleet);
+/* Last in a response: the hosts follow piece by piece. */
+void fleet_metrics_write(HttpResponse *response, const FleetMetrics *fleet);

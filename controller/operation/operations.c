@@ -155,11 +155,11 @@ static void reconcile_host(const Pass *pass, Plan *plan, void *userdata) {
     if (watch && !(target.node && node_watch_is_of(watch, target.node->meta.name)))
         node_watch_free(TAKE(watch));
     bool wants_pods = has_work && decide_host(operations, pass, plan, &target,
-                                              watch ? node_watch_contents(watch) : (NodeContents){0});
+                                              watch ? node_watch_contents(watch, target.node) : (NodeContents){0});
     if (target.host && wants_pods && target.node)
         map_put(&operations->pod_watches, key,
                 watch
-                    ?: node_watch_new(target.client, target.node->meta.name, false, operations->host_reconciler,
+                    ?: node_watch_new(target.cluster, target.node->meta.name, NULL, operations->host_reconciler,
                                       &target.host->meta));
     else
         node_watch_free(watch);

@@ -64,14 +64,14 @@ static KubeCache *find_cluster(Target *target, const TargetCaches *caches) {
     const Host *host = target->host;
     const Assignment *assignment = host->spec.assignment;
     if (!assignment || !assignment->cluster) {
-        target->client = caches->manager->client;
+        target->cluster = &caches->manager->own_cluster;
         return caches->own_nodes;
     }
     AUTO(free) char *key = kube_key(host->meta.namespace, assignment->cluster);
     const Workload *workload = workloads_find(caches->manager->workloads, key);
     target->workload = workload ? workload->key : NULL;
     if (workload && !workload_problem(workload)) {
-        target->client = workload->client;
+        target->cluster = workload;
         return workload->nodes;
     }
     target->is_connecting = !workload || workload_is_connecting(workload);

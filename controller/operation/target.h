@@ -18,7 +18,7 @@ typedef struct Target {
     const Host *host;           /* NULL if there is none, and then so is the rest */
     const ReportStatus *report; /* NULL unless the host's present user has written it */
     const char *workload;       /* NULL for the controller's own cluster */
-    KubeClient *client;         /* of that cluster */
+    const Workload *cluster;    /* the same, while its Nodes can be seen */
     const char *blindness;      /* why a Node that it may have cannot be seen now, or NULL */
     bool is_connecting;         /* that is only for the moment */
     const Node *node;

@@ -9,20 +9,36 @@
 #define MANAGED_BY_OTHER CAPI_PREFIX "managed-by"
 #define MAX_FAILURE_DOMAINS 100 /* what a Cluster can hold */
 
-static void fill_failure_domains(FailureDomainList *domains, const FerruleClusterSpec *spec,
+static bool is_member(const Host *host, const Cluster *owner) {
+    return owner && host->spec.assignment && streq(host->spec.assignment->cluster, owner->meta.name);
+}
+
+/* A reserved host is on its way back from a rollout. */
+static bool is_to_be_had(const Host *host) {
+    return host->status.phase == HOST_PHASE_AVAILABLE || host->spec.reservation;
+}
+
+/* A control plane picks the domain in which it has the fewest Machines, and would wait there for a host for ever. */
+static void fill_failure_domains(FailureDomainList *domains, const FerruleClusterSpec *spec, const Cluster *owner,
                                  const CandidateList *hosts) {
+    AUTO(map_clear) Map for_control_plane = {0};
     AUTO(map_clear) Map seen = {0};
     AUTO(string_list_clear) StringList names = {0};
     FOR_EACH(candidate, hosts) {
-        const char *name = meta_label(&candidate->host->meta, spec->failure_domain_label);
-        if (!text_is_empty(name) && !map_put(&seen, name, &seen))
+        const Host *host = candidate->host;
+        const char *name = meta_label(&host->meta, spec->failure_domain_label);
+        if (text_is_empty(name) || !(is_member(host, owner) || is_to_be_had(host)))
+            continue;
+        if (!map_put(&seen, name, &seen))
             string_list_add(&names, name);
+        if (is_to_be_had(host) || host->spec.assignment->control_plane)
+            map_put(&for_control_plane, name, &seen);
     }
     string_list_sort(&names);
     /* Where there are too many, the control plane's are not the ones left out. */
     size_t room_for_others = MAX_FAILURE_DOMAINS - MIN(spec->control_plane_failure_domains.count, MAX_FAILURE_DOMAINS);
     FOR_EACH(name, &names) {
-        bool allowed = ferrule_cluster_allows_control_plane_in(spec, *name);
+        bool allowed = ferrule_cluster_allows_control_plane_in(spec, *name) && map_get(&for_control_plane, *name);
         if (domains->count == MAX_FAILURE_DOMAINS || (!allowed && room_for_others == 0))
             continue;
         room_for_others -= !allowed;
@@ -37,7 +53,7 @@ static void fill_status(FerruleClusterStatus *status, const FerruleCluster *self
         api_endpoint_is_complete(&self->spec.endpoint) || (owner && api_endpoint_is_complete(&owner->spec.endpoint));
     status->provisioned = self->status.provisioned || (owner && has_endpoint);
     if (self->spec.failure_domain_label)
-        fill_failure_domains(&status->failure_domains, &self->spec, hosts);
+        fill_failure_domains(&status->failure_domains, &self->spec, owner, hosts);
 
     if (!owner)
         conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_WaitingForCluster,

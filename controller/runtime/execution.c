@@ -102,6 +102,7 @@ static KubeRequest request_of(const PlanStep *step) {
         .subresource = step->subresource,
         .body = step->body,
         .accept_429 = step->accept_429,
+        .struct_only = true,
     };
 }
 
@@ -116,6 +117,10 @@ static void record_event(const PlanExecution *execution, const PlanStep *step) {
 
 static void send_step(PlanExecution *execution, const PlanStep *step) {
     KubeClient *client = execution->manager->client;
+    if (step->object_is_cut) {
+        conclude_step(execution, &(KubeReply){.problem = "a field of it is past the limits of what Ferrule reads"});
+        return;
+    }
     if (step->workload) {
         const Workload *workload = workloads_find(execution->manager->workloads, step->workload);
         if (!workload || !workload->client) {

@@ -1,6 +1,7 @@
 #include "controller/runtime/manager.h"
 
 #include "lib/api/core.h"
+#include "lib/api/host.h"
 #include "lib/api/log_secret.h"
 #include "lib/api/names.h"
 #include "lib/api/operation.h"
@@ -30,10 +31,15 @@ static bool is_learnt(const Manager *manager, const KubeCache *cache) {
     return false;
 }
 
+static bool is_optional_and_absent(const KubeCache *cache) {
+    const KubeKind *kind = kube_cache_kind(cache);
+    return kube_cache_state(cache)->problem_status == 404 && kind != &host_kind && kind != &report_kind;
+}
+
 static const char *first_failure(const Manager *manager) {
     FOR_EACH(cache, &manager->caches) {
         const KubeCacheState *state = kube_cache_state(*cache);
-        if (state->problem && state->problem_status != 404 && !is_learnt(manager, *cache))
+        if (state->problem && !is_optional_and_absent(*cache) && !is_learnt(manager, *cache))
             return state->problem;
     }
     return NULL;
@@ -41,7 +47,7 @@ static const char *first_failure(const Manager *manager) {
 
 const char *manager_problem(const Manager *manager) {
     FOR_EACH(cache, &manager->caches)
-        if (!kube_cache_state(*cache)->synced && !kube_cache_state(*cache)->problem && !is_learnt(manager, *cache))
+        if (!kube_cache_state(*cache)->live_since && !kube_cache_state(*cache)->problem && !is_learnt(manager, *cache))
             return "the first lists are still being read";
     return first_failure(manager);
 }
@@ -75,6 +81,10 @@ static void on_crd(UNUSED const void *before, const void *after, void *userdata)
 Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOptions *options) {
     Manager *manager = NEW(Manager);
     *manager = (Manager){.loop = loop, .options = options, .client = kube_client_new(loop, config, &options->client)};
+    manager->own_cluster.client = manager->client;
+    KubeClientOptions batching = options->client;
+    batching.batches_events = true;
+    manager->heartbeat_client = kube_client_new(loop, config, &batching);
     manager->workloads = workloads_new(manager->client, &options->client);
     kube_cache_subscribe(manager_cache(manager, &crd_kind), on_crd, manager);
     return manager;
@@ -85,6 +95,7 @@ void manager_free(Manager *manager) {
         kube_cache_free(*cache);
     workloads_free(manager->workloads);
     kube_client_free(manager->client);
+    kube_client_free(manager->heartbeat_client);
     FOR_EACH(kind, &manager->copied_kinds) {
         free((char *)(*kind)->api_version);
         free((char *)(*kind)->name);
@@ -106,7 +117,8 @@ KubeCache *manager_cache(Manager *manager, const KubeKind *kind) {
         if (narrowed->kind == kind)
             scope = *narrowed;
     scope.namespace = manager->options->namespace;
-    KubeCache *cache = kube_cache_new(manager->client, &scope);
+    scope.may_lag = true;
+    KubeCache *cache = kube_cache_new(kind == &lease_kind ? manager->heartbeat_client : manager->client, &scope);
     kube_cache_subscribe(cache, log_problems, manager);
     *LIST_APPEND(&manager->caches) = cache;
     return cache;

@@ -16,6 +16,8 @@ typedef struct Manager {
     sd_event *loop;
     const ManagerOptions *options;
     KubeClient *client;
+    KubeClient *heartbeat_client; /* on a connection of its own, which is read in batches */
+    Workload own_cluster;         /* has only the client */
     Workloads *workloads;
     LIST_OF(KubeCache *) caches;
     LIST_OF(KubeKind *) copied_kinds;
@@ -27,8 +29,8 @@ typedef struct Manager {
 /* Borrows the options. Freeing it calls no subscriber and reads no subscriber's state; but a kind must outlive it, and
  * a cache on one of its clients must not. */
 Manager *manager_new(sd_event *loop, const KubeConfig *config, const ManagerOptions *options);
-/* Why a cache is not live, or NULL if all are; borrowed. A kind that the server lacks, or that was learnt of at
- * run time, does not count. */
+/* Why a cache is not live, or NULL if all are; borrowed. A kind that was learnt of at run time does not count,
+ * nor one that the server lacks and that hosts can do without. */
 const char *manager_problem(const Manager *manager);
 void manager_free(Manager *manager);
 

@@ -44,6 +44,7 @@ PlanStep *plan_patch(Plan *plan, const KubeKind *kind, const ObjectMeta *seen, j
     }
     PlanStep *step = plan_write(plan, KUBE_MERGE_PATCH, kind, seen->namespace, seen->name, patch);
     step->seen_version = xstrdup(seen->resource_version);
+    step->object_is_cut = seen->is_cut;
     return step;
 }
 

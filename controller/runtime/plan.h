@@ -26,7 +26,8 @@ typedef struct PlanStep {
     char *workload;     /* NAMESPACE/CLUSTER; NULL for the controller's own cluster */
     bool accept_404;    /* the object may be gone */
     bool accept_429;
-    bool skipped; /* set by plan_skip_after() */
+    bool object_is_cut; /* so the patch could drop entries that were never read, and is not sent */
+    bool skipped;       /* set by plan_skip_after() */
 } PlanStep;
 
 typedef struct PlanDependency {

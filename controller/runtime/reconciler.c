@@ -6,6 +6,7 @@
 #include "lib/kube/queue.h"
 
 #define MAX_BUSY_KEYS 8
+#define MAX_SLOW_KEYS 40   /* beyond these, a slow key keeps its turn */
 #define PASSES_PER_TURN 64 /* then the loop gets to read its sockets */
 
 /* A key whose plan is being carried out, or whose last plan failed. */
@@ -16,6 +17,8 @@ typedef struct KeyState {
     Usec started;
     Usec again_after;
     PlanExecution *execution;
+    size_t *counted_in; /* the reconciler's busy or slow keys, or NULL */
+    Timer patience;
     PlanFailures failures;
     PlanFailures earlier_failures;
 } KeyState;
@@ -29,6 +32,7 @@ struct Reconciler {
     Timer turn;
     Map keys;
     size_t busy_keys; /* those that wait for a workload cluster do not count, so that it cannot hold up the rest */
+    size_t slow_keys; /* nor do those that wait for something slow, such as a webhook */
     ReconcilerStats stats;
 };
 
@@ -40,6 +44,7 @@ static void reconciler_wake(Reconciler *reconciler) {
 static void key_state_free(KeyState *state) {
     if (state->execution)
         plan_execution_free(state->execution);
+    timer_clear(&state->patience);
     plan_failures_clear(&state->failures);
     plan_failures_clear(&state->earlier_failures);
     free(state->subject);
@@ -76,16 +81,32 @@ static void end_pass(KeyState *state, PlanExecutionEvent outcome) {
         queue_fail(reconciler->queue, key, again_after);
 }
 
+static void count_key(KeyState *state, size_t *counter) {
+    if (state->counted_in)
+        --*state->counted_in;
+    state->counted_in = counter;
+    if (counter)
+        ++*counter;
+    if (counter == &state->reconciler->busy_keys) {
+        timer_start(&state->patience, KUBE_SLOW_REQUEST);
+    } else {
+        timer_stop(&state->patience);
+        reconciler_wake(state->reconciler);
+    }
+}
+
+static void on_slow(void *userdata) {
+    KeyState *state = userdata;
+    if (state->reconciler->slow_keys < MAX_SLOW_KEYS)
+        count_key(state, &state->reconciler->slow_keys);
+    else
+        timer_start(&state->patience, KUBE_SLOW_REQUEST);
+}
+
 static void on_execution_event(PlanExecutionEvent event, void *userdata) {
     KeyState *state = userdata;
-    Reconciler *reconciler = state->reconciler;
-    if (event == EXECUTION_BACK_FROM_WORKLOAD) {
-        reconciler->busy_keys++;
-        return;
-    }
-    reconciler->busy_keys--;
-    reconciler_wake(reconciler);
-    if (event != EXECUTION_LEFT_FOR_WORKLOAD) {
+    count_key(state, event == EXECUTION_BACK_FROM_WORKLOAD ? &state->reconciler->busy_keys : NULL);
+    if (event != EXECUTION_BACK_FROM_WORKLOAD && event != EXECUTION_LEFT_FOR_WORKLOAD) {
         plan_execution_free(TAKE(state->execution));
         end_pass(state, event);
     }
@@ -96,6 +117,7 @@ static KeyState *key_state_for(Reconciler *reconciler, const char *key) {
     if (!state) {
         state = NEW(KeyState);
         *state = (KeyState){.reconciler = reconciler, .subject = xasprintf("%s %s", reconciler->stats.name, key)};
+        timer_init(&state->patience, reconciler->manager->loop, on_slow, state);
         map_put(&reconciler->keys, key, state);
     }
     state->key = key;
@@ -121,7 +143,7 @@ static void run_pass(Reconciler *reconciler, const char *key) {
         end_pass(state, EXECUTION_SUCCEEDED);
         return;
     }
-    reconciler->busy_keys++;
+    count_key(state, &reconciler->busy_keys);
     state->execution =
         plan_execution_new(reconciler->manager, state->subject, &plan, &state->failures, on_execution_event, state);
 }

@@ -5,12 +5,21 @@
 
 /* A rollout leaves a cluster without users for moments; its Nodes need not be listed again for that. */
 #define LINGER SECONDS(30)
+/* libcurl visits every watch of a connection whenever anything arrives on it. */
+#define SECRETS_ON_A_CONNECTION 50
+
+typedef struct SecretReader {
+    KubeClient *client;
+    size_t secret_count;
+} SecretReader;
 
 typedef struct Connection {
     Workload workload; /* first, so that each is the other's address */
     Workloads *owner;
     char *secret_name;
+    size_t secret_reader;
     KubeCache *secrets;
+    KubeBudget budget;
     char *secret_problem;
     size_t user_count;
     Timer linger;
@@ -26,6 +35,7 @@ struct Workloads {
     KubeClientOptions options;
     Map connections; /* by NAMESPACE/CLUSTER */
     Map users;       /* user -> Connection */
+    LIST_OF(SecretReader) secret_readers;
     LIST_OF(WorkloadSubscriber) subscribers;
 };
 
@@ -55,6 +65,7 @@ static void use_kubeconfig(Connection *connection, const KubeConfig *config) {
         workload->client =
             kube_client_new(kube_client_loop(connection->owner->management), config, &connection->owner->options);
         workload->nodes = kube_cache_new(workload->client, &(KubeScope){&node_kind});
+        kube_cache_set_budget(workload->nodes, workload->budget);
         kube_cache_subscribe(workload->nodes, on_node, connection);
     } else if (!schema_equal(&kube_config_schema, config, kube_client_config(workload->client))) {
         kube_client_reconfigure(workload->client, config);
@@ -81,6 +92,7 @@ static void connection_free(Connection *connection) {
     kube_cache_free(connection->workload.nodes);
     kube_client_free(connection->workload.client);
     kube_cache_free(connection->secrets);
+    connection->owner->secret_readers.items[connection->secret_reader].secret_count--;
     timer_clear(&connection->linger);
     free(connection->workload.key);
     free(connection->workload.namespace);
@@ -95,6 +107,19 @@ static void on_unused(void *userdata) {
     connection_free(map_remove(&connection->owner->connections, connection->workload.key));
 }
 
+static size_t take_secret_reader(Workloads *workloads) {
+    size_t at = 0;
+    while (at < workloads->secret_readers.count &&
+           workloads->secret_readers.items[at].secret_count == SECRETS_ON_A_CONNECTION)
+        at++;
+    KubeClient *like = workloads->management;
+    if (at == workloads->secret_readers.count)
+        LIST_APPEND(&workloads->secret_readers)->client =
+            kube_client_new(kube_client_loop(like), kube_client_config(like), &workloads->options);
+    workloads->secret_readers.items[at].secret_count++;
+    return at;
+}
+
 static Connection *connection_for(Workloads *workloads, const char *namespace, const char *cluster) {
     AUTO(free) char *key = kube_key(namespace, cluster);
     Connection *connection = map_get(&workloads->connections, key);
@@ -103,13 +128,14 @@ static Connection *connection_for(Workloads *workloads, const char *namespace, c
 
     connection = NEW(Connection);
     *connection = (Connection){
-        .workload = {xstrdup(key), xstrdup(namespace), xstrdup(cluster)},
+        .workload = {xstrdup(key), xstrdup(namespace), xstrdup(cluster), .budget = &connection->budget},
         .owner = workloads,
         .secret_name = xasprintf("%s-kubeconfig", cluster),
+        .secret_reader = take_secret_reader(workloads),
     };
     /* One Secret, by name: the controller holds no other in memory. */
-    connection->secrets =
-        kube_cache_new(workloads->management, &(KubeScope){&secret_kind, namespace, connection->secret_name});
+    connection->secrets = kube_cache_new(workloads->secret_readers.items[connection->secret_reader].client,
+                                         &(KubeScope){&secret_kind, namespace, connection->secret_name});
     kube_cache_subscribe(connection->secrets, on_secret, connection);
     timer_init(&connection->linger, kube_client_loop(workloads->management), on_unused, connection);
     map_put(&workloads->connections, key, connection);
@@ -149,6 +175,7 @@ const char *workload_problem(const Workload *workload) {
 Workloads *workloads_new(KubeClient *management, const KubeClientOptions *options) {
     Workloads *workloads = NEW(Workloads);
     *workloads = (Workloads){.management = management, .options = *options};
+    workloads->options.limited_share = true;
     return workloads;
 }
 
@@ -161,6 +188,9 @@ void workloads_free(Workloads *workloads) {
         connection_free(entry->value);
     map_clear(&workloads->connections);
     map_clear(&workloads->users);
+    FOR_EACH(reader, &workloads->secret_readers)
+        kube_client_free(reader->client);
+    free(workloads->secret_readers.items);
     free(workloads->subscribers.items);
     free(workloads);
 }

@@ -13,6 +13,7 @@ typedef struct Workload {
     char *cluster;
     KubeClient *client; /* these two are NULL until there has been a usable Secret, and then stay the same */
     KubeCache *nodes;
+    KubeBudget *budget; /* for every cache on that client */
 } Workload;
 
 /* Reports a changed Node; or, with both Nodes NULL, a change in workload_problem(). */

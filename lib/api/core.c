@@ -37,6 +37,4 @@ const KubeKind named_crd_kind = {
     "CustomResourceDefinition",
     "customresourcedefinitions",
     .schema = &named_crd_schema,
-    .large = true,
-    .unread_lists = (const char *const[]){"versions", NULL},
 };

@@ -9,6 +9,7 @@
 #define ANNOTATION_PRODUCT FERRULE_PREFIX "product"
 #define ANNOTATION_SERIAL FERRULE_PREFIX "serial"
 #define ANNOTATION_MACS FERRULE_PREFIX "macs"
+#define ANNOTATION_WITHDRAWING FERRULE_PREFIX "withdrawing"
 #define ANNOTATION_RETURNING FERRULE_PREFIX "returning"
 
 /* The first two are the limits of a FerruleHost's status.enrollment. */
@@ -25,7 +26,8 @@ DEFINE_SCHEMA(host_claim_schema, HostClaim,
     FIELD(HostClaim, product, "product"),
     FIELD(HostClaim, serial, "serial"),
     FIELD(HostClaim, macs, "macs"),
-    FIELD(HostClaim, returning, "returning"));
+    FIELD(HostClaim, returning, "returning"),
+    FIELD(HostClaim, withdrawing, "withdrawing"));
 
 DEFINE_SCHEMA(csr_schema, Csr,
     FIELD_META(Csr),
@@ -62,6 +64,7 @@ static HostClaim read_claim(const ObjectMeta *meta) {
         .product = read_value(meta, ANNOTATION_PRODUCT),
         .serial = read_value(meta, ANNOTATION_SERIAL),
         .returning = streq(meta_annotation(meta, ANNOTATION_RETURNING), "true"),
+        .withdrawing = streq(meta_annotation(meta, ANNOTATION_WITHDRAWING), "true"),
     };
     AUTO(free) char *host = text_clean_line(meta_annotation(meta, ANNOTATION_HOST) ?: "", MAX_NAME_BYTES);
     const char *slash = strchr(host, '/');
@@ -90,8 +93,14 @@ static void compact_csr(void *object) {
     }
     string_map_clear(&csr->meta.annotations);
     string_map_clear(&csr->meta.labels);
+    string_list_clear(&csr->meta.finalizers);
+    schema_clear_list(&owner_reference_schema, &csr->meta.owners);
     string_set(&csr->request, NULL);
     string_set(&csr->certificate, NULL);
+}
+
+static bool is_wanted(const void *csr) {
+    return csr_is_open(csr);
 }
 
 const KubeKind csr_kind = {
@@ -100,6 +109,7 @@ const KubeKind csr_kind = {
     .plural = "certificatesigningrequests",
     .schema = &csr_schema,
     .compact = compact_csr,
+    .is_wanted = is_wanted,
 };
 
 json_t *csr_new(const char *name, const char *request_pem, int64_t lifetime_seconds, const HostClaim *claim) {
@@ -112,6 +122,7 @@ json_t *csr_new(const char *name, const char *request_pem, int64_t lifetime_seco
         {ANNOTATION_SERIAL, claim->serial},
         {ANNOTATION_MACS, macs},
         {ANNOTATION_RETURNING, claim->returning ? "true" : NULL},
+        {ANNOTATION_WITHDRAWING, claim->withdrawing ? "true" : NULL},
     };
     json_t *csr = kube_object_new(&csr_kind, NULL, name);
     FOR_EACH_IN_ARRAY(annotation, annotations)

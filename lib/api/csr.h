@@ -21,7 +21,8 @@ typedef struct HostClaim {
     char *product;
     char *serial;
     StringList macs;
-    bool returning; /* its access was taken away, so it does not want to be approved unseen */
+    bool returning;   /* its access was taken away, so it does not want to be approved unseen */
+    bool withdrawing; /* it has turned to another cluster or namespace, and takes its requests here back */
 } HostClaim;
 DECLARE_SCHEMA(host_claim, HostClaim)
 

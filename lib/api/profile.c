@@ -45,8 +45,8 @@ static void compact_profile(void *object) {
 }
 
 const KubeKind profile_kind = {
-    FERRULE_API_VERSION,       "FerruleHostProfile",       "ferrulehostprofiles", .namespaced = true,
-    .schema = &profile_schema, .compact = compact_profile, .large = true,
+    FERRULE_API_VERSION, "FerruleHostProfile",      "ferrulehostprofiles",
+    .namespaced = true,  .schema = &profile_schema, .compact = compact_profile,
 };
 
 bool profiles_are_known(const KubeCache *profiles) {

@@ -121,12 +121,6 @@ static void compact_report(void *object) {
 }
 
 const KubeKind report_kind = {
-    FERRULE_API_VERSION,
-    "FerruleReport",
-    "ferrulereports",
-    .namespaced = true,
-    .schema = &report_schema,
-    .compact = compact_report,
-    .large = true,
-    .unread_lists = (const char *const[]){"pci", "modules", NULL},
+    FERRULE_API_VERSION, "FerruleReport",          "ferrulereports",
+    .namespaced = true,  .schema = &report_schema, .compact = compact_report,
 };

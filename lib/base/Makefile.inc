@@ -34,6 +34,8 @@ libferrule_a_SOURCES += \
 	lib/base/random.h \
 	lib/base/schema.c \
 	lib/base/schema.h \
+	lib/base/sieve.c \
+	lib/base/sieve.h \
 	lib/base/stored.c \
 	lib/base/stored.h \
 	lib/base/text.c \

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -15,6 +16,7 @@ typedef struct Stream {
     sd_event_source *source;
     Buffer *collected;
     size_t passed_on;
+    bool is_shown;
 } Stream;
 
 struct Child {
@@ -57,6 +59,9 @@ static bool stream_drain(Stream *stream) {
     }
     size_t room = stream->child->max_output_bytes - stream->collected->size;
     int r = file_read_fd(sd_event_source_get_io_fd(stream->source), room, stream->collected);
+    if (stream->is_shown)
+        stream->passed_on += fwrite(buffer_text(stream->collected) + stream->passed_on, 1,
+                                    stream->collected->size - stream->passed_on, stderr);
     if (r != -EAGAIN)
         stream->source = sd_event_source_disable_unref(stream->source);
     return r != -EFBIG;
@@ -215,7 +220,7 @@ int child_start(sd_event *loop, const ChildCommand *command, ChildDone done, voi
     AUTO(child_free) Child *child = NEW(Child);
     *child = (Child){
         .streams = {{.child = child, .collected = &child->result.output},
-                    {.child = child, .collected = &child->result.errors}},
+                    {.child = child, .collected = &child->result.errors, .is_shown = command->shows_errors}},
         .max_output_bytes = command->max_output_bytes,
         .log_fd = command->log_fd,
         .input = xstrdup(command->input ?: ""),

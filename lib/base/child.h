@@ -18,6 +18,7 @@ typedef struct ChildCommand {
     const int *log_fd;            /* if set, both streams go there, and what is past the limit is only dropped */
     /* What it leaves running stays. It then writes to `log_fd` itself, as a pipe would break under those. */
     bool may_start_daemons;
+    bool shows_errors; /* its standard error also goes to ours, as it comes */
 } ChildCommand;
 
 typedef enum ChildEnd {

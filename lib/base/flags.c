@@ -25,8 +25,9 @@ DEFINE_AUTO_CLEAR(Parser, parser_clear)
 
 static void parser_add(Parser *parser, const Flag *table) {
     for (const Flag *flag = table; flag && flag->name; flag++) {
-        *LIST_APPEND(&parser->options) = (struct option){flag->name, flag->value_name ? required_argument : no_argument,
-                                                         NULL, FIRST_POSITION + (int)parser->flags.count};
+        *LIST_APPEND(&parser->options) =
+            (struct option){flag->name, flag->value_name ? required_argument : optional_argument, NULL,
+                            FIRST_POSITION + (int)parser->flags.count};
         *LIST_APPEND(&parser->flags) = flag;
         if (flag->letter)
             buffer_printf(&parser->letters, "%c%s", flag->letter, flag->value_name ? ":" : "");
@@ -43,7 +44,7 @@ static const Flag *parser_find(const Parser *parser, int option) {
 static int refuse(const Parser *parser, const char *word, Error *error) {
     const Flag *flag = parser_find(parser, optopt);
     if (flag)
-        return error_set(error, EINVAL, flag->value_name ? "--%s needs a value" : "--%s takes no value", flag->name);
+        return error_set(error, EINVAL, "--%s needs a value", flag->name);
     return optopt ? error_set(error, EINVAL, "unknown option -%c", optopt)
                   : error_set(error, EINVAL, "unknown option %s", word);
 }
@@ -62,6 +63,8 @@ int command_line_parse(CommandLine *line, int argc, char **argv, const Flag *fla
         bool has_equals = flag && optarg && option == flag->letter && optarg[0] == '=';
         if (option == PLAIN_ARGUMENT)
             *LIST_APPEND(&line->arguments) = optarg;
+        else if (flag && !flag->value_name && optarg && !streq(optarg, "true") && !streq(optarg, "false"))
+            return error_set(error, EINVAL, "--%s takes no value but true or false", flag->name);
         else if (flag)
             *LIST_APPEND(&line->flags) = (FlagUse){flag, has_equals ? optarg + 1 : optarg};
         else
@@ -87,7 +90,8 @@ static const FlagUse *last_use(const CommandLine *line, const char *name) {
 }
 
 bool command_line_has(const CommandLine *line, const char *name) {
-    return last_use(line, name);
+    const FlagUse *use = last_use(line, name);
+    return use && (use->flag->value_name || !streq(use->value, "false"));
 }
 
 const char *command_line_value(const CommandLine *line, const char *name) {

@@ -8,7 +8,7 @@
 typedef struct Flag {
     const char *name;
     char letter;            /* 0 for none */
-    const char *value_name; /* "FILE"; NULL for a flag that takes no value */
+    const char *value_name; /* "FILE"; NULL for a switch, which takes only =true and =false */
     const char *help;
 } Flag;
 

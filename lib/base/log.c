@@ -26,10 +26,14 @@ static bool stderr_is_journal(void) {
     return streq(getenv("JOURNAL_STREAM"), ours);
 }
 
+void log_add_debug_level(void) {
+    max_priority = LOG_DEBUG;
+}
+
 void log_init(void) {
     to_journal = stderr_is_journal();
     if (streq(getenv("FERRULE_DEBUG"), "1"))
-        max_priority = LOG_DEBUG;
+        log_add_debug_level();
 }
 
 void log_set_object(const char *object) {

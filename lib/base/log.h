@@ -7,6 +7,7 @@
 #include "lib/base/alloc.h"
 
 void log_init(void);
+void log_add_debug_level(void);
 
 /* Names what the following entries are about (FERRULE_OBJECT in the journal, else a prefix), until it is set to NULL.
  * The text is borrowed. */

@@ -2,6 +2,8 @@
 
 #include "lib/base/text.h"
 
+#define BYTES_FOR_AN_ALLOCATION 48 /* malloc's own, and the pointers to it */
+
 int enum_from_name(const char *const *names, const char *name) {
     for (int i = 0; names[i]; i++)
         if (streq(names[i], name))
@@ -85,6 +87,35 @@ void schema_visit_strings(const Schema *schema, void *object, void (*visit)(char
                 schema_visit_strings(field->schema, list->items + i * field->schema->size, visit);
         }
     }
+}
+
+static size_t string_bytes(const char *text) {
+    return text ? strlen(text) + BYTES_FOR_AN_ALLOCATION : 0;
+}
+
+size_t schema_owned_bytes(const Schema *schema, const void *object) {
+    size_t bytes = 0;
+    FOR_EACH(field, schema) {
+        const void *member = (const char *)object + field->offset;
+        if (field->type == FIELD_TYPE_STRING) {
+            bytes += string_bytes(*(char *const *)member);
+        } else if (field->type == FIELD_TYPE_STRING_LIST) {
+            FOR_EACH(string, (const StringList *)member)
+                bytes += string_bytes(*string);
+        } else if (field->type == FIELD_TYPE_STRING_MAP) {
+            FOR_EACH(pair, (const StringMap *)member)
+                bytes += string_bytes(pair->key) + string_bytes(pair->value);
+        } else if (field->type == FIELD_TYPE_STRUCT) {
+            bytes += schema_owned_bytes(field->schema, member);
+        } else if (field->type == FIELD_TYPE_POINTER && *(void *const *)member) {
+            bytes += field->schema->size + schema_owned_bytes(field->schema, *(void *const *)member);
+        } else if (field->type == FIELD_TYPE_LIST) {
+            const AnyList *list = member;
+            for (size_t i = 0; i < list->count; i++)
+                bytes += field->schema->size + schema_owned_bytes(field->schema, list->items + i * field->schema->size);
+        }
+    }
+    return bytes;
 }
 
 static int expect(bool right, const char *wanted, Error *error) {

@@ -102,6 +102,9 @@ void schema_clear_list(const Schema *schema, void *list);
 /* Calls `visit` with the place of each string that the struct owns, however deep. */
 void schema_visit_strings(const Schema *schema, void *object, void (*visit)(char **string));
 
+/* About how much memory what the struct owns takes. */
+size_t schema_owned_bytes(const Schema *schema, const void *object);
+
 /* For other decoders. */
 void schema_clear_field(const Field *field, void *member);
 void *schema_append_to_list(const Schema *schema, void *list);

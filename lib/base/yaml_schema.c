@@ -140,3 +140,18 @@ int yaml_schema_load(const Schema *schema, const YamlNode *node, UnknownKeys unk
     }
     return 0;
 }
+
+json_t *yaml_to_json(const YamlNode *node) {
+    if (node->kind == YAML_KIND_NULL)
+        return json_null();
+    if (node->kind == YAML_KIND_SCALAR)
+        return (node->plain ? json_loads(node->text, JSON_DECODE_ANY, NULL) : NULL) ?: json_string(node->text);
+    json_t *json = node->kind == YAML_KIND_MAPPING ? json_object() : json_array();
+    FOR_EACH(child, &node->children) {
+        if (node->kind == YAML_KIND_MAPPING)
+            json_object_set_new(json, child->key, yaml_to_json(child));
+        else
+            json_array_append_new(json, yaml_to_json(child));
+    }
+    return json;
+}

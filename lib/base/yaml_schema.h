@@ -16,3 +16,6 @@ MUST_USE int yaml_schema_load(const Schema *schema, const YamlNode *node, Unknow
                               Error *error);
 
 MUST_USE int yaml_schema_load_bool(const YamlNode *node, bool *ret, Error *error);
+
+/* For what has no table: a plain scalar that JSON reads as a number or a boolean becomes one. */
+json_t *yaml_to_json(const YamlNode *node);

@@ -1,5 +1,7 @@
 #include "lib/http/metrics.h"
 
+#include <sys/param.h>
+
 #include "lib/base/text.h"
 
 #define MAX_LABEL_BYTES 256
@@ -15,6 +17,13 @@ void metrics_family(Metrics *metrics, const char *name, const char *type, const 
 }
 
 static void append_label_value(Buffer *out, const char *value) {
+    size_t plain = 0;
+    while (value[plain] >= ' ' && value[plain] <= '~' && value[plain] != '"' && value[plain] != '\\')
+        plain++;
+    if (!value[plain]) {
+        buffer_append(out, value, MIN(plain, MAX_LABEL_BYTES));
+        return;
+    }
     AUTO(free) char *line = text_clean_line(value, MAX_LABEL_BYTES);
     for (const char *c = line; *c; c++) {
         if (*c == '"' || *c == '\\')
@@ -23,14 +32,22 @@ static void append_label_value(Buffer *out, const char *value) {
     }
 }
 
+/* A fleet has hundreds of thousands of samples, nearly all of them 1, so the usual one gets by without printf. */
 void metrics_write(Metrics *metrics, const char *suffix, double value, const char *const *labels) {
-    buffer_printf(metrics->out, "%s%s", metrics->family, suffix);
+    Buffer *out = metrics->out;
+    buffer_append_text(out, metrics->family);
+    buffer_append_text(out, suffix);
     for (const char *const *label = labels; *label; label += 2) {
-        buffer_printf(metrics->out, "%c%s=\"", label == labels ? '{' : ',', label[0]);
-        append_label_value(metrics->out, label[1] ?: "");
-        buffer_append_text(metrics->out, "\"");
+        buffer_append_text(out, label == labels ? "{" : "\",");
+        buffer_append_text(out, label[0]);
+        buffer_append_text(out, "=\"");
+        append_label_value(out, label[1] ?: "");
     }
-    buffer_printf(metrics->out, "%s %.15g\n", *labels ? "}" : "", value);
+    buffer_append_text(out, *labels ? "\"}" : "");
+    if (value == 1)
+        buffer_append_text(out, " 1\n");
+    else
+        buffer_printf(out, " %.15g\n", value);
 }
 
 void metrics_sample_requests(Metrics *metrics, const KubeClient *client) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <microhttpd.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "lib/base/file.h"
@@ -12,6 +13,7 @@
 #define IDLE_TIMEOUT_SECONDS 10u
 #define MAX_HELD_BYTES (8 * HTTP_MAX_BODY_BYTES)
 #define HTTP_CONTENT_TOO_LARGE 413 /* the library has renamed its own */
+#define PIECE_BYTES ((size_t)32 * 1024)
 #define PAUSE_WITHOUT_DESCRIPTORS SECONDS(1)
 
 struct HttpServer {
@@ -36,10 +38,38 @@ static const HttpRoute *find_route(const HttpServer *server, const char *path) {
     return NULL;
 }
 
-static enum MHD_Result send_response(struct MHD_Connection *connection, HttpResponse *response, const char *allowed) {
+static ssize_t read_piece(void *userdata, UNUSED uint64_t position, char *piece, size_t room) {
+    HttpResponse *response = userdata;
+    while (response->write_more && response->body.size < room)
+        if (!response->write_more(&response->body, response->state))
+            response->write_more = NULL;
+    size_t size = MIN(response->body.size, room);
+    if (size == 0)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    memcpy(piece, response->body.data, size);
+    buffer_drop_front(&response->body, size);
+    return (ssize_t)size;
+}
+
+static void free_long_response(void *userdata) {
+    HttpResponse *response = userdata;
+    response->free_state(response->state);
+    buffer_clear(&response->body);
+    free(response);
+}
+
+/* Takes what the response owns. */
+static struct MHD_Response *make_reply(HttpResponse *response) {
     size_t size = response->body.size;
-    struct MHD_Response *reply =
-        must_allocate(MHD_create_response_from_buffer(size, buffer_take(&response->body), MHD_RESPMEM_MUST_FREE));
+    if (!response->write_more)
+        return MHD_create_response_from_buffer(size, buffer_take(&response->body), MHD_RESPMEM_MUST_FREE);
+    HttpResponse *kept = NEW(HttpResponse);
+    *kept = *response;
+    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES, read_piece, kept, free_long_response);
+}
+
+static enum MHD_Result send_response(struct MHD_Connection *connection, HttpResponse *response, const char *allowed) {
+    struct MHD_Response *reply = must_allocate(make_reply(response));
     MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
     if (response->status == MHD_HTTP_METHOD_NOT_ALLOWED)
         MHD_add_response_header(reply, MHD_HTTP_HEADER_ALLOW, allowed);

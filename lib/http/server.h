@@ -10,6 +10,10 @@ typedef struct HttpResponse {
     unsigned status;
     const char *content_type; /* static */
     Buffer body;
+    /* For a long body: adds a piece of it and returns whether more will come, and the loop runs between the calls. */
+    bool (*write_more)(Buffer *body, void *state);
+    void (*free_state)(void *state);
+    void *state;
 } HttpResponse;
 
 void http_response_set_json(HttpResponse *response, const json_t *document);

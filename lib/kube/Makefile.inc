@@ -5,6 +5,10 @@ libferrule_a_SOURCES += \
 	lib/kube/body.h \
 	lib/kube/cache.c \
 	lib/kube/cache.h \
+	lib/kube/cache_index.c \
+	lib/kube/cache_index.h \
+	lib/kube/call.c \
+	lib/kube/call.h \
 	lib/kube/client.c \
 	lib/kube/client.h \
 	lib/kube/config.c \
@@ -30,13 +34,13 @@ libferrule_a_SOURCES += \
 	lib/kube/request.h \
 	lib/kube/selector.c \
 	lib/kube/selector.h \
+	lib/kube/shapes.c \
+	lib/kube/shapes.h \
 	lib/kube/shared_strings.c \
 	lib/kube/shared_strings.h \
 	lib/kube/transfer.c \
 	lib/kube/transfer.h \
 	lib/kube/transport.c \
 	lib/kube/transport.h \
-	lib/kube/watch_stream.c \
-	lib/kube/watch_stream.h \
 	lib/kube/watch.c \
 	lib/kube/watch.h

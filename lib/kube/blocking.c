@@ -5,6 +5,7 @@
 typedef struct BlockingResult {
     int result;
     json_t **body;
+    json_t *items;
     Error *error;
 } BlockingResult;
 
@@ -33,31 +34,41 @@ static void on_reply(const KubeReply *reply, void *userdata) {
         *outcome->body = json_incref(reply->body);
 }
 
+static int await_reply(KubeClient *client, KubeCall **call, const BlockingResult *outcome) {
+    while (*call) {
+        int r = sd_event_run(kube_client_loop(client), UINT64_MAX);
+        if (r < 0) {
+            kube_cancel(call);
+            return error_set_errno(outcome->error, r, "the event loop has stopped");
+        }
+    }
+    return outcome->result;
+}
+
 int kube_request(KubeClient *client, const KubeRequest *request, json_t **ret, Error *error) {
     BlockingResult outcome = {.body = ret, .error = error};
     KubeCall *call = NULL;
     kube_send(client, request, &call, on_reply, &outcome);
-    while (call) {
-        int r = sd_event_run(kube_client_loop(client), UINT64_MAX);
-        if (r < 0) {
-            kube_cancel(&call);
-            return error_set_errno(error, r, "the event loop has stopped");
-        }
-    }
-    return outcome.result;
+    return await_reply(client, &call, &outcome);
+}
+
+static bool on_item(json_t *item, void *userdata) {
+    const BlockingResult *outcome = userdata;
+    json_array_append(outcome->items, item);
+    return true;
 }
 
 int kube_list(KubeClient *client, const KubeScope *scope, json_t **ret, Error *error) {
     json_auto_t *objects = json_array();
     AUTO(free) char *continue_token = NULL;
     do {
-        AUTO(string_map_clear) StringMap query = kube_scope_page_query(scope, continue_token);
         json_auto_t *page = NULL;
-        int r = kube_request(client, &(KubeRequest){KUBE_GET, scope->kind, scope->namespace, .query = &query}, &page,
-                             error);
+        BlockingResult outcome = {.body = &page, .items = objects, .error = error};
+        KubeCall *call = NULL;
+        kube_request_page(client, scope, continue_token, (KubeStream){.on_item = on_item, on_reply, &outcome}, &call);
+        int r = await_reply(client, &call, &outcome);
         if (r < 0)
             return r;
-        json_array_extend(objects, json_at(page, "items"));
         string_set(&continue_token, json_text_at(page, "metadata.continue"));
     } while (!text_is_empty(continue_token));
     *ret = TAKE(objects);

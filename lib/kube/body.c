@@ -1,43 +1,46 @@
 #include "lib/kube/body.h"
 
-#include <string.h>
+#include "lib/kube/shapes.h"
 
-/* The bracket that closes the list in which `at` stands, or `end`. */
-static char *find_list_end(char *at, char *end) {
-    bool in_string = false;
-    for (size_t depth = 0; at < end; at++) {
-        if (*at == '"')
-            in_string = !in_string;
-        else if (in_string)
-            at += *at == '\\' && at + 1 < end;
-        else if (*at == '[')
-            depth++;
-        else if (*at == ']' && depth-- == 0)
-            break;
-    }
-    return at;
+void kube_body_init(KubeBody *body, KubeBodyType type, const Schema *schema, KubeBodyItem on_item, void *userdata) {
+    const KubeShapes *shapes = kube_shapes_of(schema);
+    const Shape *shape = type == KUBE_BODY_OBJECT ? shapes->object
+                         : type == KUBE_BODY_LIST ? shapes->list
+                                                  : shapes->event;
+    *body = (KubeBody){type, {shape}, on_item, userdata};
 }
 
-static void empty_lists(Buffer *text, const char *key) {
-    /* Inside a string these quotes would be escaped, so after its comma this can only be a key. */
-    AUTO(free) char *opening = xasprintf(",\"%s\":[", key);
-    char *to = text->data, *end = text->data + text->size;
-    for (char *from = text->data; from < end;) {
-        char *found = memmem(from, (size_t)(end - from), opening, strlen(opening));
-        char *kept_end = found ? found + strlen(opening) : end;
-        memmove(to, from, (size_t)(kept_end - from));
-        to += kept_end - from;
-        from = find_list_end(kept_end, end);
-    }
-    text->size = (size_t)(to - text->data);
+static const char *on_sifted(const Sifted *sifted, void *userdata) {
+    KubeBody *body = userdata;
+    json_auto_t *json = NULL;
+    if (body->document || json_parse(sifted->text, sifted->size, &json, NULL) < 0)
+        return "not valid JSON";
+    if (sifted->cut_field)
+        json_object_set_new(body->type == KUBE_BODY_EVENTS ? json_object_get(json, "object") : json, KUBE_CUT_FIELD_KEY,
+                            json_string(sifted->cut_field));
+    if (sifted->is_entry || body->type == KUBE_BODY_EVENTS)
+        body->was_stopped = !body->on_item(json, body->userdata);
+    else
+        body->document = TAKE(json);
+    return body->was_stopped ? "not wanted" : NULL;
 }
 
-int kube_body_parse(Buffer *text, const char *const *unread, json_t **ret, Error *error) {
-    buffer_append_text(text, ""); /* so that it has `data` */
-    empty_lists(text, "managedFields");
-    for (; unread && *unread; unread++)
-        empty_lists(text, *unread);
-    int r = json_parse(text->data, text->size, ret, error);
-    buffer_clear(text);
-    return r;
+bool kube_body_feed(KubeBody *body, const char *data, size_t size) {
+    sieve_feed(&body->sieve, data, size, on_sifted, body);
+    /* A watch is mostly idle, and must not keep the room of its largest event. */
+    if (!sieve_is_inside_document(&body->sieve))
+        buffer_clear(&body->sieve.kept);
+    return !body->sieve.problem;
+}
+
+const char *kube_body_problem(const KubeBody *body) {
+    if (body->was_stopped)
+        return NULL;
+    bool is_whole = body->document || body->type == KUBE_BODY_EVENTS;
+    return body->sieve.problem ?: is_whole ? NULL : "not valid JSON";
+}
+
+void kube_body_clear(KubeBody *body) {
+    sieve_clear(&body->sieve);
+    json_decref(TAKE(*body).document);
 }

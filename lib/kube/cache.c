@@ -2,15 +2,13 @@
 
 #include "lib/base/log.h"
 #include "lib/base/text.h"
+#include "lib/kube/cache_index.h"
 #include "lib/kube/shared_strings.h"
 
 /* It repeats a whole object, and nothing of ours reads it. */
 #define LAST_APPLIED_ANNOTATION "kubectl.kubernetes.io/last-applied-configuration"
 
-typedef struct Index {
-    KubeIndex function; /* NULL: by each label */
-    Map buckets;        /* value -> KubeObjects */
-} Index;
+#define BYTES_FOR_AN_ENTRY 512 /* its key, and its places in maps and indexes */
 
 typedef struct Subscriber {
     KubeCacheChanged changed;
@@ -27,57 +25,10 @@ struct KubeCache {
     KubeCacheState state;
     Map objects;     /* key -> the kind's struct */
     Map unconfirmed; /* during a list, the keys that it has not shown yet */
-    LIST_OF(Index) indexes;
+    Indexes indexes;
+    KubeBudget *budget;
     LIST_OF(Subscriber) subscribers;
 };
-
-static char *label_index_value(const char *namespace, const StringPair *label) {
-    return xasprintf("%s/%s=%s", namespace ?: "", label->key, label->value);
-}
-
-static StringList index_values(const Index *index, const ObjectMeta *object) {
-    StringList values = {0};
-    char *value = index->function ? index->function(object) : NULL;
-    if (value)
-        string_list_take(&values, value);
-    if (!index->function)
-        FOR_EACH(label, &object->labels)
-            string_list_take(&values, label_index_value(object->namespace, label));
-    return values;
-}
-
-static void index_add(Index *index, const void *object) {
-    AUTO(string_list_clear) StringList values = index_values(index, object);
-    FOR_EACH(value, &values) {
-        KubeObjects *bucket = map_get(&index->buckets, *value);
-        if (!bucket)
-            map_put(&index->buckets, *value, bucket = NEW(KubeObjects));
-        *LIST_APPEND(bucket) = object;
-    }
-}
-
-static void bucket_remove(KubeObjects *bucket, const void *object) {
-    FOR_EACH(member, bucket) {
-        if (*member == object) {
-            *member = bucket->items[--bucket->count];
-            return;
-        }
-    }
-}
-
-static void index_remove(Index *index, const void *object) {
-    AUTO(string_list_clear) StringList values = index_values(index, object);
-    FOR_EACH(value, &values) {
-        KubeObjects *bucket = map_get(&index->buckets, *value);
-        if (!bucket)
-            continue;
-        bucket_remove(bucket, object);
-        if (bucket->count == 0) {
-            free(bucket->items);
-            free(map_remove(&index->buckets, *value));
-        }
-    }
-}
 
 static void notify(const KubeCache *cache, const void *before, const void *after) {
     /* By position, because a subscriber may add another. */
@@ -85,30 +36,55 @@ static void notify(const KubeCache *cache, const void *before, const void *after
         cache->subscribers.items[i].changed(before, after, cache->subscribers.items[i].userdata);
 }
 
+static size_t cost_of(const KubeCache *cache, const void *object) {
+    const Schema *schema = cache->kind->schema;
+    return object && cache->budget ? BYTES_FOR_AN_ENTRY + schema->size + schema_owned_bytes(schema, object) : 0;
+}
+
+static void discard(KubeCache *cache, void *object) {
+    if (cache->budget)
+        cache->budget->used_bytes -= cost_of(cache, object);
+    shared_strings_free_object(cache->kind->schema, object);
+}
+
+/* No subscriber is told. */
+static void discard_all(KubeCache *cache) {
+    indexes_clear(&cache->indexes);
+    MAP_FOR_EACH(entry, &cache->objects)
+        discard(cache, entry->value);
+    map_clear(&cache->objects);
+    map_clear(&cache->unconfirmed);
+}
+
 /* Takes `after`, which is NULL for a deletion. */
 static void replace(KubeCache *cache, const char *key, void *after) {
     void *before = after ? map_put(&cache->objects, key, after) : map_remove(&cache->objects, key);
-    FOR_EACH(index, &cache->indexes) {
-        if (before)
-            index_remove(index, before);
-        if (after)
-            index_add(index, after);
-    }
+    if (cache->budget)
+        cache->budget->used_bytes += cost_of(cache, after);
+    indexes_replace(&cache->indexes, before, after);
     if (before || after)
         notify(cache, before, after);
-    shared_strings_free_object(cache->kind->schema, before);
+    discard(cache, before);
 }
 
-static void *decode(const KubeCache *cache, const char *key, const json_t *json) {
+/* NULL if it is not wanted. One that cannot be read whole is kept all the same, or it would seem to be deleted. */
+static void *decode(const KubeCache *cache, const char *key, const json_t *json, const ObjectMeta *held) {
     Error error;
-    ObjectMeta *object = xcalloc(1, cache->kind->schema->size);
-    /* It is kept without the bad field: leaving it out would look like a deletion. */
-    if (schema_decode(cache->kind->schema, json, object, &error) < 0)
-        log_warning("%s %s: %s", cache->kind->name, key, error.message);
+    const KubeKind *kind = cache->kind;
+    ObjectMeta *object = xcalloc(1, kind->schema->size);
+    if (schema_decode(kind->schema, json, object, &error) < 0)
+        log_warning("%s %s: %s", kind->name, key, error.message);
+    const char *cut = json_text_at(json, KUBE_CUT_FIELD_KEY);
+    object->is_cut = cut;
+    if (cut && !(held && held->is_cut))
+        log_warning("%s %s: \"%s\" is past the limits, so only its start is read, and the object is not written to",
+                    kind->name, key, cut);
     string_map_set(&object->annotations, LAST_APPLIED_ANNOTATION, NULL);
-    if (cache->kind->compact)
-        cache->kind->compact(object);
-    shared_strings_adopt(cache->kind->schema, object);
+    if (kind->compact)
+        kind->compact(object);
+    shared_strings_adopt(kind->schema, object);
+    if (kind->is_wanted && !kind->is_wanted(object))
+        shared_strings_free_object(kind->schema, TAKE(object));
     return object;
 }
 
@@ -127,7 +103,16 @@ static void take_in(KubeCache *cache, const json_t *json, bool deleted) {
         return;
     if (held && !deleted && streq(held->resource_version, version))
         return;
-    replace(cache, key, deleted ? NULL : decode(cache, key, json));
+    replace(cache, key, deleted ? NULL : decode(cache, key, json, held));
+}
+
+static void apply_budget(KubeCache *cache) {
+    if (!cache->budget || cache->budget->used_bytes <= (size_t)KUBE_BUDGET_MIB * 1024 * 1024)
+        return;
+    discard_all(cache);
+    cache->state.synced = false;
+    kube_watch_refuse(cache->watch, "what is kept of this cluster is larger than the limit of 128 MiB");
+    cache->state.live_since = 0;
 }
 
 static void set_state(KubeCache *cache, bool live, int status, const char *problem) {
@@ -147,11 +132,17 @@ static void start_list(KubeCache *cache) {
 
 static void end_list(KubeCache *cache) {
     AUTO(map_clear) Map gone = TAKE(cache->unconfirmed);
+    /* All at once, since taking many out of one bucket of an index would be quadratic. */
     MAP_FOR_EACH(entry, &gone)
-        replace(cache, entry->key, NULL);
+        entry->value = map_remove(&cache->objects, entry->key);
+    if (gone.count > 0)
+        indexes_clear(&cache->indexes);
+    MAP_FOR_EACH(entry, &gone) {
+        notify(cache, entry->value, NULL);
+        discard(cache, entry->value);
+    }
     cache->state.synced = true;
-    cache->state.live_since = 0;
-    set_state(cache, true, 0, NULL);
+    notify(cache, NULL, NULL);
 }
 
 static void on_watch_event(const KubeWatchEvent *event, void *userdata) {
@@ -167,11 +158,14 @@ static void on_watch_event(const KubeWatchEvent *event, void *userdata) {
     case KUBE_WATCH_CHANGED:
     case KUBE_WATCH_DELETED:
         take_in(cache, event->object, event->type == KUBE_WATCH_DELETED);
+        apply_budget(cache);
         break;
     case KUBE_WATCH_OPENED:
         set_state(cache, true, 0, NULL);
         break;
     case KUBE_WATCH_FAILED:
+        if (cache->state.live_since)
+            cache->state.blind_since = clock_monotonic() - event->failure->silence;
         set_state(cache, false, event->failure->status, event->failure->problem);
         break;
     }
@@ -196,18 +190,7 @@ void kube_cache_free(KubeCache *cache) {
     if (!cache)
         return;
     kube_watch_free(cache->watch);
-    FOR_EACH(index, &cache->indexes) {
-        MAP_FOR_EACH(entry, &index->buckets) {
-            free(((KubeObjects *)entry->value)->items);
-            free(entry->value);
-        }
-        map_clear(&index->buckets);
-    }
-    MAP_FOR_EACH(entry, &cache->objects)
-        shared_strings_free_object(cache->kind->schema, entry->value);
-    map_clear(&cache->objects);
-    map_clear(&cache->unconfirmed);
-    free(cache->indexes.items);
+    discard_all(cache);
     free(cache->subscribers.items);
     free(cache->state.problem);
     free(cache->namespace);
@@ -215,6 +198,10 @@ void kube_cache_free(KubeCache *cache) {
     free(cache->label_selector);
     free(cache->field_selector);
     free(cache);
+}
+
+void kube_cache_set_budget(KubeCache *cache, KubeBudget *budget) {
+    cache->budget = budget;
 }
 
 void kube_cache_subscribe(KubeCache *cache, KubeCacheChanged changed, void *userdata) {
@@ -247,21 +234,8 @@ const Map *kube_cache_objects(const KubeCache *cache) {
     return &cache->objects;
 }
 
-static Index *find_index(KubeCache *cache, KubeIndex function) {
-    FOR_EACH(index, &cache->indexes)
-        if (index->function == function)
-            return index;
-    Index *index = LIST_APPEND(&cache->indexes);
-    index->function = function;
-    MAP_FOR_EACH(entry, &cache->objects)
-        index_add(index, entry->value);
-    return index;
-}
-
 const KubeObjects *kube_cache_find(KubeCache *cache, KubeIndex index, const char *value) {
-    static const KubeObjects none;
-    const KubeObjects *bucket = value ? map_get(&find_index(cache, index)->buckets, value) : NULL;
-    return bucket ?: &none;
+    return indexes_find(&cache->indexes, &cache->objects, index, value);
 }
 
 const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namespace, const StringPair *label) {
@@ -295,6 +269,8 @@ void kube_cache_offer(KubeCache *cache, const json_t *object) {
      * be past it too. */
     uint64_t position = kube_watch_position(cache->watch);
     uint64_t version = kube_version_number(json_text_at(object, "metadata.resourceVersion"));
-    if (position > 0 && version > position && is_in_scope(cache, object))
-        take_in(cache, object, false);
+    if (position == 0 || version <= position || !is_in_scope(cache, object))
+        return;
+    take_in(cache, object, false);
+    kube_watch_expect_change(cache->watch);
 }

@@ -14,11 +14,21 @@ typedef void (*KubeCacheChanged)(const void *before, const void *after, void *us
 typedef struct KubeCacheState {
     bool synced;        /* a whole list has come, so what the cache lacks did not exist then */
     Usec live_since;    /* monotonic; when the present unbroken watch began, or 0 if there is none */
+    Usec blind_since;   /* when the watch that failed last may have stopped working */
     char *problem;      /* why it is not live; NULL before the first failure */
     int problem_status; /* HTTP: 404 means that the server has no such kind */
 } KubeCacheState;
 
+/* What the caches of one cluster keep together. The cache that takes it past the limit forgets all that it has, is no
+ * longer synced, and starts again after a backoff. */
+#define KUBE_BUDGET_MIB 128
+typedef struct KubeBudget {
+    size_t used_bytes;
+} KubeBudget;
+
 KubeCache *kube_cache_new(KubeClient *client, const KubeScope *scope);
+/* Right after the cache is made. The budget must outlive it. */
+void kube_cache_set_budget(KubeCache *cache, KubeBudget *budget);
 void kube_cache_free(KubeCache *cache);
 void kube_cache_subscribe(KubeCache *cache, KubeCacheChanged changed, void *userdata);
 const KubeCacheState *kube_cache_state(const KubeCache *cache);
@@ -46,5 +56,5 @@ const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namesp
 char *kube_index_by_namespace(const void *object);
 
 /* Take in the reply to a write or a live read, so that the next decision does not wait for the watch. An object that
- * is older than the cache's, or outside its scope, is skipped. */
+ * is older than the cache's, or outside its scope, is skipped. A watch that does not follow is known to be broken. */
 void kube_cache_offer(KubeCache *cache, const json_t *object);

@@ -1,12 +1,15 @@
-/* Requests to one API server, on the event loop. Each has a deadline, and a 429 is sent again after Retry-After. A
- * timeout or a broken connection drops every connection, so that nothing stays on a dead one. */
+/* Requests to one API server, on the event loop. Each has a deadline, and a 429 is sent again after Retry-After. One
+ * that fails takes no other with it. Only a probe that gets no answer drops every connection, which is the one way to
+ * keep libcurl off a dead one. */
 #pragma once
 
 #include "lib/base/loop.h"
+#include "lib/kube/body.h"
 #include "lib/kube/config.h"
 #include "lib/kube/request.h"
 
 #define KUBE_DEFAULT_TIMEOUT SECONDS(15)
+#define KUBE_SLOW_REQUEST SECONDS(1) /* after this, others need not wait for it */
 
 typedef struct KubeClient KubeClient;
 typedef struct KubeCall KubeCall;
@@ -16,9 +19,10 @@ typedef struct KubeClientOptions {
     /* For a request; 0 is the default. A watch is probed after twice this much silence, and is renewed after about
      * twenty times as long. */
     Usec timeout;
-    size_t max_in_flight; /* 0 is 16; further requests wait their turn, and watches do not count */
-    Usec spread;          /* for one of a fleet: see kube_client_hold_back() */
-    bool strict;          /* a write with a field that the server does not know is refused, not pruned */
+    Usec spread;         /* for one of a fleet: see kube_client_hold_back() */
+    bool strict;         /* a write with a field that the server does not know is refused, not pruned */
+    bool limited_share;  /* reading this server's answers gets at most a quarter of the loop's time */
+    bool batches_events; /* the busier its watches, the less often they are read: down to twice a second */
 } KubeClientOptions;
 
 /* Borrowed for the callback. */
@@ -26,6 +30,7 @@ typedef struct KubeReply {
     int status;          /* HTTP; 0 if there was no answer, in which case a write may have happened or not */
     json_t *body;        /* may be NULL on failure */
     const char *problem; /* NULL on success; else one line for a person */
+    Usec silence;        /* of the whole server, if that is why it has failed */
 } KubeReply;
 
 typedef void (*KubeDone)(const KubeReply *reply, void *userdata);
@@ -57,8 +62,13 @@ const KubeClientOptions *kube_client_options(const KubeClient *client); /* with 
  * do not come back together. The client does this by itself when it cannot reach the server. */
 void kube_client_hold_back(KubeClient *client);
 
-/* For watch.c: a GET whose 200 body is handed over piece by piece, starting with an empty one when the headers have
- * come. Returning false ends it. */
-typedef bool (*KubeStreamData)(const char *data, size_t size, void *userdata);
-void kube_stream(KubeClient *client, const KubeRequest *request, Usec time_limit, KubeCall **handle,
-                 KubeStreamData on_data, KubeDone done, void *userdata);
+/* A GET whose items or events are handed over as they come. A watch's first item is NULL, for its headers. */
+typedef struct KubeStream {
+    KubeBodyType type;
+    Usec time_limit;
+    KubeBodyItem on_item;
+    KubeDone done;
+    void *userdata;
+} KubeStream;
+
+void kube_stream(KubeClient *client, const KubeRequest *request, const KubeStream *stream, KubeCall **handle);

@@ -8,6 +8,7 @@
 #include "lib/kube/endpoint.h"
 #include "lib/kube/pem.h"
 
+#define EXEC_EXTENSION "client.authentication.k8s.io/exec"
 #define SERVICE_ACCOUNT_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
 
 /* clang-format off */
@@ -22,7 +23,8 @@ static DEFINE_SCHEMA(kube_exec_schema, KubeExec,
     FIELD_LIST(KubeExec, environment, "env", variable_schema),
     FIELD(KubeExec, install_hint, "installHint"),
     FIELD(KubeExec, interactive_mode, "interactiveMode"),
-    FIELD(KubeExec, provide_cluster_info, "provideClusterInfo"));
+    FIELD(KubeExec, provide_cluster_info, "provideClusterInfo"),
+    FIELD(KubeExec, cluster_config, "clusterConfig"));
 
 DEFINE_SCHEMA(kube_config_schema, KubeConfig,
     FIELD(KubeConfig, server, "server"),
@@ -188,7 +190,21 @@ static int read_user(const YamlNode *user, KubeConfig *config, Error *error) {
         return yaml_tree_error(error, user, "a client certificate and its key go together, and only one is given");
     if (config->certificate_pem && !pem_key_matches(config->certificate_pem, config->key_pem))
         return yaml_tree_error(error, user, "the client key is not the client certificate's");
-    return read_token(user, config, error) ?: read_exec(setting(user, "exec"), config, error);
+    r = read_token(user, config, error);
+    /* As with kubectl, a plugin is not run for a user that has a credential. */
+    bool has_credential = config->token || config->token_file || config->certificate_pem;
+    return r ?: read_exec(has_credential ? NULL : setting(user, "exec"), config, error);
+}
+
+static void read_plugin_extension(const YamlNode *cluster, KubeExec *exec) {
+    const YamlNode *extensions = setting(cluster, "extensions");
+    string_set(&exec->cluster_config, NULL);
+    FOR_EACH(entry, &(extensions ?: &(YamlNode){0})->children) {
+        const YamlNode *name = setting(entry, "name"), *value = setting(entry, "extension");
+        json_auto_t *json = name && value && streq(name->text, EXEC_EXTENSION) ? yaml_to_json(value) : NULL;
+        if (json)
+            string_take(&exec->cluster_config, json_to_text(json));
+    }
 }
 
 /* Finds, say, the `cluster` of the entry in `clusters` that has a name. `mention` is where the name stands. */
@@ -277,6 +293,8 @@ static int resolve(const Documents *documents, const char *context_name, PathPol
         return r;
     if (namespace && !text_is_dns_label(config.namespace))
         return yaml_tree_error(error, namespace, "\"%s\" cannot be a namespace's name", config.namespace);
+    if (config.exec)
+        read_plugin_extension(cluster, config.exec);
     config.namespace = config.namespace ?: xstrdup("default");
     *ret = TAKE(config);
     return 0;

@@ -17,6 +17,7 @@ typedef struct KubeExec {
     char *install_hint;
     char *interactive_mode;
     bool provide_cluster_info;
+    char *cluster_config; /* as JSON, from the cluster's extension for plugins */
 } KubeExec;
 
 typedef struct KubeConfig {

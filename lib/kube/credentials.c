@@ -8,6 +8,7 @@
 
 #define FILE_LIFETIME MINUTES(1)
 #define PLUGIN_TIME_LIMIT MINUTES(1)
+#define TIME_TO_LOG_IN MINUTES(15) /* for a person, in a browser */
 #define MAX_TOKEN_BYTES (64 * 1024)
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -125,8 +126,10 @@ static char *describe_to_plugin(const KubeConfig *config) {
     if (config->exec->provide_cluster_info) {
         AUTO(free) char *authority = config->ca_pem ? base64_encode(config->ca_pem, strlen(config->ca_pem)) : NULL;
         json_put_at(info, "spec.cluster",
-                    json_pack("{s:s, s:s*, s:s*}", "server", config->server, "tls-server-name", config->tls_server_name,
-                              "certificate-authority-data", authority));
+                    json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "server", config->server, "tls-server-name",
+                              config->tls_server_name, "certificate-authority-data", authority, "proxy-url",
+                              config->proxy_url, "config",
+                              json_loads(config->exec->cluster_config ?: "", JSON_DECODE_ANY, NULL)));
     }
     return json_to_text(info);
 }
@@ -149,7 +152,8 @@ static int start_plugin(Credentials *credentials, Error *error) {
     const ChildCommand command = {
         .argv = (const char *const *)argv.items,
         .environment = &environment,
-        .time_limit = PLUGIN_TIME_LIMIT,
+        .time_limit = isatty(STDERR_FILENO) ? TIME_TO_LOG_IN : PLUGIN_TIME_LIMIT,
+        .shows_errors = true,
         .max_output_bytes = PEM_MAX_BYTES,
     };
     int r = child_start(credentials->loop, &command, on_plugin_done, credentials, &credentials->plugin, error);

@@ -10,11 +10,9 @@ typedef struct KubeKind {
     const char *plural;
     bool namespaced;
     const Schema *schema;
-    bool metadata_only;            /* lists and watches ask the server for nothing else */
-    void (*compact)(void *object); /* drops what is not worth caching; may be NULL */
-    bool large;                    /* its objects run to tens of kilobytes, so lists take fewer at a time */
-    /* Keys of long lists that the struct does not hold, ending with NULL. A cache does not parse them. */
-    const char *const *unread_lists;
+    bool metadata_only;                    /* lists and watches ask the server for nothing else */
+    void (*compact)(void *object);         /* drops what is not worth caching; may be NULL */
+    bool (*is_wanted)(const void *object); /* in a cache; NULL: all are */
 } KubeKind;
 
 typedef struct OwnerReference {
@@ -39,6 +37,7 @@ typedef struct ObjectMeta {
     StringMap annotations;
     StringList finalizers;
     LIST_OF(OwnerReference) owners;
+    bool is_cut; /* in a cache: a field of the object was past the limits, and has lost entries */
 } ObjectMeta;
 DECLARE_SCHEMA(object_meta, ObjectMeta)
 

@@ -1,6 +1,7 @@
 #include "lib/kube/request.h"
 
 #include <curl/curl.h>
+#include <inttypes.h>
 
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
@@ -45,7 +46,7 @@ static int check_segment(const char *text, Error *error) {
     return 0;
 }
 
-static char *make_path(const KubeRequest *request, const char *field_manager, bool strict) {
+static char *make_path(const KubeRequest *request, const RequestManner *manner) {
     const KubeKind *kind = request->kind;
     if (!kind)
         return xstrdup("/version");
@@ -64,12 +65,16 @@ static char *make_path(const KubeRequest *request, const char *field_manager, bo
         FOR_EACH(pair, request->query)
             append_parameter(&path, pair->key, pair->value);
     bool writes = request->verb != KUBE_GET && request->verb != KUBE_DELETE;
-    if (writes && field_manager && !(request->query && string_map_get(request->query, "fieldManager")))
-        append_parameter(&path, "fieldManager", field_manager);
-    if (writes && strict)
+    if (writes && manner->field_manager && !(request->query && string_map_get(request->query, "fieldManager")))
+        append_parameter(&path, "fieldManager", manner->field_manager);
+    if (writes && manner->strict)
         append_parameter(&path, "fieldValidation", "Strict");
     if (request->verb == KUBE_APPLY)
         append_parameter(&path, "force", "true");
+    if (manner->server_timeout) {
+        AUTO(free) char *timeout = xasprintf("%" PRIu64 "ms", manner->server_timeout / MILLISECONDS(1));
+        append_parameter(&path, "timeout", timeout);
+    }
     return buffer_take(&path);
 }
 
@@ -79,8 +84,7 @@ static const char *accepted_type(const KubeRequest *request, bool stream) {
     return stream ? METADATA_TYPE("PartialObjectMetadata") : METADATA_TYPE("PartialObjectMetadataList");
 }
 
-int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool strict,
-                      bool stream, Error *error) {
+int http_request_init(HttpRequest *http, const KubeRequest *request, const RequestManner *manner, Error *error) {
     /* Without a name, a delete would take the whole collection. */
     bool needs_name = request->verb != KUBE_GET && request->verb != KUBE_CREATE;
     int r = check_segment(request->name ?: needs_name ? "" : NULL, error) ?: check_segment(request->namespace, error);
@@ -88,8 +92,8 @@ int http_request_init(HttpRequest *http, const KubeRequest *request, const char 
         return r;
     *http = (HttpRequest){
         .method = verbs[request->verb].method,
-        .path = make_path(request, field_manager, strict),
-        .accept = accepted_type(request, stream),
+        .path = make_path(request, manner),
+        .accept = accepted_type(request, manner->is_watch),
         .content_type = request->body ? verbs[request->verb].content_type : NULL,
         .body = request->body ? json_to_text(request->body) : NULL,
     };

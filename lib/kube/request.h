@@ -25,8 +25,8 @@ typedef struct KubeRequest {
     const char *subresource;
     const StringMap *query; /* further parameters; may be NULL */
     const json_t *body;
-    bool accept_429;                 /* an eviction's 429 is an answer */
-    const char *const *unread_lists; /* of the reply; static; see kube_body_parse() */
+    bool accept_429;  /* an eviction's 429 is an answer */
+    bool struct_only; /* the reply need hold no more than the kind's struct does */
 } KubeRequest;
 
 typedef struct HttpRequest {
@@ -37,9 +37,16 @@ typedef struct HttpRequest {
     char *body;
 } HttpRequest;
 
+typedef struct RequestManner {
+    const char *field_manager;
+    bool strict;
+    bool is_watch;
+    Usec server_timeout; /* after which the server is to give up, and say so; 0 for its own */
+} RequestManner;
+
 /* A request with no kind asks for /version. Fails for a name that would change the path's meaning. */
-MUST_USE int http_request_init(HttpRequest *http, const KubeRequest *request, const char *field_manager, bool strict,
-                               bool stream, Error *error);
+MUST_USE int http_request_init(HttpRequest *http, const KubeRequest *request, const RequestManner *manner,
+                               Error *error);
 void http_request_clear(HttpRequest *http);
 
 /* One line from a Status object, which may be NULL; allocated. */

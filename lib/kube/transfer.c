@@ -16,18 +16,15 @@ static size_t on_header(char *line, UNUSED size_t one, size_t size, void *userda
         long status = 0;
         curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
         transfer->status = (int)status;
-        transfer->heard(transfer->userdata);
+        return transfer->heard(transfer->userdata) ? size : 0;
     }
     return size;
 }
 
 static size_t on_body(char *data, UNUSED size_t one, size_t size, void *userdata) {
     Transfer *transfer = userdata;
-    if (transfer->received.size + size > (size_t)TRANSFER_MAX_BODY_MIB * 1024 * 1024)
-        return 0;
     buffer_append(&transfer->received, data, size);
-    transfer->heard(transfer->userdata);
-    return size;
+    return transfer->heard(transfer->userdata) ? size : 0;
 }
 
 static void add_header(Transfer *transfer, const char *start, const char *rest) {
@@ -63,12 +60,19 @@ void transfer_open(Transfer *transfer, const TransferSetup *setup) {
     if (http->body)
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, http->body);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)(setup->time_limit / MILLISECONDS(1)));
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)(setup->connect_time_limit / MILLISECONDS(1)));
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->curl_message);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, setup->userdata);
+}
+
+bool transfer_has_connected(const Transfer *transfer) {
+    long bytes_sent = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    return bytes_sent > 0 || transfer->status > 0;
 }
 
 bool transfer_met_outdated_certificate(const Transfer *transfer) {

@@ -14,7 +14,8 @@ typedef struct Transfer {
     int status;         /* 0 until the headers have come */
     time_t server_time; /* of the Date header; 0 without one */
     Buffer received;
-    void (*heard)(void *userdata); /* after the headers and after each piece of the body, from inside libcurl */
+    /* After the headers and after each piece of the body, from inside libcurl. False ends it: CURLE_WRITE_ERROR. */
+    bool (*heard)(void *userdata);
     void *userdata;
 } Transfer;
 
@@ -24,14 +25,16 @@ typedef struct TransferSetup {
     const HttpRequest *http; /* must outlive the handle */
     const char *program;
     Usec time_limit;
-    void (*heard)(void *userdata);
+    Usec connect_time_limit; /* libcurl shares it out among the server's addresses */
+    bool (*heard)(void *userdata);
     void *userdata;
 } TransferSetup;
 
-/* Forgets any earlier try. An answer past the limit ends with CURLE_WRITE_ERROR. */
+/* Forgets any earlier try. */
 void transfer_open(Transfer *transfer, const TransferSetup *setup);
-#define TRANSFER_MAX_BODY_MIB 96 /* a page of the largest objects that etcd takes */
 
+/* Whether it has got as far as having a connection. */
+bool transfer_has_connected(const Transfer *transfer);
 /* Whether the server's certificate was refused as expired, or as not yet valid. */
 bool transfer_met_outdated_certificate(const Transfer *transfer);
 

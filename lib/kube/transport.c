@@ -1,6 +1,13 @@
 #include "lib/kube/transport.h"
 
+#include <sys/ioctl.h>
+#include <sys/param.h>
+
 #include "lib/base/list.h"
+
+#define SHARE_DIVISOR 4
+#define SHARE_BURST SECONDS(8) /* of which a quarter can be spent at once */
+#define MAX_READS_AT_ONCE 256
 
 struct Transport {
     sd_event *loop;
@@ -8,11 +15,57 @@ struct Transport {
     Timer timer;
     LIST_OF(sd_event_source *) sockets;
     TransferEnded ended;
+    Timer rest;
+    Usec read_interval;
+    bool has_limited_share;
+    Usec paid_until; /* when the time spent so far will have been its share */
 };
+
+static void enable_sockets(Transport *transport, int enabled) {
+    FOR_EACH(source, &transport->sockets)
+        sd_event_source_set_enabled(*source, enabled);
+}
+
+static void end_rest(void *userdata) {
+    Transport *transport = userdata;
+    timer_stop(&transport->rest);
+    enable_sockets(transport, SD_EVENT_ON);
+}
+
+static void rest_for(Transport *transport, Usec duration) {
+    enable_sockets(transport, SD_EVENT_OFF);
+    timer_start(&transport->rest, duration);
+}
+
+void transport_set_read_interval(Transport *transport, Usec interval) {
+    if (transport->read_interval && !interval)
+        end_rest(transport);
+    transport->read_interval = interval;
+}
+
+void transport_limit_share(Transport *transport) {
+    transport->has_limited_share = true;
+}
+
+void transport_charge(Transport *transport, Usec spent) {
+    if (!transport->has_limited_share)
+        return;
+    Usec now = clock_monotonic();
+    transport->paid_until = MAX(transport->paid_until, now - spent) + spent * SHARE_DIVISOR;
+    if (transport->paid_until > now + SHARE_BURST)
+        rest_for(transport, transport->paid_until - now - SHARE_BURST);
+}
+
+static bool has_unread_bytes(int fd) {
+    int count;
+    return ioctl(fd, FIONREAD, &count) == 0 && count > 0;
+}
 
 static void drive(Transport *transport, curl_socket_t fd, int action) {
     int count;
+    Usec start = clock_monotonic();
     curl_multi_socket_action(transport->multi, fd, action, &count);
+    transport_charge(transport, clock_monotonic() - start);
     for (const CURLMsg *message; (message = curl_multi_info_read(transport->multi, &count));)
         if (message->msg == CURLMSG_DONE)
             transport->ended(message->easy_handle, message->data.result);
@@ -21,7 +74,15 @@ static void drive(Transport *transport, curl_socket_t fd, int action) {
 static int on_ready(UNUSED sd_event_source *source, int fd, uint32_t events, void *userdata) {
     /* On an error or a hang-up, reading gives libcurl the last data and the cause. */
     int action = events & (EPOLLIN | EPOLLERR | EPOLLHUP) ? CURL_CSELECT_IN : 0;
-    drive(userdata, fd, action | (events & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+    Transport *transport = userdata;
+    drive(transport, fd, action | (events & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+    for (int reads = 0; transport->read_interval && reads < MAX_READS_AT_ONCE; reads++) {
+        if (!has_unread_bytes(fd)) {
+            rest_for(transport, transport->read_interval);
+            break;
+        }
+        drive(transport, fd, CURL_CSELECT_IN);
+    }
     return 0;
 }
 
@@ -82,6 +143,7 @@ Transport *transport_new(sd_event *loop, TransferEnded ended) {
     Transport *transport = NEW(Transport);
     *transport = (Transport){.loop = loop, .ended = ended};
     timer_init(&transport->timer, loop, on_timer, transport);
+    timer_init(&transport->rest, loop, end_rest, transport);
     open_multi(transport);
     return transport;
 }
@@ -93,6 +155,10 @@ void transport_add(Transport *transport, CURL *handle) {
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, 30L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, 10L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* else giving up on a name's lookup waits for it */
+#endif
+    transport_set_read_interval(transport, 0);
     curl_multi_add_handle(transport->multi, handle);
 }
 
@@ -108,6 +174,7 @@ void transport_reset(Transport *transport) {
 void transport_free(Transport *transport) {
     close_multi(transport);
     timer_clear(&transport->timer);
+    timer_clear(&transport->rest);
     free(transport);
     curl_global_cleanup();
 }

@@ -6,31 +6,23 @@ import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
+import requests
 
 from harness.control_plane import write_kubeconfig
 from harness.controller import ACCOUNT, NAMESPACE, USER
-from harness.http_proxy import Exchange, HttpProxy, Tunnel
+from harness.http_proxy import Exchange, Tunnel
+from harness.isolation import free_port
 from harness.node import register_node
-from harness.paths import CONTROLLER
+from harness.paths import CONTROLLER, FERRULECTL
 from harness.pki import Authority
 from harness.process import Process, run
 from harness.simulated import SimulatedHost
 from harness.wait import wait_for, wait_output
 
 HOST = "FerruleHost"
-HOST_LIST = r"GET \S+/ferrulehosts\?.*limit="
+HOST_LIST = r"GET \S+/ferrulehosts\?(limit=100|resourceVersion=\d+&timeout=)"
 HOST_WATCH = r"GET \S+/ferrulehosts\?.*watch=true"
 EXPIRED = {"kind": "Status", "code": 410, "message": "too old resource version"}
-
-
-@pytest.fixture
-def new_http_proxy(control_plane, tmp_path, cleanup):
-    def start(certificate=None):
-        proxy = HttpProxy(control_plane, tmp_path, certificate)
-        cleanup.callback(proxy.close)
-        return proxy
-
-    return start
 
 
 @pytest.fixture
@@ -58,10 +50,11 @@ def is_served(api, name):
     return api.wait_field(HOST, name, "status.phase", "Pending")
 
 
-def test_a_list_is_read_in_pages(new_controller, new_http_proxy, api):
-    for number in range(60):
+def test_a_list_is_read_in_pages_if_the_servers_cache_cannot_give_it(new_controller, new_http_proxy, api):
+    for number in range(101):
         api.new(HOST, f"n{number:02}")
     proxy = new_http_proxy()
+    proxy.spoil(r"ferrulehosts\?resourceVersion=0", lambda exchange: exchange.answer(504))
     new_controller(server=proxy.url)
     wait_for(lambda: all("status" in host for host in api.list(HOST)))
     assert proxy.times_of(r"ferrulehosts\?continue=")
@@ -120,10 +113,10 @@ def test_a_silently_dead_connection_is_replaced(new_controller, proxy, api):
     assert proxy.accepted > connections
 
 
-def test_all_watches_share_one_connection(new_controller, proxy, api):
+def test_all_watches_but_that_of_heartbeats_share_one_connection(new_controller, proxy, api):
     new_controller(server=proxy.url)
     is_served(api, "n01")
-    assert proxy.accepted == 1
+    assert proxy.accepted == 2
 
 
 def test_requests_in_flight_are_bounded(new_controller, new_http_proxy, api):
@@ -143,7 +136,7 @@ def test_requests_in_flight_are_bounded(new_controller, new_http_proxy, api):
     new_controller(server=proxy.url)
     for name in names:
         api.wait_field(HOST, name, "status.phase", "Pending")
-    assert 1 < max(most) <= 16
+    assert 1 < max(most) < len(names)
 
 
 def test_a_429_is_sent_again_after_the_time_that_it_asks_for(new_controller, new_http_proxy, api):
@@ -236,6 +229,43 @@ def test_a_refused_token_is_fetched_again(start, tmp_path, token, api, source):
     wait_output(controller, "does not accept the credential (401)")
     (tmp_path / "token").write_text(f"{token}\n" if source == "plugin" else f"\ufeff{token}\r\n")
     is_served(api, "n01")
+
+
+def test_a_plugin_is_treated_as_kubectl_treats_it(control_plane, tmp_path, token):
+    (tmp_path / "token").write_text(token)
+    plugin = {**write_plugin(tmp_path, ""), "provideClusterInfo": True, "interactiveMode": "Never"}
+    (tmp_path / "plugin").write_text((tmp_path / "plugin").read_text() + "echo Open the browser >&2\n")
+    settings = {"audience": "metal", "port": 8, "text": "8", "list": [True, None]}
+
+    def told_by_each(user):
+        config = control_plane.config(user)
+        config["clusters"][0]["cluster"]["extensions"] = [
+            {"name": "client.authentication.k8s.io/exec", "extension": settings}
+        ]
+        path, runs = write_kubeconfig(tmp_path / "own", config), tmp_path / "plugin.runs"
+        kubectl = ("kubectl", "--cache-dir", tmp_path / "cache", "get", "--raw", "/version")
+        for command in (kubectl, (FERRULECTL, "hosts")):
+            runs.write_text("")
+            shown = "Open the browser" in run(*command, "--kubeconfig", path).stderr
+            yield shown, [json.loads(line.removesuffix(" blue"))["spec"] for line in runs.read_text().splitlines()]
+
+    theirs, ours = told_by_each({"exec": plugin})
+    assert ours == theirs
+    assert (ours[0], ours[1][0]["cluster"]["config"]) == (True, settings)
+    assert list(told_by_each({"exec": plugin, "token": token})) == [(False, [])] * 2
+
+
+def test_the_flags_of_the_cluster_api_operator_work(new_controller, api):
+    address = f"127.0.0.1:{free_port()}"
+    ignored = ["--feature-gates=A=true", "--insecure-diagnostics=true", "--ferrulemachine-concurrency=5"]
+    flags = ["--leader-elect=true", "--v=2", "--metrics-addr=127.0.0.1:1", f"--diagnostics-address={address}"]
+    controller = new_controller(*flags, *ignored, "--machine-controller=false")
+    is_served(api, "n01")
+    metrics = requests.get(f"http://{address}/metrics", timeout=30).text
+    assert 'reconciler="host"' in metrics
+    assert 'reconciler="machine"' not in metrics
+    assert "this controller leads" in controller.process.output()
+    assert controller.process.output().count("has no effect on Ferrule") == len(ignored)
 
 
 def test_a_failing_plugin_is_quoted(start):

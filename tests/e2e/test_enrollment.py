@@ -1,6 +1,7 @@
 """A host's way from a token to a certificate, and each way of approving it."""
 
 import json
+import signal
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -275,3 +276,49 @@ def test_a_hundred_agents_enroll_at_once(api, new_token, host, ferrulectl):
     assert len(json.loads(ferrulectl("approve", "--all", "--json").stdout)["approved"]) == len(names)
     wait_for(lambda: count("FerruleReport", "status.bootID"), lambda found: found == len(names), timeout=300)
     assert len({each["spec"]["user"] for each in api.list("FerruleHost")}) == len(names)
+
+
+def test_a_pending_host_that_enrolls_elsewhere_leaves_no_ghost(api, new_token, enrolling_host):
+    host = enrolling_host(new_token())
+    host.wait_status("connection.reason", "AwaitingApproval")
+    other = api.within(f"{api.namespace}-b")
+    api.new("Namespace", other.namespace)
+    host.set_kubeconfig(new_token("-n", other.namespace))
+    api.wait_gone("FerruleHost", host.name)
+    wait_for(
+        lambda: [csr["status"]["conditions"][0]["reason"] for csr in api.list(CSR) if csr["status"]]
+        == ["Withdrawn"] * 2
+    )
+    assert not api.find("FerruleHost", host.name)
+
+
+def test_a_pending_host_that_is_deleted_comes_back_only_if_it_still_asks(api, new_token, enrolling_host):
+    host = enrolling_host(new_token())
+    host.wait_status("connection.reason", "AwaitingApproval")
+    host.agent.stop()
+    api.delete("FerruleHost", host.name)
+    wait_for(lambda: api.list(CSR)[0]["status"]["conditions"][0]["type"] == "Denied")
+    assert not api.find("FerruleHost", host.name)
+    host.start_agent()
+    api.wait_field("FerruleHost", host.name, "status.phase", "Pending")
+
+
+def test_a_host_that_was_moved_does_not_come_back_where_it_was(api, new_token, enrolling_host):
+    host = enrolling_host(new_token("auto", "--auto-approve"))
+    host.wait_status("connection.state", "Connected")
+    mark = {"clusterctl.cluster.x-k8s.io/delete-for-move": ""}
+    api.patch("FerruleHost", host.name, {"metadata": {"annotations": mark}})
+    api.delete("FerruleHost", host.name)
+    host.wait_status("connection.reason", "HostMoved")
+    host.agent.stop()
+    host.start_agent()
+    host.wait_status("connection.reason", "HostMoved")
+    assert len(api.list(CSR)) == 1
+
+    host.agent.signal(signal.SIGHUP)
+    api.wait_field("FerruleHost", host.name, "status.phase", "Pending")
+
+
+def test_a_token_for_ranchers_proxy_comes_with_a_warning(ferrulectl):
+    said = ferrulectl("token", "create", "--server", "https://rancher.example.test/k8s/clusters/c-1").stderr
+    assert "passes on no client certificate" in said

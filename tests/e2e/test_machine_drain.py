@@ -143,3 +143,16 @@ def test_deleting_the_namespace_leaves_the_node_alone(toy, api):
     toy.delete()
     toy.wait_gone()
     assert not toy.get("Node")["spec"].get("unschedulable")
+
+
+def test_machines_that_drain_together_share_one_list_of_volumes(site, api, control_plane, cleanup):
+    cluster = site.open(control_plane=False)
+    toys = [cluster.toy(f"w{number}").run() for number in range(3)]
+    volumes = [attach_volume(toy, "data", cleanup)[0] for toy in toys]
+    mark = control_plane.audit_mark()
+    for toy in toys:
+        toy.delete()
+    for toy, volume in zip(toys, volumes):
+        toy.wait_condition("Deleting", "True", "WaitingForVolumeDetach", volume)
+    asked = [each["verb"] for each in control_plane.requests(since=mark) if each["resource"] == "persistentvolumes"]
+    assert asked == ["list", "watch"]

@@ -291,3 +291,23 @@ def test_what_must_not_change_is_refused(api):
             api.patch("FerruleMachine", "m1", {"spec": spec})
     with pytest.raises(ApiError, match="cidr"):
         api.new("FerruleCluster", "bad", spec={"networks": [{"name": "a", "cidr": "192.0.2.0"}]})
+
+
+def test_a_node_that_awaits_a_cloud_controller_gets_its_provider_id(provider, api):
+    host = provider.add_host("n01")
+    provider.add_machine("m1")
+    provider.say(host, "Succeeded")
+    taint = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "value": "true", "effect": "NoSchedule"}
+    register_node(api, "n01", host.boot_id, spec={"taints": [taint]})
+    provider.ready("m1", "False", "AwaitingCloudProvider")
+    api.patch("Node", "n01", {"spec": {"providerID": "hrobot://7", "taints": None}})
+    api.wait_field("FerruleMachine", "m1", "spec.providerID", "hrobot://7")
+
+
+def test_failure_domains_are_those_of_hosts_that_can_serve(provider, api):
+    api.new("FerruleHost", "pending", {"labels": {ZONE: "pending"}})
+    hosts = {name: provider.add_host(name, labels={ZONE: name}) for name in ("free", "held", "worker")}
+    api.patch("FerruleHost", "held", {"spec": {"maintenance": True}})
+    provider.provision(hosts["worker"], "m1", hostName="worker")
+    domains = [{"name": "free", "controlPlane": True}, {"name": "worker", "controlPlane": False}]
+    api.wait_field("FerruleCluster", "prod", "status.failureDomains", domains)

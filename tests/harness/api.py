@@ -6,7 +6,7 @@ import base64
 import copy
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Callable
 
@@ -98,6 +98,10 @@ class Api:
             error = NotFound if reply.status_code == 404 else ApiError
             raise error(reply.status_code, field(result, "message") or reply.text)
         return result
+
+    def headers(self, method: str, path: str) -> Mapping[str, str]:
+        """Of the answer, whatever its status."""
+        return self._session.request(method, self.server + path, timeout=self._timeout).headers
 
     def _discover(self) -> dict[str, tuple[str, str, bool]]:
         for root in ("/api", "/apis"):

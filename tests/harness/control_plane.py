@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import shutil
+import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -97,6 +99,17 @@ class ControlPlane:
         self.start_api_server()
         self.install(*(MANIFESTS / name for name in kustomizations))
 
+    def copy(self, folder: Path) -> ControlPlane:
+        """Starts another from a backup of this one, as it is now."""
+        other = ControlPlane(folder, self._names)
+        other._set_authority(self.authority)
+        shutil.copy(self.folder / "service-accounts.key", folder)
+        self._processes["etcd"].signal(signal.SIGSTOP)
+        shutil.copytree(self.folder / "etcd", folder / "etcd")
+        self._processes["etcd"].signal(signal.SIGCONT)
+        other.start()
+        return other
+
     def stop(self) -> None:
         while self._processes:
             self._processes.popitem()[1].kill()
@@ -123,14 +136,13 @@ class ControlPlane:
             authorization_mode="Node,RBAC",
             enable_admission_plugins="NodeRestriction",
             enable_bootstrap_token_auth="true",
-            service_account_issuer=self.server,
+            service_account_issuer="https://kubernetes.default.svc",
             service_account_key_file=self.folder / "service-accounts.key",
             service_account_signing_key_file=self.folder / "service-accounts.key",
             service_account_max_token_expiration="720h",
             audit_policy_file=self.folder / "audit-policy.json",
             audit_log_path=self.folder / "audit.jsonl",
             audit_log_maxsize=10000,
-            enable_priority_and_fairness="false",
             feature_gates="WatchList=false",  # etcd 3.4 cannot serve it
         )
         wait_for(self._readiness, lambda answer: answer == "ok", what="the API server", timeout=240)

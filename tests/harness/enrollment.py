@@ -70,6 +70,10 @@ def stored_identity(host: Host) -> Object:
     return identity
 
 
+def stored_key(host: Host) -> Any:
+    return serialization.load_pem_private_key(stored_identity(host)["key"].encode(), None)
+
+
 def api_of(host: Host, plane: ControlPlane) -> Api:
     """What somebody who has taken the host over can speak as."""
     identity = stored_identity(host)

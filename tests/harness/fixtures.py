@@ -19,8 +19,10 @@ from harness.assignment import Assigner
 from harness.control_plane import ControlPlane, write_kubeconfig
 from harness.controller import Controller
 from harness.host import Host
+from harness.http_proxy import HttpProxy
 from harness.isolation import enter_private_network, memory_folder
 from harness.paths import FERRULECTL, MANIFESTS
+from harness.pki import KeyPair
 from harness.process import Argument, Process, run, sanitizer_environment
 from harness.proxy import Proxy
 
@@ -233,6 +235,18 @@ def proxy(control_plane: ControlPlane, cleanup: contextlib.ExitStack) -> Proxy:
     started = Proxy(control_plane.port)
     cleanup.callback(started.close)
     return started
+
+
+@pytest.fixture
+def new_http_proxy(
+    control_plane: ControlPlane, tmp_path: Path, cleanup: contextlib.ExitStack
+) -> Callable[..., HttpProxy]:
+    def start(certificate: KeyPair | None = None) -> HttpProxy:
+        started = HttpProxy(control_plane, tmp_path, certificate)
+        cleanup.callback(started.close)
+        return started
+
+    return start
 
 
 @pytest.fixture(scope="session")

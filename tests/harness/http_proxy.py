@@ -10,6 +10,7 @@ import socket
 import ssl
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -62,12 +63,21 @@ class Exchange(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
 
+    def send_pieces(self, pieces: Iterable[bytes], status: int = 200) -> None:
+        self._start_stream(status)
+        for piece in pieces:
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self.wfile.write(b"0\r\n\r\n")
+
     def forward(self) -> None:
         with self._ask_upstream() as reply:
-            self._start_stream(reply.status)
-            while piece := reply.read1():
-                self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
-        self.wfile.write(b"0\r\n\r\n")
+            self.send_pieces(iter(reply.read1, b""), reply.status)
+
+    def forward_half(self) -> None:
+        """Ends properly, in the middle of what comes first."""
+        with self._ask_upstream() as reply:
+            first = reply.read1()
+            self.send_pieces([first[: len(first) // 2 + 1]], reply.status)
 
     def answer(self, status: int, body: str = "", **headers: str) -> None:
         self.send_response(status)

@@ -93,6 +93,9 @@ class Process:
         """What this run has printed."""
         return self.log.read_bytes()[self._log_start :].decode(errors="replace")
 
+    def cpu_seconds(self) -> float:
+        return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e9
+
     def signal(self, number: int) -> None:
         self._child.send_signal(number)
 

@@ -22,15 +22,15 @@ class _Connection:
 class Proxy:
     """Passes TLS through untouched. Give `url` to a kubeconfig as its server."""
 
-    def __init__(self, target_port: int) -> None:
+    def __init__(self, target_port: int, address: str = "127.0.0.1") -> None:
         self._target = ("127.0.0.1", target_port)
-        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener = socket.create_server((address, 0))
         self._connections: list[_Connection] = []
         self._flowing = threading.Event()
         self._flowing.set()
         self._refusing = False
         self.port: int = self._listener.getsockname()[1]
-        self.url = f"https://127.0.0.1:{self.port}"
+        self.url = f"https://{address}:{self.port}"
         threading.Thread(target=self._accept, daemon=True).start()
 
     @property
@@ -57,6 +57,11 @@ class Proxy:
         for connection in self._connections:
             _shut(connection.client)
             _shut(connection.server)
+
+    def redirect(self, target_port: int) -> None:
+        """As a balancer does whose server is replaced."""
+        self._target = ("127.0.0.1", target_port)
+        self.cut()
 
     def heal(self) -> None:
         self._refusing = False

@@ -56,6 +56,7 @@ static void list(KubeWatch *watch) {
             emit(watch, KUBE_WATCH_LISTED, stored->json);
     watch->position = store_version();
     emit(watch, KUBE_WATCH_LIST_ENDED, NULL);
+    emit(watch, KUBE_WATCH_OPENED, NULL);
 }
 
 static void on_due(void *userdata) {
@@ -120,6 +121,14 @@ KubeWatch *kube_watch_new(KubeClient *client, const KubeScope *scope, KubeWatchH
 void kube_watch_restart(KubeWatch *watch) {
     forget(watch);
     schedule(watch);
+}
+
+void kube_watch_refuse(UNUSED KubeWatch *watch, UNUSED const char *problem) {
+    abort(); /* no cluster is that large here */
+}
+
+void kube_watch_expect_change(UNUSED KubeWatch *watch) {
+    /* These watches lag, but never hang. */
 }
 
 uint64_t kube_watch_position(const KubeWatch *watch) {

@@ -98,12 +98,12 @@ TEST(a_name_stays_a_name_in_a_path) {
     HttpRequest http = {0};
     FOR_EACH_IN_ARRAY(name, refused)
         assert_int_equal(
-            http_request_init(&http, &(KubeRequest){KUBE_DELETE, &kind, "ns", *name}, "us", false, false, NULL),
+            http_request_init(&http, &(KubeRequest){KUBE_DELETE, &kind, "ns", *name}, &(RequestManner){"us"}, NULL),
             -EINVAL);
 
-    assert_int_equal(
-        http_request_init(&http, &(KubeRequest){KUBE_APPLY, &kind, "ns", "a?b#", "status"}, "us", false, false, NULL),
-        0);
+    assert_int_equal(http_request_init(&http, &(KubeRequest){KUBE_APPLY, &kind, "ns", "a?b#", "status"},
+                                       &(RequestManner){"us"}, NULL),
+                     0);
     assert_text(http.path, "/apis/example.test/v1/namespaces/ns/things/a%3Fb%23/status?fieldManager=us&force=true");
     http_request_clear(&http);
 }
@@ -112,7 +112,8 @@ TEST(a_strict_client_has_its_writes_validated) {
     static const KubeKind kind = {"v1", "Node", "nodes"};
     for (KubeVerb verb = 0; verb < KUBE_VERB_COUNT; verb++) {
         HttpRequest http;
-        assert_int_equal(http_request_init(&http, &(KubeRequest){verb, &kind, NULL, "n"}, "us", true, false, NULL), 0);
+        assert_int_equal(
+            http_request_init(&http, &(KubeRequest){verb, &kind, NULL, "n"}, &(RequestManner){"us", true}, NULL), 0);
         assert_int_equal(strstr(http.path, "fieldValidation=Strict") != NULL, verb != KUBE_GET && verb != KUBE_DELETE);
         http_request_clear(&http);
     }

@@ -4388,3 +4388,134 @@ spec:
       tolerations:
       - effect: NoSchedule
         key: node-role.kubernetes.io/control-plane
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+  name: ferrule-heartbeats
+spec:
+  distinguisherMethod:
+    type: ByUser
+  matchingPrecedence: 1000
+  priorityLevelConfiguration:
+    name: ferrule-heartbeats
+  rules:
+  - resourceRules:
+    - apiGroups:
+      - coordination.k8s.io
+      namespaces:
+      - '*'
+      resources:
+      - leases
+      verbs:
+      - patch
+    subjects:
+    - group:
+        name: ferrule:hosts
+      kind: Group
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+  name: ferrule-hosts
+spec:
+  distinguisherMethod:
+    type: ByUser
+  matchingPrecedence: 1001
+  priorityLevelConfiguration:
+    name: ferrule-hosts
+  rules:
+  - nonResourceRules:
+    - nonResourceURLs:
+      - '*'
+      verbs:
+      - '*'
+    resourceRules:
+    - apiGroups:
+      - '*'
+      clusterScope: true
+      namespaces:
+      - '*'
+      resources:
+      - '*'
+      verbs:
+      - '*'
+    subjects:
+    - group:
+        name: ferrule:hosts
+      kind: Group
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+  name: ferrule-leader-election
+spec:
+  distinguisherMethod:
+    type: ByUser
+  matchingPrecedence: 1000
+  priorityLevelConfiguration:
+    name: leader-election
+  rules:
+  - resourceRules:
+    - apiGroups:
+      - coordination.k8s.io
+      namespaces:
+      - ferrule-system
+      resources:
+      - leases
+      verbs:
+      - get
+      - create
+      - patch
+    subjects:
+    - kind: ServiceAccount
+      serviceAccount:
+        name: ferrule-controller
+        namespace: ferrule-system
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+  name: ferrule-heartbeats
+spec:
+  limited:
+    lendablePercent: 50
+    limitResponse:
+      queuing:
+        handSize: 4
+        queueLengthLimit: 50
+        queues: 64
+      type: Queue
+    nominalConcurrencyShares: 20
+  type: Limited
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  labels:
+    app.kubernetes.io/part-of: ferrule
+    cluster.x-k8s.io/provider: infrastructure-ferrule
+  name: ferrule-hosts
+spec:
+  limited:
+    lendablePercent: 50
+    limitResponse:
+      queuing:
+        handSize: 4
+        queueLengthLimit: 50
+        queues: 64
+      type: Queue
+    nominalConcurrencyShares: 10
+  type: Limited

@@ -5,6 +5,7 @@ resources:
   - namespace.yaml
   - rbac.yaml
   - enrollment.yaml
+  - flow-control.yaml
   - deployment.yaml
 labels:
   - pairs:
