@@ -45,14 +45,17 @@ command_bench() {
     local script scripts=() failed=()
     need_harness
     need_packages bench
-    need_cluster_api
-    need_node_exporter
+    need_old_release
     build release
     [ $# -gt 0 ] || mapfile -t scripts < <(find tests/bench -maxdepth 1 -type f -executable -printf '%f\n' | sort)
     for script in "${scripts[@]}" "$@"; do
         say "$script"
         (
-            [ "${script##*/}" != kubernetes ] || need_lab
+            case ${script##*/} in
+            agent) need_node_exporter ;;
+            machines) need_cluster_api ;;
+            kubernetes) need_lab ;;
+            esac
             as_root "tests/bench/${script##*/}"
         ) || failed+=("$script")
     done

@@ -11,20 +11,25 @@ build_old_release() {
     mkdir -p "$1"/{source,build}
     git archive "$OLD_RELEASE" | tar -x -C "$1/source"
     logged "$1/autoreconf.log" autoreconf --install "$1/source"
-    logged "$1/configure.log" env --chdir "$1/build" ../source/configure "${PACKAGE_PATHS[@]}" CFLAGS=-O1
+    logged "$1/configure.log" env --chdir "$1/build" ../source/configure "${PACKAGE_PATHS[@]}"
     logged "$1/make.log" make -C "$1/build" -j "$JOBS" install "DESTDIR=$1/root"
     rm -r "$1/build"
 }
 
-command_upgrade() {
-    local name=release-${OLD_RELEASE:0:12} staged=$PWD/build/debug/root
+need_old_release() {
     need_packages build upgrade
+    cached "release-${OLD_RELEASE:0:7}" build_old_release
+    export FERRULE_OLD_RELEASE=$CACHE/release-${OLD_RELEASE:0:7}
+}
+
+command_upgrade() {
+    local staged=$PWD/build/debug/root
     need_harness
-    cached "$name" build_old_release
+    need_old_release
     rm -rf "$staged"
     build debug
     logged build/debug/install.log make -C build/debug install "DESTDIR=$staged"
-    export FERRULE_OLD_RELEASE=$CACHE/$name FERRULE_NEW_ROOT=$staged
+    export FERRULE_NEW_ROOT=$staged
     [ $# -gt 0 ] || set -- --numprocesses 2
     run_pytest tests/upgrade "$@"
 }

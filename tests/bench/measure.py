@@ -36,6 +36,11 @@ def control_plane(folder, *kustomizations):
         plane.stop()
 
 
+def old_program(name):
+    """Of release 0.1.0, which `./dev bench` has built."""
+    return Path(os.environ["FERRULE_OLD_RELEASE"]) / "root/usr/bin" / name
+
+
 def cpu_seconds(pid):
     """Of all threads, from the process's own CPU clock, which is finer than the ticks in /proc/PID/stat."""
     return time.clock_gettime((~pid << 3) | 2)
@@ -80,3 +85,8 @@ def show(what, figure, met=None, reach=""):
     """A miss is a result, not a failure of the benchmark."""
     verdict = "" if met is None else f"{'met' if met else 'MISSED'}: {reach}"
     print(f"  {what:<46} {figure:<50} {verdict}".rstrip(), flush=True)
+
+
+def compare(what, ours, theirs, scale, unit, reach=None):
+    figures = f"{ours * scale:.1f} against {theirs * scale:.1f} {unit}: {ours / theirs:.2f}"
+    show(what, figures, reach and ours <= reach * theirs, f"at most {reach}")

@@ -1,4 +1,4 @@
-"""A made-up two-socket server at full size: 24 DIMMs, 8 disks, 4 ports, 200 PCI functions and 15 checks."""
+"""A made-up two-socket server at full size: 24 DIMMs, 8 disks, 4 ports and 16 checks."""
 
 import secrets
 import uuid
@@ -28,9 +28,8 @@ def _disk(number):
     }
 
 
-def _inventory(name):
+def _inventory(name, pci):
     module = {"sizeBytes": 32 * GIB, "type": "DDR4", "speedMTs": 3200, "vendor": "Example", "partNumber": "EX32G3200"}
-    function = {"class": "088000", "vendorID": "8086", "deviceID": "208d", "driver": "skx_uncore", "numaNode": 0}
     port = {"speedMbps": 25000, "carrier": True, "mtu": 9000, "driver": "mlx5_core"}
     return {
         "system": {
@@ -48,12 +47,12 @@ def _inventory(name):
         },
         "disks": [_disk(number) for number in range(8)],
         "nics": [{"name": f"ens1f{n}", "mac": _mac(), **port} for n in range(4)],
-        "pci": [{"address": f"0000:{n:02x}:00.0", **function} for n in range(200)],
+        "pci": list(pci),
         "os": {"hostname": name, "name": "Debian GNU/Linux 12", "kernel": "6.1.0-40-amd64"},
     }
 
 
-def report_of(name, boot_id):
+def report_of(name, boot_id, pci=()):
     address = f"2001:db8::{secrets.token_hex(2)}:{secrets.token_hex(2)}"
     return {
         "ready": True,
@@ -65,7 +64,7 @@ def report_of(name, boot_id):
         "hardwareHash": secrets.token_hex(16),
         "addresses": [{"address": address, "prefixLength": 64, "interface": "bond0", "mac": _mac()}],
         "checks": [{"name": check, "result": "Pass", "message": f"Nothing is wrong with {check}."} for check in CHECKS],
-        "inventory": _inventory(name),
+        "inventory": _inventory(name, pci),
     }
 
 
