@@ -356,7 +356,8 @@ void enroller_describe(const Enroller *enroller, ConnectionStatus *connection, I
     const char *preamble = preambles[enroller->need];
     if (is_where_it_was_moved_from(enroller))
         connection_status_set(connection, CONNECTION_DISCONNECTED, REASON_HostMoved,
-                              "The FerruleHost has been moved. Install its new kubeconfig with `ferrulectl enroll`.");
+                              "The FerruleHost has been moved. Unless a redirect is pending, install the new "
+                              "kubeconfig with `ferrulectl enroll`.");
     else if (enroller->has_token || asks_with_certificate(enroller))
         connection_status_set(connection, CONNECTION_ENROLLING, enroller->reason ?: REASON_Connecting, "%s%s", preamble,
                               enroller->message ?: "Asking for a certificate.");

@@ -13,7 +13,7 @@
 #define GRADUATING_GATE "ControlPlaneKubeletLocalMode"
 
 /* Where a question has its objects. */
-typedef struct Shape {
+typedef struct RequestLayout {
     const char *machine;
     const char *infrastructure;
     const char *bootstrap;
@@ -21,13 +21,13 @@ typedef struct Shape {
     const char *install;     /* in the second */
     const char *kind_suffix; /* of the last two */
     const char *patch;
-} Shape;
+} RequestLayout;
 
-static const Shape of_machine = {
+static const RequestLayout of_machine = {
     "machine", "infrastructureMachine", "bootstrapConfig", "spec.version", "spec.kubernetes.install",
     "",        "machinePatch",
 };
-static const Shape of_set = {
+static const RequestLayout of_set = {
     "machineSet",
     "infrastructureMachineTemplate",
     "bootstrapConfigTemplate",
@@ -70,16 +70,16 @@ static void add_patch(json_t *answer, const char *key, const char *path, json_t 
     json_object_set_new(answer, key, json_pack("{s:s, s:s}", "patchType", "JSONMergePatch", "patch", encoded));
 }
 
-static json_t *claim_version(const json_t *request, const Shape *shape) {
+static json_t *claim_version(const json_t *request, const RequestLayout *layout) {
     const json_t *current = json_at(request, "current"), *desired = json_at(request, "desired");
-    const json_t *infrastructure = json_at(current, shape->infrastructure);
-    const char *to = json_text_at(json_at(desired, shape->machine), shape->version);
+    const json_t *infrastructure = json_at(current, layout->infrastructure);
+    const char *to = json_text_at(json_at(desired, layout->machine), layout->version);
     json_t *answer = answer_new();
-    if (is_of_kind(infrastructure, &ferrule_machine_kind, shape->kind_suffix) &&
-        is_of_kind(json_at(current, shape->bootstrap), &kubeadm_config_kind, shape->kind_suffix) &&
-        !streq(json_text_at(infrastructure, shape->install), install_mode_names[INSTALL_NEVER]) &&
-        kubernetes_version_is_next_step(json_text_at(json_at(current, shape->machine), shape->version), to))
-        add_patch(answer, shape->patch, shape->version, json_string(to));
+    if (is_of_kind(infrastructure, &ferrule_machine_kind, layout->kind_suffix) &&
+        is_of_kind(json_at(current, layout->bootstrap), &kubeadm_config_kind, layout->kind_suffix) &&
+        !streq(json_text_at(infrastructure, layout->install), install_mode_names[INSTALL_NEVER]) &&
+        kubernetes_version_is_next_step(json_text_at(json_at(current, layout->machine), layout->version), to))
+        add_patch(answer, layout->patch, layout->version, json_string(to));
     return answer;
 }
 

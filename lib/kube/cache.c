@@ -2,7 +2,6 @@
 
 #include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "lib/kube/cache_index.h"
 #include "lib/kube/shared_strings.h"
 
 /* It repeats a whole object, and nothing of ours reads it. */

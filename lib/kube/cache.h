@@ -2,7 +2,7 @@
  * until control returns to the event loop. */
 #pragma once
 
-#include "lib/base/map.h"
+#include "lib/kube/cache_index.h"
 #include "lib/kube/watch.h"
 
 typedef struct KubeCache KubeCache;
@@ -47,10 +47,6 @@ const Map *kube_cache_objects(const KubeCache *cache);
     MAP_FOR_EACH(object##_entry, kube_cache_objects(cache)) \
         for (const type *object = object##_entry->value; object; object = NULL)
 
-/* An index is a function that gives an object's value (allocated), or NULL to leave it out. It is built on first use.
- */
-typedef char *(*KubeIndex)(const void *object);
-typedef LIST_OF(const void *) KubeObjects;
 const KubeObjects *kube_cache_find(KubeCache *cache, KubeIndex index, const char *value);
 const KubeObjects *kube_cache_find_labelled(KubeCache *cache, const char *namespace, const StringPair *label);
 char *kube_index_by_namespace(const void *object);

@@ -1,7 +1,12 @@
-/* Private to the cache: its objects, found by a value. */
+/* A cache's objects, found by a value. */
 #pragma once
 
-#include "lib/kube/cache.h"
+#include "lib/base/map.h"
+#include "lib/kube/meta.h"
+
+/* Gives an object's value (allocated), or NULL to leave it out. */
+typedef char *(*KubeIndex)(const void *object);
+typedef LIST_OF(const void *) KubeObjects;
 
 typedef struct Index {
     KubeIndex function; /* NULL: by each label */

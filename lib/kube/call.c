@@ -10,8 +10,8 @@
 #define MAX_RETRY_AFTER_SECONDS 30
 #define MAX_HELD_BYTES ((size_t)32 * 1024 * 1024)
 #define SMALL_ANSWER_BYTES ((size_t)64 * 1024) /* is read in one go, at its end */
-#define LONGEST_READ_INTERVAL MILLISECONDS(500)
-#define READ_INTERVAL_FOR_AN_EVENT_A_SECOND MILLISECONDS(2)
+#define BATCHED_READ_INTERVAL MILLISECONDS(500)
+#define FEWEST_EVENTS_A_SECOND_TO_BATCH 8
 #define MAX_CALLS_WITH_COURTESIES 1000
 
 static void leave_state(KubeCall *call) {
@@ -179,9 +179,9 @@ static void adjust_read_interval(KubeClient *client, Usec now) {
     Usec elapsed = now - client->counting_since;
     if (elapsed < SECONDS(1))
         return;
-    Usec interval = TAKE(client->events_counted) * SECONDS(1) / elapsed * READ_INTERVAL_FOR_AN_EVENT_A_SECOND;
+    bool is_busy = TAKE(client->events_counted) * SECONDS(1) / elapsed >= FEWEST_EVENTS_A_SECOND_TO_BATCH;
     client->counting_since = now;
-    transport_set_read_interval(client->transport, client->call_count == 1 ? MIN(interval, LONGEST_READ_INTERVAL) : 0);
+    transport_set_read_interval(client->transport, is_busy && client->call_count == 1 ? BATCHED_READ_INTERVAL : 0);
 }
 
 static bool on_item(json_t *item, void *userdata) {

@@ -22,7 +22,7 @@ typedef struct KubeClientOptions {
     Usec spread;         /* for one of a fleet: see kube_client_hold_back() */
     bool strict;         /* a write with a field that the server does not know is refused, not pruned */
     bool limited_share;  /* reading this server's answers gets at most a quarter of the loop's time */
-    bool batches_events; /* the busier its watches, the less often they are read: down to twice a second */
+    bool batches_events; /* while its one watch is busy, that is read only twice a second */
 } KubeClientOptions;
 
 /* Borrowed for the callback. */

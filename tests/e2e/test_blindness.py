@@ -172,6 +172,7 @@ def test_the_second_address_is_used_when_the_first_drops_packets(host, control_p
     # A listener whose queue is full drops what else comes.
     cleanup.enter_context(socket.create_server(("127.0.0.1", working.port), backlog=0))
     cleanup.enter_context(socket.create_connection(("127.0.0.1", working.port)))
+    host.write("/etc/host.conf", "multi on\n")
     host.write("/etc/hosts", "127.0.0.1 api.example.test\n127.0.0.2 api.example.test\n")
     token = {"token": control_plane.token(NAMESPACE, ACCOUNT)}
     host.set_kubeconfig(control_plane.config(token, server=f"https://api.example.test:{working.port}"))

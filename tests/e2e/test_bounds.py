@@ -102,6 +102,7 @@ def test_a_flooding_watch_gets_a_part_of_the_time(capped, new_http_proxy, contro
     event = b'{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"1"}}}\n'
     proxy = new_http_proxy()
     proxy.spoil("watch=true", stream(event, lambda: itertools.repeat(event * 10000)))
+    proxy.spoil("/nodes", lambda exchange: exchange.send_pieces([LIST_START + b"]}"]))
     controller = capped(120)
     assign(control_plane, api, "flooding", proxy.url)
     wait_for(controller.process.cpu_seconds, lambda seconds: seconds > 3)  # past the burst that it is allowed

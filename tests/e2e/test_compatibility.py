@@ -308,3 +308,11 @@ def test_a_restored_host_is_still_held_for_its_group(control_plane, api, new_hos
         restore(api, value)
     new_controller()
     assert api.wait_field("FerruleHost", NAME, "status.phase", "Releasing")["spec"] == objects["FerruleHost"]["spec"]
+
+
+def test_a_stored_withdrawal_is_answered(control_plane, api, new_host, new_controller, new_token, scratch):
+    samples = Samples(SOURCE / "tests/compatibility/unreleased", control_plane, api, new_host, scratch)
+    (request,) = samples.objects("withdrawing").values()
+    Api(new_token()).create(request)
+    new_controller()
+    api.wait_condition(CSR, request["metadata"]["name"], "Denied", "True", "Withdrawn")

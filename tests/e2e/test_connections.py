@@ -200,11 +200,12 @@ def test_proxy_url_is_used_whatever_the_environment_says(start, control_plane, a
 def write_plugin(folder, status):
     """Counts its runs, and gives the token in the file beside it."""
     plugin = folder / "plugin"
-    answer = f'{{"kind": "ExecCredential", "status": {{"token": "$(cat "$1")"{status}}}}}'
+    version = "client.authentication.k8s.io/v1"
+    answer = f'{{"apiVersion": "{version}", "kind": "ExecCredential", "status": {{"token": "$(cat "$1")"{status}}}}}'
     plugin.write_text(f'#!/bin/sh\necho "$KUBERNETES_EXEC_INFO $TEAM" >>"$0.runs"\ncat <<END\n{answer}\nEND\n')
     plugin.chmod(0o755)
     return {
-        "apiVersion": "client.authentication.k8s.io/v1",
+        "apiVersion": version,
         "command": "./plugin",
         "args": [str(folder / "token")],
         "env": [{"name": "TEAM", "value": "blue"}],

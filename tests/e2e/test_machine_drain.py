@@ -1,5 +1,7 @@
 """Emptying a Node before its Machine goes. There is no kubelet, so the tests start and remove the pods."""
 
+import re
+
 import pytest
 
 from harness.api import PREFIX, field
@@ -145,14 +147,18 @@ def test_deleting_the_namespace_leaves_the_node_alone(toy, api):
     assert not toy.get("Node")["spec"].get("unschedulable")
 
 
-def test_machines_that_drain_together_share_one_list_of_volumes(site, api, control_plane, cleanup):
+def watches_of_volumes(api):
+    gauge = r'^apiserver_longrunning_requests{.*resource="persistentvolumes".*verb="WATCH".* (\d+)$'
+    return sum(map(int, re.findall(gauge, api.request("GET", "/metrics"), re.M)))
+
+
+def test_machines_that_drain_together_share_one_watch_of_volumes(site, api, cleanup):
     cluster = site.open(control_plane=False)
     toys = [cluster.toy(f"w{number}").run() for number in range(3)]
     volumes = [attach_volume(toy, "data", cleanup)[0] for toy in toys]
-    mark = control_plane.audit_mark()
+    before = watches_of_volumes(api)
     for toy in toys:
         toy.delete()
     for toy, volume in zip(toys, volumes):
         toy.wait_condition("Deleting", "True", "WaitingForVolumeDetach", volume)
-    asked = [each["verb"] for each in control_plane.requests(since=mark) if each["resource"] == "persistentvolumes"]
-    assert asked == ["list", "watch"]
+    assert watches_of_volumes(api) == before + 1

@@ -166,7 +166,7 @@ def test_a_move_needs_the_assignment_at_its_target_and_runs_nothing_again(
         "FerruleHost", enrolled.name, {"metadata": {"annotations": {"clusterctl.cluster.x-k8s.io/delete-for-move": ""}}}
     )
     api.delete("FerruleHost", enrolled.name)
-    enrolled.wait_status("connection.reason", "NotApproved")
+    enrolled.wait_status("connection.reason", "HostMoved")
     enrolled.restart_agent()
     enrolled.wait_status("redirect.reason", "AssignmentDiffers")
     holds(lambda: not api.find("FerruleHost", enrolled.name), seconds=2)

@@ -4047,6 +4047,7 @@ rules:
   - ferrulehosts
   verbs:
   - create
+  - delete
 - apiGroups:
   - ""
   resources:

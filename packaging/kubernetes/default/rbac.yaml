@@ -35,7 +35,7 @@ rules:
   # Enrollment. The controller can approve requests for client certificates, and cannot file any.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [ferrulehosts]
-    verbs: [create]
+    verbs: [create, delete] # a pending host that has enrolled elsewhere
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [get, list, watch]
