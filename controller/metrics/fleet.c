@@ -8,9 +8,6 @@
 #include "lib/api/operation.h"
 #include "lib/base/text.h"
 
-#define MAX_CHECK_NAME_BYTES 128
-#define HOST_LABELS(host) "namespace", (host)->meta.namespace, "host", (host)->meta.name
-
 static const int64_t bucket_seconds[] = {5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600};
 
 typedef struct Durations {
@@ -30,37 +27,40 @@ struct FleetMetrics {
 
 static void write_phase(Metrics *metrics, const Host *host, UNUSED const Report *report) {
     if (host->status.phase != HOST_PHASE_UNSET)
-        metrics_sample(metrics, 1, HOST_LABELS(host), "phase", host_phase_names[host->status.phase]);
+        metrics_sample(metrics, 1, "phase", host_phase_names[host->status.phase]);
 }
 
 static void write_maintenance(Metrics *metrics, const Host *host, UNUSED const Report *report) {
-    metrics_sample(metrics, host->spec.maintenance, HOST_LABELS(host));
+    metrics_sample(metrics, host->spec.maintenance);
 }
 
 static void write_conditions(Metrics *metrics, const Host *host, UNUSED const Report *report) {
     FOR_EACH(condition, &host->status.conditions)
-        metrics_sample(metrics, 1, HOST_LABELS(host), "condition", condition->type, "status",
-                       condition_status_names[condition->status], "reason", condition->reason);
+        metrics_sample(metrics, 1, "condition", condition->type, "status", condition_status_names[condition->status],
+                       "reason", condition->reason);
 }
 
-/* A series that came twice would spoil the scrape, so a host must not be able to repeat a name. */
+/* A series that came twice would spoil the scrape. In a cache, equal names have the same address. */
+static bool repeats_a_name(const CheckList *checks, const Check *check) {
+    const Check *first = checks->items;
+    while (first->name != check->name)
+        first++;
+    return first != check;
+}
+
 static void write_checks(Metrics *metrics, const Host *host, const Report *report) {
-    AUTO(string_list_clear) StringList seen = {0};
     for (size_t i = 0; report && i < report->status.checks.count; i++) {
         const Check *check = &report->status.checks.items[i];
-        AUTO(free) char *name = text_clean_line(check->name, MAX_CHECK_NAME_BYTES);
-        if (text_is_empty(name) || string_list_contains(&seen, name))
-            continue;
-        metrics_sample(metrics, 1, HOST_LABELS(host), "check", name, "result", check_result_names[check->result],
-                       "ignored", string_list_contains(&host->spec.ignore_checks, name) ? "true" : "false");
-        string_list_take(&seen, TAKE(name));
+        if (!text_is_empty(check->name) && !repeats_a_name(&report->status.checks, check))
+            metrics_sample(metrics, 1, "check", check->name, "result", check_result_names[check->result], "ignored",
+                           string_list_contains(&host->spec.ignore_checks, check->name) ? "true" : "false");
     }
 }
 
 static void write_info(Metrics *metrics, const Host *host, const Report *report) {
     const HostSummary *summary = &host->status.summary;
     const Assignment *assignment = host->spec.assignment;
-    metrics_sample(metrics, 1, HOST_LABELS(host), "agent_version", summary->agent_version, "bios_version",
+    metrics_sample(metrics, 1, "agent_version", summary->agent_version, "bios_version",
                    report ? report->inventory.bios_version : NULL, "vendor", summary->vendor, "product",
                    summary->product, "architecture", summary->architecture, "node", host->status.node_name, "machine",
                    assignment ? assignment->machine : NULL, "cluster_name", assignment ? assignment->cluster : NULL);
@@ -99,7 +99,8 @@ static bool is_in_charge_of(const FleetMetrics *fleet, const Host *host) {
 /* Hosts come and go between the pieces, so it holds their keys. */
 typedef struct Scrape {
     const FleetMetrics *fleet;
-    Buffer keys; /* each ends with its NUL */
+    StringList keys; /* sorted, which is also about the order in which the objects lie in memory */
+    Buffer labels;   /* of the host that is being written */
     size_t gauge;
     size_t position;
 } Scrape;
@@ -111,15 +112,17 @@ static bool write_next_host(Buffer *body, void *state) {
     Metrics metrics = {body, gauge->name};
     if (scrape->position == 0)
         metrics_family(&metrics, gauge->name, "gauge", gauge->help);
-    if (scrape->position < scrape->keys.size) {
-        const char *key = scrape->keys.data + scrape->position;
-        scrape->position += strlen(key) + 1;
+    if (scrape->position < scrape->keys.count) {
+        const char *key = scrape->keys.items[scrape->position++];
         const Host *host = map_get(kube_cache_objects(fleet->hosts), key);
         const Report *report = host && gauge->reads_report ? map_get(kube_cache_objects(fleet->reports), key) : NULL;
-        if (host)
+        if (host) {
+            metrics_set_first_labels(&metrics, &scrape->labels, "namespace", host->meta.namespace, "host",
+                                     host->meta.name);
             gauge->write(&metrics, host, report && dependent_is_current(host, &report->meta) ? report : NULL);
+        }
     }
-    if (scrape->position < scrape->keys.size)
+    if (scrape->position < scrape->keys.count)
         return true;
     scrape->position = 0;
     return ++scrape->gauge < ARRAY_SIZE(host_gauges);
@@ -127,7 +130,8 @@ static bool write_next_host(Buffer *body, void *state) {
 
 static void scrape_free(void *state) {
     Scrape *scrape = state;
-    buffer_clear(&scrape->keys);
+    string_list_clear(&scrape->keys);
+    buffer_clear(&scrape->labels);
     free(scrape);
 }
 
@@ -143,7 +147,8 @@ void fleet_metrics_write(HttpResponse *response, const FleetMetrics *fleet) {
     scrape->fleet = fleet;
     MAP_FOR_EACH(entry, kube_cache_objects(fleet->hosts))
         if (is_in_charge_of(fleet, entry->value))
-            buffer_append(&scrape->keys, entry->key, strlen(entry->key) + 1);
+            string_list_add(&scrape->keys, entry->key);
+    string_list_sort(&scrape->keys);
     response->write_more = write_next_host;
     response->free_state = scrape_free;
     response->state = scrape;

@@ -1,5 +1,9 @@
 #include "lib/api/report.h"
 
+#include "lib/base/text.h"
+
+#define MAX_CHECK_NAME_BYTES 128
+
 #include "lib/api/names.h"
 
 const char *const check_result_names[] = {"Unknown", "Pass", "Warn", "Fail", NULL};
@@ -17,7 +21,7 @@ DEFINE_SCHEMA(host_address_schema, HostAddress,
     FIELD(HostAddress, address, "address"),
     FIELD(HostAddress, prefix_length, "prefixLength"),
     FIELD(HostAddress, interface, "interface"),
-    FIELD(HostAddress, mac, "mac"),
+    FIELD_UNIQUE(HostAddress, mac, "mac"),
     FIELD(HostAddress, speed_mbps, "speedMbps"));
 
 DEFINE_SCHEMA(node_identity_schema, NodeIdentity,
@@ -42,11 +46,11 @@ DEFINE_SCHEMA(report_status_schema, ReportStatus,
     FIELD_LIST(ReportStatus, checks, "checks", check_schema),
     FIELD_STRUCT(ReportStatus, node, "node", node_identity_schema),
     FIELD(ReportStatus, boot_id, "bootID"),
-    FIELD(ReportStatus, machine_id, "machineID"),
+    FIELD_UNIQUE(ReportStatus, machine_id, "machineID"),
     FIELD_LIST(ReportStatus, addresses, "addresses", host_address_schema),
     FIELD(ReportStatus, agent_version, "agentVersion"),
     FIELD(ReportStatus, capabilities, "capabilities"),
-    FIELD(ReportStatus, hardware_hash, "hardwareHash"),
+    FIELD_UNIQUE(ReportStatus, hardware_hash, "hardwareHash"),
     FIELD_POINTER(ReportStatus, assignment, "assignment", work_result_schema),
     FIELD_LIST(ReportStatus, profiles, "profiles", profile_result_schema),
     FIELD_LIST(ReportStatus, work, "work", work_result_schema),
@@ -54,13 +58,13 @@ DEFINE_SCHEMA(report_status_schema, ReportStatus,
 
 static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
     FIELD(DigestDisk, name, "name"),
-    FIELD(DigestDisk, path, "path"),
+    FIELD_UNIQUE(DigestDisk, path, "path"),
     FIELD(DigestDisk, size_bytes, "sizeBytes"),
     FIELD(DigestDisk, rotational, "rotational"),
     FIELD(DigestDisk, transport, "transport"),
     FIELD(DigestDisk, model, "model"),
-    FIELD(DigestDisk, serial, "serial"),
-    FIELD(DigestDisk, wwn, "wwn"),
+    FIELD_UNIQUE(DigestDisk, serial, "serial"),
+    FIELD_UNIQUE(DigestDisk, wwn, "wwn"),
     FIELD(DigestDisk, contents, "contents"),
     FIELD(DigestDisk, removable, "removable"),
     FIELD(DigestDisk, read_only, "readOnly"),
@@ -69,7 +73,7 @@ static DEFINE_SCHEMA(digest_disk_schema, DigestDisk,
 
 static DEFINE_SCHEMA(digest_nic_schema, DigestNic,
     FIELD(DigestNic, name, "name"),
-    FIELD(DigestNic, mac, "mac"),
+    FIELD_UNIQUE(DigestNic, mac, "mac"),
     FIELD(DigestNic, speed_mbps, "speedMbps"),
     FIELD(DigestNic, carrier, "carrier"));
 
@@ -113,6 +117,7 @@ bool report_holds_assignment(const ReportStatus *status) {
 static void compact_report(void *object) {
     Report *report = object;
     FOR_EACH(check, &report->status.checks) {
+        string_take(&check->name, text_clean_line(check->name, MAX_CHECK_NAME_BYTES));
         if (check->result == CHECK_PASS) {
             string_set(&check->message, NULL);
             string_set(&check->remedy, NULL);

@@ -64,31 +64,6 @@ void schema_free(const Schema *schema, void *object) {
     free(object);
 }
 
-void schema_visit_strings(const Schema *schema, void *object, void (*visit)(char **string)) {
-    FOR_EACH(field, schema) {
-        void *member = (char *)object + field->offset;
-        if (field->type == FIELD_TYPE_STRING && *(char **)member) {
-            visit(member);
-        } else if (field->type == FIELD_TYPE_STRING_LIST) {
-            FOR_EACH(string, (StringList *)member)
-                visit(string);
-        } else if (field->type == FIELD_TYPE_STRING_MAP) {
-            FOR_EACH(pair, (StringMap *)member) {
-                visit(&pair->key);
-                visit(&pair->value);
-            }
-        } else if (field->type == FIELD_TYPE_STRUCT) {
-            schema_visit_strings(field->schema, member, visit);
-        } else if (field->type == FIELD_TYPE_POINTER && *(void **)member) {
-            schema_visit_strings(field->schema, *(void **)member, visit);
-        } else if (field->type == FIELD_TYPE_LIST) {
-            const AnyList *list = member;
-            for (size_t i = 0; i < list->count; i++)
-                schema_visit_strings(field->schema, list->items + i * field->schema->size, visit);
-        }
-    }
-}
-
 static size_t string_bytes(const char *text) {
     return text ? strlen(text) + BYTES_FOR_AN_ALLOCATION : 0;
 }

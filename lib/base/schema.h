@@ -48,6 +48,7 @@ typedef struct Field {
     bool always;
     const Schema *schema;     /* of a struct, or of what a pointer or list holds */
     const char *const *names; /* of an enum's values, ending with NULL; "" stands for "not set" */
+    bool unique;              /* a string that no other object is likely to have, such as a serial number */
 } Field;
 
 struct Schema {
@@ -73,6 +74,7 @@ typedef LIST_OF(char) AnyList;
 
 #define FIELD(type, member, name) {name, FIELD_TYPE_OF(((type *)0)->member), offsetof(type, member)}
 #define FIELD_ALWAYS(type, member, name) {name, FIELD_TYPE_OF(((type *)0)->member), offsetof(type, member), true}
+#define FIELD_UNIQUE(type, member, name) {name, FIELD_TYPE_OF(((type *)0)->member), offsetof(type, member), .unique = true}
 #define FIELD_ENUM(type, member, name, values) {name, FIELD_TYPE_ENUM, offsetof(type, member), .names = values}
 #define FIELD_STRUCT(type, member, name, of) {name, FIELD_TYPE_STRUCT, offsetof(type, member), .schema = &of}
 #define FIELD_POINTER(type, member, name, of) {name, FIELD_TYPE_POINTER, offsetof(type, member), .schema = &of}
@@ -98,9 +100,6 @@ bool schema_equal(const Schema *schema, const void *a, const void *b);
 void schema_clear(const Schema *schema, void *object);
 void schema_free(const Schema *schema, void *object);
 void schema_clear_list(const Schema *schema, void *list);
-
-/* Calls `visit` with the place of each string that the struct owns, however deep. */
-void schema_visit_strings(const Schema *schema, void *object, void (*visit)(char **string));
 
 /* About how much memory what the struct owns takes. */
 size_t schema_owned_bytes(const Schema *schema, const void *object);

@@ -13,7 +13,7 @@
 #define IDLE_TIMEOUT_SECONDS 10u
 #define MAX_HELD_BYTES (8 * HTTP_MAX_BODY_BYTES)
 #define HTTP_CONTENT_TOO_LARGE 413 /* the library has renamed its own */
-#define PIECE_BYTES ((size_t)32 * 1024)
+#define PIECE_BYTES ((size_t)128 * 1024)
 #define PAUSE_WITHOUT_DESCRIPTORS SECONDS(1)
 
 struct HttpServer {

@@ -28,6 +28,8 @@ libferrule_a_SOURCES += \
 	lib/kube/meta.h \
 	lib/kube/pem.c \
 	lib/kube/pem.h \
+	lib/kube/packed.c \
+	lib/kube/packed.h \
 	lib/kube/queue.c \
 	lib/kube/queue.h \
 	lib/kube/request.c \
@@ -36,8 +38,6 @@ libferrule_a_SOURCES += \
 	lib/kube/selector.h \
 	lib/kube/shapes.c \
 	lib/kube/shapes.h \
-	lib/kube/shared_strings.c \
-	lib/kube/shared_strings.h \
 	lib/kube/transfer.c \
 	lib/kube/transfer.h \
 	lib/kube/transport.c \

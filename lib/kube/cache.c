@@ -2,7 +2,7 @@
 
 #include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "lib/kube/shared_strings.h"
+#include "lib/kube/packed.h"
 
 /* It repeats a whole object, and nothing of ours reads it. */
 #define LAST_APPLIED_ANNOTATION "kubectl.kubernetes.io/last-applied-configuration"
@@ -43,7 +43,7 @@ static size_t cost_of(const KubeCache *cache, const void *object) {
 static void discard(KubeCache *cache, void *object) {
     if (cache->budget)
         cache->budget->used_bytes -= cost_of(cache, object);
-    shared_strings_free_object(cache->kind->schema, object);
+    packed_free(cache->kind->schema, object);
 }
 
 /* No subscriber is told. */
@@ -81,10 +81,9 @@ static void *decode(const KubeCache *cache, const char *key, const json_t *json,
     string_map_set(&object->annotations, LAST_APPLIED_ANNOTATION, NULL);
     if (kind->compact)
         kind->compact(object);
-    shared_strings_adopt(kind->schema, object);
-    if (kind->is_wanted && !kind->is_wanted(object))
-        shared_strings_free_object(kind->schema, TAKE(object));
-    return object;
+    void *packed = !kind->is_wanted || kind->is_wanted(object) ? packed_copy(kind->schema, object) : NULL;
+    schema_free(kind->schema, object);
+    return packed;
 }
 
 static void take_in(KubeCache *cache, const json_t *json, bool deleted) {

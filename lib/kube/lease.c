@@ -8,7 +8,7 @@
 DEFINE_SCHEMA(lease_schema, Lease,
     FIELD_META(Lease),
     FIELD(Lease, holder, "spec.holderIdentity"),
-    FIELD(Lease, renew_time, "spec.renewTime"),
+    FIELD_UNIQUE(Lease, renew_time, "spec.renewTime"),
     FIELD(Lease, duration_seconds, "spec.leaseDurationSeconds"),
     FIELD(Lease, transitions, "spec.leaseTransitions"));
 /* clang-format on */
