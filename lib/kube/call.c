@@ -12,7 +12,6 @@
 #define SMALL_ANSWER_BYTES ((size_t)64 * 1024) /* is read in one go, at its end */
 #define BATCHED_READ_INTERVAL MILLISECONDS(500)
 #define FEWEST_EVENTS_A_SECOND_TO_BATCH 8
-#define MAX_CALLS_WITH_COURTESIES 1000
 
 static void leave_state(KubeCall *call) {
     KubeClient *client = call->client;
@@ -77,6 +76,10 @@ void calls_drop_connections(KubeClient *client, const char *problem) {
     transport_reset(client->transport);
 }
 
+void calls_hold_back(KubeClient *client) {
+    client->held_until = clock_monotonic() + random_below(client->options.spread);
+}
+
 static void note_silence(KubeCall *call) {
     call->silence = clock_monotonic() - (call->client->last_heard ?: call->started);
 }
@@ -87,7 +90,7 @@ static void give_up(KubeCall *call, const char *cause, bool timed_out) {
     /* A certificate that is out of date most often means a wrong clock. */
     AUTO(free) char *now =
         transfer_met_outdated_certificate(&call->transfer) ? timestamp_format(timestamp_now()) : NULL;
-    AUTO(free) char *problem = xasprintf("%s %s: %s%s%s", is_alone && timed_out ? "no answer from" : "cannot reach",
+    AUTO(free) char *problem = xasprintf("%s %s: %s%s%s", is_alone && timed_out ? "no answer from" : KUBE_CANNOT_REACH,
                                          client->config.server, cause, now ? "; the clock here says " : "", now ?: "");
     bool is_dead = !is_alone && call == client->probe;
     FOR_EACH_CALL(other, client, CALL_ACTIVE) {
@@ -101,7 +104,7 @@ static void give_up(KubeCall *call, const char *cause, bool timed_out) {
     if (is_dead)
         transport_reset(client->transport);
     if (!is_alone)
-        kube_client_hold_back(client);
+        calls_hold_back(client);
 }
 
 static bool on_heard(void *userdata) {
@@ -251,7 +254,7 @@ static void on_timer(void *userdata) {
         move(call, CALL_ENDED);
 }
 
-void kube_stream(KubeClient *client, const KubeRequest *request, const KubeStream *stream, KubeCall **handle) {
+void call_submit(KubeClient *client, const KubeRequest *request, const KubeStream *stream, KubeCall **handle) {
     KubeCall *call = NEW(KubeCall);
     *call = (KubeCall){
         .client = client,
@@ -262,7 +265,8 @@ void kube_stream(KubeClient *client, const KubeRequest *request, const KubeStrea
         .retries_left_429 = request->accept_429 ? 0 : MAX_429_RETRIES,
     };
     if (handle) {
-        kube_cancel(handle);
+        if (*handle)
+            call_free(*handle);
         *handle = call;
     }
     client->call_count++;
@@ -275,16 +279,4 @@ void kube_stream(KubeClient *client, const KubeRequest *request, const KubeStrea
     Error error;
     if (http_request_init(&call->http, request, &manner, &error) < 0)
         call_fail(call, error.message);
-}
-
-void kube_send(KubeClient *client, const KubeRequest *request, KubeCall **handle, KubeDone done, void *userdata) {
-    /* What nobody waits for, such as an Event, must not pile up behind a slow server. */
-    if (handle || done || client->call_count < MAX_CALLS_WITH_COURTESIES)
-        kube_stream(client, request, &(KubeStream){KUBE_BODY_OBJECT, client->options.timeout, NULL, done, userdata},
-                    handle);
-}
-
-void kube_cancel(KubeCall **handle) {
-    if (*handle)
-        call_free(*handle);
 }

@@ -4,7 +4,7 @@
 
 #include <sys/queue.h>
 
-#include "lib/kube/client.h"
+#include "lib/kube/client_types.h"
 #include "lib/kube/transfer.h"
 #include "lib/kube/transport.h"
 
@@ -67,10 +67,12 @@ static inline bool call_is_watch(const KubeCall *call) {
     return call->stream.type == KUBE_BODY_EVENTS;
 }
 
+void call_submit(KubeClient *client, const KubeRequest *request, const KubeStream *stream, KubeCall **handle);
 void call_start(KubeCall *call);
 void call_fail(KubeCall *call, const char *problem);
 void call_free(KubeCall *call);
 /* For transport_new(). */
 void call_on_transfer_ended(CURL *handle, CURLcode result);
+void calls_hold_back(KubeClient *client);
 /* Fails all that is under way. */
 void calls_drop_connections(KubeClient *client, const char *problem);

@@ -2,15 +2,15 @@
 
 #include <sys/param.h>
 
-#include "lib/base/random.h"
 #include "lib/kube/call.h"
 
 /* Watches count towards neither. A request that has become slow no longer holds up quick ones. */
 #define MAX_QUICK_IN_FLIGHT 16
 #define MAX_IN_FLIGHT 128
+#define MAX_CALLS_WITH_COURTESIES 1000
 
 void kube_client_hold_back(KubeClient *client) {
-    client->held_until = clock_monotonic() + random_below(client->options.spread);
+    calls_hold_back(client);
 }
 
 /* A quiet watch, a slow request and a dead connection look alike, but another request tells them apart. */
@@ -147,4 +147,20 @@ sd_event *kube_client_loop(const KubeClient *client) {
 
 const KubeClientOptions *kube_client_options(const KubeClient *client) {
     return &client->options;
+}
+
+void kube_stream(KubeClient *client, const KubeRequest *request, const KubeStream *stream, KubeCall **handle) {
+    call_submit(client, request, stream, handle);
+}
+
+void kube_send(KubeClient *client, const KubeRequest *request, KubeCall **handle, KubeDone done, void *userdata) {
+    /* What nobody waits for, such as an Event, must not pile up behind a slow server. */
+    if (handle || done || client->call_count < MAX_CALLS_WITH_COURTESIES)
+        kube_stream(client, request, &(KubeStream){KUBE_BODY_OBJECT, client->options.timeout, NULL, done, userdata},
+                    handle);
+}
+
+void kube_cancel(KubeCall **handle) {
+    if (*handle)
+        call_free(*handle);
 }

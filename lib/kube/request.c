@@ -112,7 +112,7 @@ char *kube_status_describe(int status, const json_t *body) {
     /* A missing object comes with a message that names it. */
     if (status == 404 && text_is_empty(message))
         return xstrdup(
-            "the API server has no such kind (404): see that this is the right cluster, with the CRDs installed");
+            "the API server has no such kind (404): check that this is the right cluster, with the CRDs installed");
     /* No code marks this refusal, and for a patch its cause comes last, after the whole object. */
     const char *unknown = message ? strstr(message, STRICT_DECODING_ERROR) : NULL;
     if (unknown) {

@@ -15,6 +15,7 @@ struct Transport {
     Timer timer;
     LIST_OF(sd_event_source *) sockets;
     TransferEnded ended;
+    bool has_closed_socket;
     Timer rest;
     Usec read_interval;
     bool has_limited_share;
@@ -65,6 +66,12 @@ static void drive(Transport *transport, curl_socket_t fd, int action) {
     int count;
     Usec start = clock_monotonic();
     curl_multi_socket_action(transport->multi, fd, action, &count);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Having given up on one of a name's addresses, libcurl 7.88 asks for no wake-up to try the next. */
+    while (TAKE(transport->has_closed_socket)) {
+        CURL_IGNORE_DEPRECATION(curl_multi_socket_all(transport->multi, &count);)
+    }
+#endif
     transport_charge(transport, clock_monotonic() - start);
     for (const CURLMsg *message; (message = curl_multi_info_read(transport->multi, &count));)
         if (message->msg == CURLMSG_DONE)
@@ -100,6 +107,7 @@ static int set_socket(UNUSED CURL *handle, curl_socket_t fd, int wanted, void *u
             sd_event_source_set_io_events(*source, events);
             return 0;
         }
+        transport->has_closed_socket = true;
         sd_event_source_disable_unref(*source);
         LIST_DELETE(&transport->sockets, (size_t)(source - transport->sockets.items));
         return 0;

@@ -248,7 +248,7 @@ def test_a_plugin_is_treated_as_kubectl_treats_it(control_plane, tmp_path, token
         for command in (kubectl, (FERRULECTL, "hosts")):
             runs.write_text("")
             shown = "Open the browser" in run(*command, "--kubeconfig", path).stderr
-            yield shown, [json.loads(line.removesuffix(" blue"))["spec"] for line in runs.read_text().splitlines()]
+            yield shown, [json.loads(info)["spec"] for info in runs.read_text().split(" blue\n")[:-1]]
 
     theirs, ours = told_by_each({"exec": plugin})
     assert ours == theirs
