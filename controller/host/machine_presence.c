@@ -20,6 +20,25 @@ static bool orders_bootstrap(const FerruleMachine *holder, const Machine *machin
            !meta_is_deleting(&holder->meta);
 }
 
+/* A Machine's last step is to delete its Node by name, after its host has been freed. */
+static char *index_by_node_to_delete(const void *object) {
+    const Machine *machine = object;
+    if (!meta_is_deleting(&machine->meta) || !machine->status.node_name ||
+        !string_list_contains(&machine->meta.finalizers, MACHINE_FINALIZER))
+        return NULL;
+    return xasprintf("%s/%s/%s", machine->meta.namespace, machine->spec.cluster_name ?: "", machine->status.node_name);
+}
+
+static const char *find_earlier_machine(const MachineCaches *caches, const HostView *view) {
+    const Assignment *assignment = view->host->spec.assignment;
+    if (!assignment->bootstrap || !view->report)
+        return NULL;
+    AUTO(free) char *key = xasprintf("%s/%s/%s", view->host->meta.namespace, assignment->cluster ?: "",
+                                     view->report->status.node.name ?: "");
+    const KubeObjects *found = kube_cache_find(caches->machines, index_by_node_to_delete, key);
+    return found->count > 0 ? ((const ObjectMeta *)found->items[0])->name : NULL;
+}
+
 void machine_presence_look(const MachineCaches *caches, HostView *view) {
     const Host *host = view->host;
     const Assignment *assignment = host->spec.assignment;
@@ -36,6 +55,7 @@ void machine_presence_look(const MachineCaches *caches, HostView *view) {
     const OwnerReference *owner = meta_find_owner(&holder->meta, CAPI_GROUP, machine_kind.name);
     const Machine *machine = owner ? kube_cache_get(caches->machines, host->meta.namespace, owner->name) : NULL;
     view->machine = orders_bootstrap(holder, machine, assignment->bootstrap) ? MACHINE_NAMES_SECRET : MACHINE_PRESENT;
+    view->earlier_machine = find_earlier_machine(caches, view);
     view->machine_is_new = !holder->spec.provider_id && !assignment->adopt;
     view->version = machine ? machine->spec.version : view->machine_is_new ? assignment->version : NULL;
 }
@@ -44,6 +64,12 @@ static char *host_index_by_machine(const void *object) {
     const Host *host = object;
     const char *machine = host->spec.assignment ? host->spec.assignment->machine : NULL;
     return machine ? kube_key(host->meta.namespace, machine) : NULL;
+}
+
+static char *host_index_by_cluster_to_join(const void *object) {
+    const Host *host = object;
+    const Assignment *assignment = host->spec.assignment;
+    return assignment && assignment->bootstrap ? kube_key(host->meta.namespace, assignment->cluster ?: "") : NULL;
 }
 
 static void enqueue_hosts(const MachineCaches *caches, const ObjectMeta *changed, const char *ferrule_machine) {
@@ -62,7 +88,15 @@ static void on_ferrule_machine(const void *before, const void *after, void *user
 
 static void on_machine(const void *before, const void *after, void *userdata) {
     const Machine *changed = after ?: before;
-    enqueue_hosts(userdata, changed ? &changed->meta : NULL, changed ? changed->spec.infrastructure.name : NULL);
+    const MachineCaches *caches = userdata;
+    enqueue_hosts(caches, changed ? &changed->meta : NULL, changed ? changed->spec.infrastructure.name : NULL);
+    AUTO(free) char *was_to_delete = before ? index_by_node_to_delete(before) : NULL;
+    AUTO(free) char *is_to_delete = after ? index_by_node_to_delete(after) : NULL;
+    if (was_to_delete && !is_to_delete) {
+        AUTO(free) char *key = kube_key(changed->meta.namespace, changed->spec.cluster_name ?: "");
+        reconciler_enqueue_objects(caches->reconciler,
+                                   kube_cache_find(caches->hosts, host_index_by_cluster_to_join, key));
+    }
 }
 
 void machine_caches_init(MachineCaches *caches, Manager *manager, Reconciler *reconciler) {

@@ -15,5 +15,5 @@ typedef struct MachineCaches {
 void machine_caches_init(MachineCaches *caches, Manager *manager, Reconciler *reconciler);
 /* True until the first attempt to list each kind has ended, either way. */
 bool machine_caches_are_loading(const MachineCaches *caches);
-/* Fills in what the view has of its host's machine. */
+/* Fills in what the view has of its host's machine. The view must have its report. */
 void machine_presence_look(const MachineCaches *caches, HostView *view);

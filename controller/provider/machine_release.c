@@ -80,21 +80,32 @@ static void leave_host_alone(Plan *plan, const FerruleMachineView *view, const c
                objection);
 }
 
+/* One that has taken up the order is silent while it reboots, and is waited for. */
+static bool is_silent_since_before_the_order(const Candidate *recorded) {
+    const WorkResult *work = recorded->report ? recorded->report->status.assignment : NULL;
+    return condition_reason(conditions_find(&recorded->host->status.conditions, HOST_CONDITION_CONNECTED)) ==
+               REASON_HeartbeatLost &&
+           !(work && work->state == WORK_RELEASING);
+}
+
 static void await_cleanup(Plan *plan, const FerruleMachineView *view) {
     const FerruleMachine *self = view->self;
     const OptionalInt *limit = &self->spec.release_timeout_seconds;
     int64_t allowed = limit->known ? limit->value : DEFAULT_RELEASE_TIMEOUT_SECONDS;
     const Condition *began = conditions_find(&self->status.conditions, HOST_CONDITION_RELEASED);
     int64_t left = allowed - (began ? view->pass->now.seconds - began->last_transition.seconds : 0);
-    if (left > 0) {
+    bool is_silent = is_silent_since_before_the_order(&view->recorded);
+    if (left > 0 && !is_silent) {
         machine_status_plan_held(plan, view, self->spec.provider_id);
         plan_again_after(plan, SECONDS(left));
         return;
     }
     remove_finalizer(plan, view);
+    AUTO(free) char *wait =
+        is_silent ? xstrdup("did not wait for this disconnected host") : xasprintf("waited %" PRId64 " s", allowed);
     plan_event(plan, &host_kind, &view->recorded.host->meta, EVENT_WARNING, REASON_ReleaseTimedOut,
-               "FerruleMachine %s waited %" PRId64 " s and is gone. The host is not free until it has cleaned up.",
-               self->meta.name, allowed);
+               "FerruleMachine %s %s, and is gone. The host is not free until it has cleaned up.", self->meta.name,
+               wait);
 }
 
 void machine_release_decide(Plan *plan, const FerruleMachineView *view) {
