@@ -25,10 +25,25 @@ configure() {
     fi
 }
 
+# Turns make's line for each file into one that counts them, and passes on all else.
+show_progress() {
+    local line count=0
+    while IFS= read -r line; do
+        if [[ ! $line =~ ^\ \ (CC|CCLD|AR|GEN)\  ]]; then
+            printf '%s\n' "$line"
+        elif [ -t 2 ]; then
+            printf '==> Compiling build/%s: %d files\r' "$1" $((++count)) >&2
+        elif ((count++ == 0)); then
+            say "Compiling build/$1"
+        fi
+    done
+    [ "$count" -eq 0 ] || [ ! -t 2 ] || echo >&2
+}
+
 # build debug|release [MAKE-ARGUMENT...]: also tells the harness which programs to run.
 build() {
     configure "$1"
-    make --no-print-directory --silent -C "build/$1" -j "$JOBS" "${@:2}"
+    make --no-print-directory --silent -C "build/$1" -j "$JOBS" "${@:2}" | show_progress "$1"
     export FERRULE_BUILD=$PWD/build/$1
 }
 

@@ -9,17 +9,11 @@ SERVER_PACKAGES=(
     libcurl4 libjansson4 libmicrohttpd12 libmnl0 libyaml-0-2
 )
 
-# bootstrap_debian TARGET [MMDEBSTRAP-OPTION...]: this machine's release, so that the DEB built here fits it.
-bootstrap_debian() {
-    # shellcheck disable=SC2016
-    logged "$1.log" as_root mmdebstrap --mode=root --variant=apt --dpkgopt=force-unsafe-io \
-        --dpkgopt='path-exclude=/usr/share/'{doc,locale,man}'/*' "${@:2}" "$(release_codename)" "$1"
-}
-
+# This machine's release, so that the DEB built here fits it.
 build_server_root() {
     say "Building the servers' Debian in $1"
     mkdir -p "$1"
-    bootstrap_debian "$1/root" --include="${SERVER_PACKAGES[*]}"
+    bootstrap_debian "$(release_codename)" "$1/root" --include="${SERVER_PACKAGES[*]}"
 }
 
 fetch_runtime_debs() {
@@ -42,38 +36,20 @@ build_lab_images() {
     as_root "$PYTHON" -m harness.lab.images "$1"
 }
 
-lab_buildah() { as_root buildah --root "$CONTAINER_STORE/storage" --runroot "$CONTAINER_STORE/run" "$@"; }
-
-# Stands in for Docker Hub's image of Debian, so that no registry is needed.
-build_container_base() {
-    local container
+build_lab_controller() {
     mkdir -p "$1"
-    bootstrap_debian "$1/debian.tar"
-    container=$(lab_buildah from scratch)
-    lab_buildah add --quiet "$container" "$1/debian.tar"
-    lab_buildah config --env PATH=/usr/sbin:/usr/bin:/sbin:/bin "$container"
-    lab_buildah commit --quiet --rm "$container" localhost/debian >/dev/null
-    as_root rm "$1/debian.tar"
+    build_controller_image "$1/image.tar" latest "$(dpkg --print-architecture)"
 }
 
-build_controller_image() {
-    local context=$1/source
-    say "Building the controller's image from its Containerfile"
-    mkdir -p "$context"
-    git ls-files -z --cached --others --exclude-standard | tar --null --files-from - --ignore-failed-read -c |
-        tar -x -C "$context"
-    logged "$1/log" lab_buildah build --isolation chroot --layers --pull-never --build-arg BASE=localhost/debian \
-        --file packaging/container/Containerfile --tag localhost/ferrule-controller "$context"
-    lab_buildah push --quiet --disable-compression localhost/ferrule-controller "oci-archive:$1/image.tar:latest"
-    rm -rf "$context"
-}
-
-build_lab_deb() {
+build_lab_debs() {
+    local package
     build_tarball
     build_debs
     mkdir -p "$1"
-    cp "$PACKAGES"/deb/ferrule-agent_*.deb "$1/ferrule-agent.deb"
-    dpkg-deb --extract "$1/ferrule-agent.deb" "$1/files"
+    for package in ferrule-agent ferrulectl; do
+        cp "$PACKAGES/deb/$package"_*.deb "$1/$package.deb"
+        dpkg-deb --extract "$1/$package.deb" "$1/files"
+    done
 }
 
 # sources PATH...: the contents of the files there that Git does not ignore, for `digest`.
@@ -104,14 +80,12 @@ need_lab() {
 
     root=$(digest <<<"${SERVER_PACKAGES[*]} $(release_codename)")
     programs=$(sources "$UPSTREAM" | digest)
-    CONTAINER_STORE=$CACHE/lab-containers-$(release_codename)
     lab_part debian "$root" build_server_root
     lab_part runtime "$root" fetch_runtime_debs
     lab_part programs "$programs" build_lab_programs
-    lab_part containers "$(release_codename)" build_container_base
-    lab_part controller "$(sources configure.ac controller lib packaging/container | digest)" build_controller_image
+    lab_part controller "$(sources configure.ac controller lib packaging/container | digest)" build_lab_controller
     lab_part package "$(sources configure.ac Makefile.am agent cli lib firmware-hooks systemd udev packaging/debian |
-        digest)" build_lab_deb
+        digest)" build_lab_debs
     lab_part images "$({ sources tests/harness/lab/images.py && ls "$LAB/kubernetes" && echo "$root $programs"; } |
         digest)" build_lab_images
 }

@@ -38,7 +38,7 @@ def make_cluster(narrator: Narrator, lab: Lab) -> tuple[Management, Workload]:
     narrator.step("Asking for a control plane and a worker: clusterctl generate cluster demo | kubectl apply -f -")
     cluster = Workload(management, NAMESPACE, "demo")
     cluster.create(1, 1)
-    cluster.install_network_plugin()
+    cluster.connect()
     narrator.step(f"The control plane answers at {cluster.endpoint}, and has a network plugin. The worker is joining")
     cluster.wait_machines(2)
     for kind in ("machines", "ferrulehosts"):

@@ -51,7 +51,7 @@ def fill(page: str) -> str:
     tables = {(match["kind"], match["path"]) for match in TABLE.finditer(page)}
     for kind, schema in crds.schemas().items():
         for part in crds.properties(schema).keys() & {"spec", "status"}:
-            if (kind, part) not in tables:
+            if page.startswith("# Objects") and (kind, part) not in tables:
                 sys.exit(f"the page lacks the line <!-- fields: {kind} {part} -->")
 
     def table(match: re.Match[str]) -> str:

@@ -19,5 +19,5 @@ command_fuzz() {
             failed+=("$name")
         fi
     done
-    [ ${#failed[@]} -eq 0 ] || die "faults in: ${failed[*]}. Mend each, and keep its input in tests/fuzz/inputs."
+    [ ${#failed[@]} -eq 0 ] || die "faults in: ${failed[*]}. Fix each, and keep its input in tests/fuzz/inputs."
 }

@@ -1,12 +1,17 @@
 # shellcheck shell=bash
-# Rewrites the files in the tree that are made from others. `./dev test` fails while one is stale.
+# Rewrites the parts of the manual that are made from the source. `./dev test` fails while one is stale.
+
+# refill PAGE FILTER
+refill() {
+    local text
+    text=$(PYTHONPATH=tests "$PYTHON" -B "tools/$2.py" <"docs/reference/$1.md")
+    printf '%s\n' "$text" >"docs/reference/$1.md"
+}
 
 command_generate() {
-    local clusterctl=packaging/kubernetes/clusterctl page=docs/reference/objects.md text
     need_packages test
-    need_kubernetes kubectl
-    text=$(kubectl kustomize "$clusterctl")
-    printf '%s\n' "# Made by ./dev generate. Do not edit." "$text" >"$clusterctl/infrastructure-components.yaml"
-    text=$(PYTHONPATH=tests "$PYTHON" -B tools/field_tables.py <"$page")
-    printf '%s\n' "$text" >"$page"
+    build debug all update-troubleshooting
+    refill objects field_tables
+    refill inventory field_tables
+    refill cli command_reference
 }

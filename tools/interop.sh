@@ -10,7 +10,7 @@ go_build() {
 
 module_version() { go -C "$UPSTREAM" list -m -f '{{.Version}}' "$1"; }
 
-# The result has the layout that CAPI_DIR must have: see docs/testing.md.
+# The result has the layout that CAPI_DIR must have.
 build_cluster_api() {
     local module=sigs.k8s.io/cluster-api stamp
     say "Building Cluster API into $1; the first time, this takes several minutes"
@@ -36,7 +36,7 @@ need_go() {
 need_cluster_api() {
     local name
     if [ -n "${CAPI_DIR-}" ]; then
-        [ -x "$CAPI_DIR/bin/manager" ] || die "CAPI_DIR has no bin/manager: see docs/testing.md for its layout"
+        [ -x "$CAPI_DIR/bin/manager" ] || die "CAPI_DIR has no bin/manager: see tools/interop.sh for its layout"
         FERRULE_CAPI_DIR=$(realpath "$CAPI_DIR")
     else
         name=cluster-api-$(digest <"$UPSTREAM/go.sum")

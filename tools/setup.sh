@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs the distribution's packages, and the Kubernetes and etcd binaries.
 
-KUBERNETES_VERSION=1.34.3
+KUBERNETES_VERSION=${FERRULE_KUBERNETES:-1.34.3}
 ETCD_VERSION=3.6.5
 
 declare -A DEBIAN_PACKAGES=(
@@ -17,6 +17,7 @@ declare -A DEBIAN_PACKAGES=(
     [fuzz]="clang libclang-rt-dev llvm"
     [package]="build-essential debhelper fakeroot lintian rpm rpmlint systemd"
     [cluster]="buildah git mmdebstrap"
+    [release]="buildah debian-archive-keyring git mmdebstrap qemu-user-static"
     [vm]="e2fsprogs mmdebstrap qemu-system-x86 qemu-utils socat swtpm"
 )
 

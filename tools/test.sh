@@ -35,7 +35,6 @@ command_demo() {
         exec_as_root "$PYTHON" tools/cluster_demo.py "$@"
     fi
     need_harness
-    say "Building"
     build release
     exec_as_root "$PYTHON" tools/demo.py "$@"
 }

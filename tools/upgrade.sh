@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # Builds the release that upgrades are tested from, out of Git's history, and tests them.
 
-OLD_RELEASE=edc3f8ad9e0588bb642f6bd50e0fecc8f552ae9a # 0.1.0
+OLD_RELEASE=edc3f8ad9e0588bb642f6bd50e0fecc8f552ae9a
+OLD_VERSION=0.1.0
 
-# Leaves its tree in FOLDER/source, and what `make install` installs in FOLDER/root.
-build_old_release() {
+# Leaves its tree in FOLDER/source, and a Makefile in FOLDER/build.
+configure_old_release() {
     git cat-file -e "$OLD_RELEASE^{commit}" 2>/dev/null ||
         die "this needs commit $OLD_RELEASE, which is not here; in a shallow clone, run: git fetch --unshallow"
     say "Building commit ${OLD_RELEASE:0:7} into $1"
@@ -12,6 +13,11 @@ build_old_release() {
     git archive "$OLD_RELEASE" | tar -x -C "$1/source"
     logged "$1/autoreconf.log" autoreconf --install "$1/source"
     logged "$1/configure.log" env --chdir "$1/build" ../source/configure "${PACKAGE_PATHS[@]}"
+}
+
+# Adds FOLDER/root, with what `make install` installs.
+build_old_release() {
+    configure_old_release "$1"
     logged "$1/make.log" make -C "$1/build" -j "$JOBS" install "DESTDIR=$1/root"
     rm -r "$1/build"
 }

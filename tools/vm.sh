@@ -40,7 +40,7 @@ command_vm() {
     mkdir -p "$FERRULE_VM_IMAGE"
     logged build/vm/log as_root tests/vm/make-image "$CACHE/$base/root" "$PACKAGES/deb" "$FERRULE_VM_IMAGE"
     # The controller and ferrulectl, which run outside the guest, come from the packages too.
-    dpkg-deb --extract "$PACKAGES"/deb/ferrule-agent_*.deb build/vm/programs
+    dpkg-deb --extract "$PACKAGES"/deb/ferrulectl_*.deb build/vm/programs
     dpkg-deb --extract "$PACKAGES"/deb/ferrule-controller_*.deb build/vm/programs
     export FERRULE_BUILD=$PWD/build/vm/programs/usr/bin
     # Each scenario starts where the one before it ended.

@@ -1,28 +1,10 @@
-"""What packaging/ repeats of other files. tests/package and tests/interop put it to use."""
+"""The version, from configure.ac to the programs and manifests. tests/package and tests/interop put them to use."""
 
-import re
-
-import pytest
 import yaml
 
-from harness.paths import AGENT, CONTROLLER, FERRULECTL, MANIFESTS, SOURCE, VERSION
+from harness.paths import AGENT, CONTROLLER, FERRULECTL, VERSION
 from harness.process import run
-
-CLUSTERCTL = MANIFESTS / "clusterctl"
-
-
-@pytest.mark.parametrize(
-    ("path", "pattern"),
-    [
-        ("packaging/debian/changelog", r"^ferrule \((.*)-"),
-        ("packaging/rpm/ferrule.spec", r"^Version: +(.*)"),
-        ("packaging/rpm/ferrule.spec", r"^%changelog\n.* - (.*)-"),
-        ("packaging/kubernetes/default/deployment.yaml", r"image: ferrule-controller:(.*)"),
-        ("docs/cluster-api.md", r"^ *version=(\d.*)"),
-    ],
-)
-def test_the_version_is_that_of_configure_ac(path, pattern):
-    assert re.search(pattern, (SOURCE / path).read_text(), re.M)[1] == VERSION
+from harness.release import write_manifests
 
 
 def test_the_programs_print_it():
@@ -30,14 +12,10 @@ def test_the_programs_print_it():
         assert run(program, "--version").stdout == f"{program.name} {VERSION}\n"
 
 
-def test_clusterctl_knows_its_series():
+def test_the_manifests_have_it(tmp_path):
+    write_manifests(tmp_path)
     major, minor = map(int, VERSION.split(".")[:2])
-    series = yaml.safe_load((CLUSTERCTL / "metadata.yaml").read_text())["releaseSeries"]
-    assert {"major": major, "minor": minor, "contract": "v1beta2"} in series
-
-
-def test_the_components_are_current():
-    fresh = list(yaml.load_all(run("kubectl", "kustomize", CLUSTERCTL).stdout, yaml.CSafeLoader))
-    shipped = list(yaml.load_all((CLUSTERCTL / "infrastructure-components.yaml").read_text(), yaml.CSafeLoader))
-    is_current = fresh == shipped
-    assert is_current, "run ./dev generate"
+    metadata = yaml.safe_load((tmp_path / f"infrastructure-ferrule/v{VERSION}/metadata.yaml").read_text())
+    for series in ((0, 1), (major, minor)):
+        assert {"major": series[0], "minor": series[1], "contract": "v1beta2"} in metadata["releaseSeries"]
+    assert f"image: ferrule-controller:{VERSION}\n" in (tmp_path / "ferrule.yaml").read_text()

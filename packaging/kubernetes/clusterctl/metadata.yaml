@@ -1,3 +1,4 @@
+# The earlier series. tools/manifests.py adds this version's, under the last contract.
 apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3
 kind: Metadata
 releaseSeries:

@@ -27,8 +27,8 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: manager # clusterctl looks for this name
-          # Built from packaging/container. docs/install.md shows how to name your own copy.
-          image: ferrule-controller:0.1.0
+          # A release's manifests have its tag. docs/install.md shows how to name your own copy.
+          image: ferrule-controller
           args:
             - --leader-elect
             - --health-addr=:9440
