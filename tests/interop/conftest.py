@@ -1,12 +1,10 @@
 """Fixtures that add upstream Cluster API to the harness's."""
 
-import shutil
-
 import pytest
 import yaml
 
 from harness import upstream as cluster_api
-from harness.paths import MANIFESTS, VERSION
+from harness.release import write_manifests
 from metal import Metal
 
 
@@ -37,13 +35,8 @@ def upstream(new_upstream):
 @pytest.fixture
 def clusterctl(tmp_path):
     """Knows the provider `ferrule` from a local repository, laid out as docs/cluster-api.md says."""
-    release = tmp_path / f"infrastructure-ferrule/v{VERSION}"
-    shutil.copytree(MANIFESTS / "clusterctl", release)
-    url = str(release / "infrastructure-components.yaml")
     settings = tmp_path / "clusterctl.yaml"
-    settings.write_text(
-        yaml.safe_dump({"providers": [{"name": "ferrule", "type": "InfrastructureProvider", "url": url}]})
-    )
+    settings.write_text(yaml.safe_dump({"providers": [write_manifests(tmp_path)]}))
     return lambda *arguments, **options: cluster_api.clusterctl(tmp_path, *arguments, "--config", settings, **options)
 
 

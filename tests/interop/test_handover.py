@@ -59,7 +59,7 @@ def test_cluster_api_takes_over_and_no_host_is_touched(
         in api.get("CustomResourceDefinition", "machines.cluster.x-k8s.io")["metadata"]["labels"]
     )
     upstream = new_upstream("--leader-elect", plane=plane)
-    wait_output(controller.process, "stands aside")
+    wait_output(controller.process, "the built-in Machine controller is inactive")
     mark = plane.audit_mark()
 
     # Only upstream writes the condition Updating.

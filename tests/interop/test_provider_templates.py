@@ -1,11 +1,14 @@
 """The shipped clusterctl files, through the real clusterctl and upstream's controllers."""
 
+import re
+
 import pytest
 import yaml
 
 from harness import kubeadm, machines, upstream
 from harness.api import field
-from harness.paths import MANIFESTS
+from harness.paths import MANIFESTS, SOURCE
+from harness.process import run
 from harness.wait import wait_for
 from metal import CONTROL_PLANE, PROVIDER, SLOW, documents
 
@@ -14,7 +17,12 @@ KUBE_VIP = "/etc/kubernetes/manifests/kube-vip.yaml"
 VARIABLES = {
     "CONTROL_PLANE_ADDRESS": "192.0.2.100",
     "HOST_CIDR": "192.0.2.0/24",
-    "KUBE_VIP_IMAGE": "registry.example.test/kube-vip:v1.0.0",
+}
+CHOICES = {
+    "CONTROL_PLANE_HOST_LABELS": "role=small",
+    "WORKER_HOST_LABELS": 'example.com/rack=a,gpu="true"',
+    "WORKER_POOL": "ceph",
+    "KUBERNETES_MIRROR": "https://mirror.example.test/release",
 }
 
 
@@ -31,10 +39,11 @@ def control_plane_crds(control_plane):
 
 @pytest.fixture
 def generate(control_plane_crds, clusterctl, kubeconfig, namespace):
-    def call(*flags):
+    def call(*flags, **variables):
         common = [*PROVIDER, "--kubeconfig", kubeconfig, "--target-namespace", namespace]
         sizes = ["--kubernetes-version", "v1.34.3", "--worker-machine-count", "3"]
-        return documents(clusterctl("generate", "cluster", "prod", *common, *sizes, *flags, env=VARIABLES).stdout)
+        command = ["generate", "cluster", "prod", *common, *sizes, *flags]
+        return documents(clusterctl(*command, env=VARIABLES | variables).stdout)
 
     return call
 
@@ -121,11 +130,22 @@ def test_a_cluster_from_the_template_grows_shrinks_rolls_and_goes(generate, meta
     assert [calls.count(word) for word in ("init", "join", "reset")] == [1, 5, 6]
 
 
-def test_the_cluster_class_makes_the_same_cluster(generate, upstream, controller, api):
-    plain = {each["kind"]: each for each in generate()}
-    for each in generate("--flavor", "topology"):
+def test_the_health_checks_leave_a_bootstrap_its_time(generate):
+    def default(file, pattern):
+        return int(re.search(pattern, (SOURCE / file).read_text())[1])
+
+    needed = default("agent/checks/settings.c", r"prepare_timeout_seconds = (\d+)")
+    needed += default("agent/bootstrap/work.h", r"DEFAULT_BOOTSTRAP_SECONDS (\d+)")
+    checks = [each["spec"]["checks"] for each in generate() if each["kind"] == "MachineHealthCheck"]
+    assert [each["nodeStartupTimeoutSeconds"] > needed for each in checks] == [True, True]
+
+
+@pytest.mark.parametrize("variables", [{}, CHOICES], ids=["defaults", "choices"])
+def test_the_cluster_class_makes_the_same_cluster(generate, upstream, controller, api, variables):
+    objects = generate(**variables)
+    plain = {each["kind"]: each for each in objects}
+    for each in generate("--flavor", "topology", **variables):
         if each["kind"] == "Cluster":
-            each["spec"]["topology"]["variables"].append({"name": "workerHostLabels", "value": {"rack": "a"}})
             api.wait_condition("ClusterClass", "ferrule", "VariablesReady", "True")
         api.create(each)
 
@@ -133,8 +153,24 @@ def test_the_cluster_class_makes_the_same_cluster(generate, upstream, controller
     assert api.get("FerruleCluster", cluster["infrastructureRef"]["name"])["spec"] == plain["FerruleCluster"]["spec"]
     made = api.get("KubeadmControlPlane", cluster["controlPlaneRef"]["name"])["spec"]["kubeadmConfigSpec"]
     assert made == plain["KubeadmControlPlane"]["spec"]["kubeadmConfigSpec"]
-    selectors = [field(each, "spec.template.spec.hostSelector") for each in api.list("FerruleMachineTemplate")]
-    assert [each for each in selectors if each] == [{"matchLabels": {"rack": "a"}}]
+    assert "ghcr.io/kube-vip/kube-vip:v" in made["files"][0]["content"]
+
+    def wishes(templates):
+        specs = [each["spec"]["template"]["spec"] for each in templates if each["metadata"]["name"] != "ferrule"]
+        return sorted(((field(it, "hostSelector.matchLabels") or {}, it.get("pool")) for it in specs), key=str)
+
+    wanted = [({"example.com/rack": "a", "gpu": "true"}, "ceph"), ({"role": "small"}, None)]
+    from_plain = [api.create(each, dryRun="All") for each in objects if each["kind"] == "FerruleMachineTemplate"]
+    assert wishes(from_plain) == (wanted if variables else [({}, None)] * 2)
+    wait_for(lambda: wishes(api.list("FerruleMachineTemplate")), lambda found: found == wishes(from_plain))
+    urls = [field(each, "spec.template.spec.kubernetes.url") for each in api.list("FerruleMachineTemplate")]
+    assert urls.count(CHOICES["KUBERNETES_MIRROR"]) == (2 if variables else 0)
+
+    (deployment,) = wait_for(lambda: api.list("MachineDeployment"))
+    assert deployment["spec"]["rollout"] == plain["MachineDeployment"]["spec"]["rollout"]
+    for check in wait_for(lambda: api.list("MachineHealthCheck"), lambda found: len(found) == 2):
+        assert check["spec"]["checks"] == plain["MachineHealthCheck"]["spec"]["checks"]
+        assert api.get("FerruleRemediationTemplate", check["spec"]["remediation"]["templateRef"]["name"])
     api.wait_condition("Cluster", "prod", "TopologyReconciled", "True", timeout=SLOW)
 
 
@@ -149,6 +185,6 @@ def test_clusterctl_reads_the_components_as_they_are_meant(clusterctl):
     def schemas(found):
         return {each["metadata"]["name"]: each["spec"] for each in found if each["kind"] == "CustomResourceDefinition"}
 
-    shipped = documents((MANIFESTS / "clusterctl/infrastructure-components.yaml").read_text())
+    shipped = documents(run("kubectl", "kustomize", MANIFESTS / "crds").stdout)
     assert schemas(objects) == schemas(shipped)
     assert "FERRULE_IMAGE" in clusterctl("generate", "provider", *flags, check=False).stderr

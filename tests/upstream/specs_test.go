@@ -21,14 +21,22 @@ import (
 )
 
 var (
-	management framework.ClusterProxy
-	config     = &clusterctl.E2EConfig{
+	management       framework.ClusterProxy
+	clusterctlConfig = os.Getenv("CLUSTERCTL_CONFIG")
+	artifacts        = os.Getenv("ARTIFACTS")
+	provider         = ptr.To(os.Getenv("PROVIDER"))
+	patiently        = []string{"10m", "2s"}
+	config           = &clusterctl.E2EConfig{
+		Providers: []clusterctl.ProviderConfig{{Name: *provider, Type: "InfrastructureProvider"}},
 		Variables: map[string]string{e2e.KubernetesVersion: os.Getenv("KUBERNETES_VERSION")},
 		Intervals: map[string][]string{
-			"default/wait-cluster":        {"10m", "2s"},
-			"default/wait-control-plane":  {"10m", "2s"},
-			"default/wait-worker-nodes":   {"10m", "2s"},
-			"default/wait-delete-cluster": {"10m", "2s"},
+			"default/wait-cluster":             patiently,
+			"default/wait-control-plane":       patiently,
+			"default/wait-controllers":         patiently,
+			"default/wait-delete-cluster":      patiently,
+			"default/wait-machine-remediation": patiently,
+			"default/wait-machine-upgrade":     patiently,
+			"default/wait-worker-nodes":        patiently,
 		},
 	}
 )
@@ -45,22 +53,23 @@ var _ = ginkgo.BeforeSuite(func() {
 	management = framework.NewClusterProxy("management", os.Getenv("KUBECONFIG"), scheme)
 })
 
-// A spec makes up its namespace, and a Machine claims only hosts of its own. So name the namespace to the caller, who
-// answers with a line once there are hosts in it.
-func awaitHosts(_ framework.ClusterProxy, namespace string) {
-	gomega.Expect(os.WriteFile(os.Getenv("NAMESPACE_FILE"), fmt.Appendln(nil, namespace), 0o600)).To(gomega.Succeed())
-	gomega.Expect(bufio.NewScanner(os.Stdin).Scan()).To(gomega.BeTrue(), "no hosts were enrolled")
+// A spec makes up its namespace, and a Machine claims only hosts of its own. So name the namespace and its cluster to the
+// caller, who answers with a line once they are ready.
+func awaitCaller(cluster framework.ClusterProxy, namespace string) {
+	line := fmt.Appendln(nil, namespace, cluster.GetKubeconfigPath())
+	gomega.Expect(os.WriteFile(os.Getenv("NAMESPACE_FILE"), line, 0o600)).To(gomega.Succeed())
+	gomega.Expect(bufio.NewScanner(os.Stdin).Scan()).To(gomega.BeTrue(), "the caller has not answered")
 }
 
 var _ = ginkgo.Describe("QuickStart", func() {
 	e2e.QuickStartSpec(context.Background(), func() e2e.QuickStartSpecInput {
 		return e2e.QuickStartSpecInput{
 			E2EConfig:              config,
-			ClusterctlConfigPath:   os.Getenv("CLUSTERCTL_CONFIG"),
+			ClusterctlConfigPath:   clusterctlConfig,
 			BootstrapClusterProxy:  management,
-			ArtifactFolder:         os.Getenv("ARTIFACTS"),
-			InfrastructureProvider: ptr.To(os.Getenv("PROVIDER")),
-			PostNamespaceCreated:   awaitHosts,
+			ArtifactFolder:         artifacts,
+			InfrastructureProvider: provider,
+			PostNamespaceCreated:   awaitCaller,
 		}
 	})
 })
@@ -69,11 +78,52 @@ var _ = ginkgo.Describe("MachineDeploymentScale", func() {
 	e2e.MachineDeploymentScaleSpec(context.Background(), func() e2e.MachineDeploymentScaleSpecInput {
 		return e2e.MachineDeploymentScaleSpecInput{
 			E2EConfig:              config,
-			ClusterctlConfigPath:   os.Getenv("CLUSTERCTL_CONFIG"),
+			ClusterctlConfigPath:   clusterctlConfig,
 			BootstrapClusterProxy:  management,
-			ArtifactFolder:         os.Getenv("ARTIFACTS"),
-			InfrastructureProvider: ptr.To(os.Getenv("PROVIDER")),
-			PostNamespaceCreated:   awaitHosts,
+			ArtifactFolder:         artifacts,
+			InfrastructureProvider: provider,
+			PostNamespaceCreated:   awaitCaller,
+		}
+	})
+})
+
+var _ = ginkgo.Describe("MachineDeploymentRollout", func() {
+	e2e.KCPAndMachineDeploymentRolloutSpec(context.Background(), func() e2e.KCPAndMachineDeploymentRolloutSpecInput {
+		return e2e.KCPAndMachineDeploymentRolloutSpecInput{
+			E2EConfig:              config,
+			ClusterctlConfigPath:   clusterctlConfig,
+			BootstrapClusterProxy:  management,
+			ArtifactFolder:         artifacts,
+			InfrastructureProvider: provider,
+			PostNamespaceCreated:   awaitCaller,
+			Flavor:                 "md-rollout",
+		}
+	})
+})
+
+var _ = ginkgo.Describe("MachineDeploymentRemediation", func() {
+	e2e.MachineDeploymentRemediationSpec(context.Background(), func() e2e.MachineDeploymentRemediationSpecInput {
+		return e2e.MachineDeploymentRemediationSpecInput{
+			E2EConfig:              config,
+			ClusterctlConfigPath:   clusterctlConfig,
+			BootstrapClusterProxy:  management,
+			ArtifactFolder:         artifacts,
+			InfrastructureProvider: provider,
+			PostNamespaceCreated:   awaitCaller,
+		}
+	})
+})
+
+var _ = ginkgo.Describe("SelfHosted", func() {
+	e2e.SelfHostedSpec(context.Background(), func() e2e.SelfHostedSpecInput {
+		return e2e.SelfHostedSpecInput{
+			E2EConfig:              config,
+			ClusterctlConfigPath:   clusterctlConfig,
+			BootstrapClusterProxy:  management,
+			ArtifactFolder:         artifacts,
+			InfrastructureProvider: provider,
+			PostNamespaceCreated:   awaitCaller,
+			SkipUpgrade:            true, // the hosts stay enrolled in the first management cluster
 		}
 	})
 })

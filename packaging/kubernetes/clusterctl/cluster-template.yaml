@@ -1,8 +1,13 @@
 # A kubeadm cluster whose endpoint is an IPv4 address that kube-vip keeps on one of the control plane's hosts.
+#
+# Optional variables, with their defaults. Labels are written rack=a,role=gpu.
+#   ${CONTROL_PLANE_HOST_LABELS:=""} ${WORKER_HOST_LABELS:=""} ${CONTROL_PLANE_POOL:=""} ${WORKER_POOL:=""}
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   name: ${CLUSTER_NAME}
+  labels:
+    cluster.x-k8s.io/cluster-name: ${CLUSTER_NAME} # for a ClusterResourceSet to select
 spec:
   clusterNetwork:
     pods:
@@ -81,7 +86,7 @@ spec:
               - {ip: 127.0.0.1, hostnames: [kubernetes]}
             containers:
               - name: kube-vip
-                image: "${KUBE_VIP_IMAGE}"
+                image: "${KUBE_VIP_IMAGE:=ghcr.io/kube-vip/kube-vip:v1.0.0}"
                 args: [manager]
                 env:
                   - {name: address, value: "${CONTROL_PLANE_ADDRESS}"}
@@ -112,6 +117,9 @@ metadata:
 spec:
   template:
     spec:
+      hostSelector:
+        matchLabels: {${CONTROL_PLANE_HOST_LABELS//=/: }}
+      pool: ${CONTROL_PLANE_POOL:=null}
       ports:
         - network: cluster
       kubernetes:
@@ -124,6 +132,11 @@ metadata:
 spec:
   clusterName: ${CLUSTER_NAME}
   replicas: ${WORKER_MACHINE_COUNT}
+  # The old Machine goes first, so that no spare host is needed.
+  rollout:
+    strategy:
+      type: RollingUpdate
+      rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels: {}
   template:
@@ -147,6 +160,9 @@ metadata:
 spec:
   template:
     spec:
+      hostSelector:
+        matchLabels: {${WORKER_HOST_LABELS//=/: }}
+      pool: ${WORKER_POOL:=null}
       ports:
         - network: cluster
       kubernetes:
@@ -163,3 +179,55 @@ spec:
         nodeRegistration:
           kubeletExtraArgs:
             - {name: node-ip, value: "{{ ferrule.ports.cluster.address }}"}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: FerruleRemediationTemplate
+metadata:
+  name: ${CLUSTER_NAME}-reboot
+spec:
+  template:
+    spec: {retryLimit: 1, timeoutSeconds: 900}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  name: ${CLUSTER_NAME}-workers
+spec:
+  clusterName: ${CLUSTER_NAME}
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/deployment-name: ${CLUSTER_NAME}-workers
+  checks:
+    # 1800 s to install Kubernetes, bootstrapTimeoutSeconds' 1800 s, and 300 s for the Node to register.
+    nodeStartupTimeoutSeconds: 3900
+    unhealthyNodeConditions:
+      - {type: Ready, status: Unknown, timeoutSeconds: 300}
+      - {type: Ready, status: "False", timeoutSeconds: 300}
+  remediation:
+    # When most are unhealthy, the cause is not in the hosts: it may be a missing network plugin.
+    triggerIf: {unhealthyLessThanOrEqualTo: 50%}
+    templateRef:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+      kind: FerruleRemediationTemplate
+      name: ${CLUSTER_NAME}-reboot
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  name: ${CLUSTER_NAME}-control-plane
+spec:
+  clusterName: ${CLUSTER_NAME}
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/control-plane: ""
+  checks:
+    nodeStartupTimeoutSeconds: 3900
+    unhealthyNodeConditions:
+      - {type: Ready, status: Unknown, timeoutSeconds: 300}
+      - {type: Ready, status: "False", timeoutSeconds: 300}
+  remediation:
+    triggerIf: {unhealthyLessThanOrEqualTo: 50%}
+    templateRef:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+      kind: FerruleRemediationTemplate
+      name: ${CLUSTER_NAME}-reboot

@@ -18,6 +18,20 @@ spec:
         apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
         kind: FerruleMachineTemplate
         name: ferrule
+    healthCheck: &health-check
+      checks:
+        # 1800 s to install Kubernetes, bootstrapTimeoutSeconds' 1800 s, and 300 s for the Node to register.
+        nodeStartupTimeoutSeconds: 3900
+        unhealthyNodeConditions:
+          - {type: Ready, status: Unknown, timeoutSeconds: 300}
+          - {type: Ready, status: "False", timeoutSeconds: 300}
+      remediation:
+        # When most are unhealthy, the cause is not in the hosts: it may be a missing network plugin.
+        triggerIf: {unhealthyLessThanOrEqualTo: 50%}
+        templateRef:
+          apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+          kind: FerruleRemediationTemplate
+          name: ferrule
   workers:
     machineDeployments:
       - class: worker
@@ -31,6 +45,12 @@ spec:
             apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
             kind: FerruleMachineTemplate
             name: ferrule
+        healthCheck: *health-check
+        # The old Machine goes first, so that no spare host is needed.
+        rollout:
+          strategy:
+            type: RollingUpdate
+            rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   variables:
     - name: controlPlaneAddress
       required: true
@@ -47,12 +67,19 @@ spec:
           type: string
           format: cidr
     - name: kubeVIPImage
-      required: true
+      required: false
       schema:
         openAPIV3Schema:
           description: The image of kube-vip, 0.9 or later.
           type: string
           minLength: 1
+          default: ghcr.io/kube-vip/kube-vip:v1.0.0
+    - name: kubernetesMirror
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: Where hosts download Kubernetes, in place of https://dl.k8s.io/release.
+          type: string
     - name: controlPlaneHostLabels
       required: false
       schema:
@@ -67,6 +94,18 @@ spec:
           description: The labels that the workers' hosts must have.
           type: object
           additionalProperties: {type: string}
+    - name: controlPlanePool
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: The spec.pool of the control plane's hosts.
+          type: string
+    - name: workerPool
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: The spec.pool of the workers' hosts.
+          type: string
   patches:
     - name: network
       definitions:
@@ -110,6 +149,46 @@ spec:
               path: /spec/template/spec/hostSelector
               valueFrom:
                 template: "matchLabels: {{ toJson .workerHostLabels }}"
+    - name: control-plane-pool
+      enabledIf: "{{ if .controlPlanePool }}true{{ end }}"
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+            kind: FerruleMachineTemplate
+            matchResources:
+              controlPlane: true
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/pool
+              valueFrom:
+                variable: controlPlanePool
+    - name: worker-pool
+      enabledIf: "{{ if .workerPool }}true{{ end }}"
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+            kind: FerruleMachineTemplate
+            matchResources:
+              machineDeploymentClass: {names: [worker]}
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/pool
+              valueFrom:
+                variable: workerPool
+    - name: mirror
+      enabledIf: "{{ if .kubernetesMirror }}true{{ end }}"
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+            kind: FerruleMachineTemplate
+            matchResources:
+              controlPlane: true
+              machineDeploymentClass: {names: [worker]}
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/kubernetes
+              valueFrom:
+                template: "url: {{ toJson .kubernetesMirror }}"
     - name: kube-vip
       definitions:
         - selector:
@@ -221,3 +300,11 @@ spec:
         nodeRegistration:
           kubeletExtraArgs:
             - {name: node-ip, value: "{{ ferrule.ports.cluster.address }}"}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: FerruleRemediationTemplate
+metadata:
+  name: ferrule
+spec:
+  template:
+    spec: {retryLimit: 1, timeoutSeconds: 900}

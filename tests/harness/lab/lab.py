@@ -44,8 +44,9 @@ def _make_image(folder: Path) -> Path:
     run("cp", "--recursive", "--remove-destination", f"{parts.HERE}/server-files/.", root)
     for program in ("kubelet", "kubeadm"):
         (root / "usr/bin" / program).symlink_to(f"/opt/kubernetes/{parts.KUBERNETES_VERSION}/{program}")
-    shutil.copy(parts.AGENT_DEB, root / "tmp/agent.deb")
-    run("chroot", root, "dpkg", "--install", "/tmp/agent.deb")
+    for package in (parts.COMMAND_DEB, parts.AGENT_DEB):
+        shutil.copy(package, root / "tmp")
+        run("chroot", root, "dpkg", "--install", f"/tmp/{package.name}")
     run("chroot", root, "systemctl", "enable", "kubelet.service")
     run("chroot", root, "systemctl", "mask", *_MASKED_UNITS.split())
     (root / "var/lib/dbus/machine-id").unlink(missing_ok=True)

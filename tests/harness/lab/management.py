@@ -17,7 +17,7 @@ from harness.host_files import KUBECONFIG
 from harness.lab import parts, providers
 from harness.lab.lab import Lab
 from harness.lab.server import Server
-from harness.paths import FERRULECTL, MANIFESTS, VERSION
+from harness.paths import FERRULECTL, VERSION
 from harness.process import Argument, run
 from harness.wait import wait_for
 
@@ -40,6 +40,19 @@ _WEBHOOK_PROBES: dict[str, Object] = {
     "KubeadmControlPlaneTemplate": {"template": {"spec": {"kubeadmConfigSpec": {"verbosity": 1}}}},
 }
 NETWORK_PLUGIN = parts.HERE / "network-plugin.yaml"
+PROVIDER_VARIABLES = {
+    "CLUSTER_TOPOLOGY": "true",
+    "EXP_IN_PLACE_UPDATES": "true",
+    "EXP_MACHINE_TAINT_PROPAGATION": "true",  # for upstream's spec of rollouts
+    "EXP_RUNTIME_SDK": "true",
+    "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}",
+}
+
+
+def pretend_cert_manager(api: Api) -> None:
+    for crd in providers.cert_manager_crds():
+        api.create(crd)
+        api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
 
 
 def import_controller_image(server: Server) -> None:
@@ -82,7 +95,7 @@ class Management:
 
     def install_ferrule_alone(self) -> None:
         """For a fleet without Cluster API."""
-        manifest = self.kubectl("kustomize", MANIFESTS / "default").stdout
+        manifest = (self.folder / "ferrule.yaml").read_text()
         self.kubectl(
             "apply", "-f", "-", input=manifest.replace("image: ferrule-controller", f"image: {_CONTROLLER_IMAGE}")
         )
@@ -92,16 +105,8 @@ class Management:
         """Here, or in the cluster of `kubeconfig`, whose Nodes need `import_controller_image`."""
         kubeconfig = kubeconfig or self.kubeconfig
         api = Api(yaml.safe_load(kubeconfig.read_text()))
-        for crd in providers.cert_manager_crds():
-            api.create(crd)
-            api.wait_condition(crd["kind"], crd["metadata"]["name"], "Established", "True")
-        variables = {
-            "CLUSTER_TOPOLOGY": "true",
-            "EXP_IN_PLACE_UPDATES": "true",
-            "EXP_RUNTIME_SDK": "true",
-            "FERRULE_IMAGE": f"{_CONTROLLER_IMAGE}:{VERSION}",
-            "KUBECONFIG": str(kubeconfig),
-        }
+        pretend_cert_manager(api)
+        variables = {**PROVIDER_VARIABLES, "KUBECONFIG": str(kubeconfig)}
         self.clusterctl("init", "--infrastructure=ferrule", "--wait-providers", env=variables, timeout=SLOW)
         for kind, spec in _WEBHOOK_PROBES.items():
             _await_webhook(api, kind, spec)
@@ -110,13 +115,13 @@ class Management:
     def updates_in_place(self) -> Iterator[None]:
         """Turned on and off as docs/upgrades.md says. Cluster API finds the extension by its Service's name."""
         self.server.run("kubeadm", "init", "phase", "addon", "coredns", "--config=/root/kubeadm.yaml")
-        self.kubectl("apply", "-k", MANIFESTS / "in-place")
+        self.kubectl("apply", "-f", self.folder / "ferrule-in-place.yaml")
         try:
             self.api.wait_condition("ExtensionConfig", "ferrule", "Discovered", "True", timeout=SLOW)
             yield
         finally:
             self.kubectl("delete", "extensionconfig", "ferrule")
-            self.kubectl("delete", "--ignore-not-found", "-k", MANIFESTS / "in-place")
+            self.kubectl("delete", "--ignore-not-found", "-f", self.folder / "ferrule-in-place.yaml")
 
     # The operator's commands. `options` are those of `harness.process.run`.
 

@@ -11,9 +11,10 @@ import yaml
 from harness import upstream
 from harness.api import Object, encode
 from harness.lab import parts
-from harness.paths import MANIFESTS, VERSION
+from harness.paths import VERSION
 from harness.pki import Authority
 from harness.process import run
+from harness.release import write_manifests
 
 PROVIDER = f"ferrule:v{VERSION}"
 
@@ -85,9 +86,7 @@ def write_repository(folder: Path) -> Path:
         shutil.copy(upstream.folder() / "metadata.yaml", components.parent)
         providers.append({"name": name, "type": kind, "url": str(components)})
 
-    release = shutil.copytree(MANIFESTS / "clusterctl", folder / f"infrastructure-ferrule/v{VERSION}")
-    url = f"{release}/infrastructure-components.yaml"
-    providers.append({"name": "ferrule", "type": "InfrastructureProvider", "url": url})
+    providers.append(write_manifests(folder))
     settings = folder / "clusterctl.yaml"
     settings.write_text(yaml.safe_dump({"providers": providers}))
     return settings

@@ -14,6 +14,7 @@ from harness.lab import parts, providers
 from harness.lab.management import NETWORK_PLUGIN, SLOW, Management
 from harness.lab.server import NETWORK, Server
 from harness.machines import CLUSTER_LABEL
+from harness.manual import example_objects
 from harness.process import Argument, run
 from harness.wait import wait_for
 
@@ -29,11 +30,15 @@ exec sleep infinity"""
 
 def template_variables() -> dict[str, str]:
     """With an endpoint that no cluster has had."""
-    return {
-        "HOST_CIDR": str(NETWORK),
-        "CONTROL_PLANE_ADDRESS": next(_endpoints),
-        "KUBE_VIP_IMAGE": parts.KUBE_VIP_IMAGE,
-    }
+    return {"HOST_CIDR": str(NETWORK), "CONTROL_PLANE_ADDRESS": next(_endpoints)}
+
+
+def add_network_plugin(api: Api) -> None:
+    """To every cluster of the namespace, with the manual's own ClusterResourceSet."""
+    (resource_set,) = (value for _, value in example_objects() if value["kind"] == "ClusterResourceSet")
+    del resource_set["metadata"]["namespace"]
+    api.apply({"kind": "ConfigMap", "metadata": {"name": "network-plugin"}, "data": {"a": NETWORK_PLUGIN.read_text()}})
+    api.apply(resource_set)
 
 
 class Workload:
@@ -51,13 +56,14 @@ class Workload:
 
     def create(self, control_planes: int, workers: int, *flags: str, version: str = parts.KUBERNETES_VERSION) -> None:
         """Does not wait."""
+        add_network_plugin(self.objects)
         command = ["generate", "cluster", self.name, f"--infrastructure={providers.PROVIDER}", *flags]
         command += [f"--target-namespace={self.objects.namespace}", f"--kubernetes-version={version}"]
         command += [f"--control-plane-machine-count={control_planes}", f"--worker-machine-count={workers}"]
         manifest = self._management.clusterctl(*command, env=self.variables).stdout
         self._management.kubectl("apply", "-f", "-", input=manifest)
 
-    def install_network_plugin(self) -> None:
+    def connect(self) -> None:
         """Waits for the first control plane."""
         self._wait(lambda: self._cluster_is("ControlPlaneInitialized"), "the first control plane")
         command = ["get", "kubeconfig", "-n", self.objects.namespace, self.name]
@@ -65,7 +71,6 @@ class Workload:
         self.config: Object = yaml.safe_load(self.kubeconfig.read_text())
         self.api = Api(self.config)
         wait_for(lambda: self.api.request("GET", "/version"), what="the endpoint")
-        self.kubectl("apply", "-f", NETWORK_PLUGIN)
 
     def wait_machines(self, count: int, *, without: Sequence[str] = (), labels: str = "") -> list[Object]:
         """Until there are that many, each Running with a Ready Node, and none has one of the names `without`."""
@@ -92,6 +97,11 @@ class Workload:
 
     def scale_workers(self, replicas: int) -> None:
         self.objects.patch("MachineDeployment", f"{self.name}-workers", {"spec": {"replicas": replicas}})
+
+    def hasten_health_check(self, group: str) -> None:
+        """The template's would wait five minutes."""
+        checks = {"unhealthyNodeConditions": [{"type": "Ready", "status": "Unknown", "timeoutSeconds": 10}]}
+        self.objects.patch("MachineHealthCheck", f"{self.name}-{group}", {"spec": {"checks": checks}})
 
     def run_probe(self, name: str, node: str, password: str) -> Object:
         """Returns the Pod, once it has looked up the API's name and has had an answer from there."""
