@@ -324,9 +324,13 @@ static int check_config(Daemon *daemon, Error *error) {
     AUTO(kube_config_clear) KubeConfig kubeconfig = {0};
     int r = agent_config_load(daemon->options.config, &daemon->config, error);
     r = r ?: kubeconfig_load(daemon->options.kubeconfig, &(Identity){0}, &kubeconfig, error);
-    if (r >= 0)
-        printf("The configuration is valid, and names %s.\n", kubeconfig.server ?: "no cluster");
-    return r;
+    if (r < 0)
+        return r;
+    AUTO(string_list_clear) StringList doubts = check_settings_doubt_sizes(&daemon->config.hardware.checks);
+    FOR_EACH(doubt, &doubts)
+        log_warning("%s", *doubt);
+    printf("The configuration is valid, and names %s.\n", kubeconfig.server ?: "no cluster");
+    return 0;
 }
 
 static void daemon_clear(Daemon *daemon) {

@@ -15,7 +15,7 @@ static void print_accepted(const Cli *cli, const char *host, const char *hash, c
         print_json(document);
         return;
     }
-    print_line(COLOUR_NONE, "The present hardware of %s is now its baseline.", host ?: "this host");
+    print_line(COLOUR_NONE, "The current hardware of %s is now its baseline.", host ?: "this host");
     if (changes)
         print_line(COLOUR_NONE, "Accepted: %s", changes);
 }
@@ -79,7 +79,7 @@ const Command accept_command = {
     .name = "accept",
     .usage = "HOST | --local",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Make a host's present hardware its baseline",
+    .summary = "Accept a host's current hardware as its baseline",
     .details = "This clears the check hardware-drift. It accepts the hardware of the host's latest report, and no "
                "later change.",
     .flags = (const Flag[]){{"local", 0, NULL, "this host, with no cluster needed"}, FLAG_CONFIG, FLAG_STATE_DIR, {0}},

@@ -182,7 +182,7 @@ static int run(Cli *cli, Error *error) {
 const Command adopt_command = {
     .name = "adopt",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Print the objects that make Machines of a running cluster's linked Nodes",
+    .summary = "Print the objects that adopt a running cluster's Nodes as Machines",
     .details =
         "It changes nothing: read the output, then give it to `kubectl apply -f -`. No bootstrap runs, and deleting\n"
         "one of these Machines neither drains its Node nor resets its host.",

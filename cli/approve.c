@@ -152,9 +152,9 @@ const Command approve_command = {
     .details = "Compare the key in `ferrulectl hosts -o wide` with `ferrulectl status` on the host first.",
     .flags =
         (const Flag[]){
-            {"selector", 'l', "SELECTOR", "the waiting hosts that have these labels"},
-            {"all", 0, NULL, "all waiting hosts in the namespace"},
-            {"replace", 0, NULL, "take the name from the key that has it, as after a host was reimaged"},
+            {"selector", 'l', "SELECTOR", "the pending hosts that have these labels"},
+            {"all", 0, NULL, "all pending hosts in the namespace"},
+            {"replace", 0, NULL, "replace the approved key, as after a host was reimaged"},
             {0},
         },
     .max_arguments = ANY_NUMBER,

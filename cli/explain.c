@@ -33,12 +33,12 @@ static int run(Cli *cli, Error *error) {
 
 const Command explain_command = {
     .name = "explain",
-    .usage = "host/NAME | machine/NAME | cluster/NAME | operation/NAME",
+    .usage = "host/NAME | machine/NAME | machinedeployment/NAME | cluster/NAME | operation/NAME",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Say why a host, machine, cluster or operation is stuck, and what fixes it",
+    .summary = "Say why a host, machine, rollout, cluster or operation is stuck, and what fixes it",
     .details =
-        "It walks the chain from the Cluster to the Machine's nodeRef, and stops at the first link that does not\n"
-        "hold. The exit status is 0 if all of them do.",
+        "It checks each step from the Cluster to the Machine's nodeRef, and stops at the first that fails or waits.\n"
+        "The exit status is 0 if none does.",
     .min_arguments = 1,
     .max_arguments = 2,
     .run = run,

@@ -23,6 +23,7 @@ typedef struct Listing {
 static void listing_clear(Listing *listing) {
     kube_cache_free(listing->cache);
     kube_cache_free(listing->columns.reports);
+    near_misses_clear(&listing->columns.near_misses);
     table_clear(&listing->table);
     free(listing->problem);
 }
@@ -125,8 +126,10 @@ static int list_hosts(Cli *cli, Listing *listing, Error *error) {
         return error_set(error, EIO, "%s", state->problem);
 
     HostList hosts = {0};
-    KUBE_CACHE_FOR_EACH(Host, host, listing->cache)
+    KUBE_CACHE_FOR_EACH(Host, host, listing->cache) {
         *LIST_APPEND(&hosts) = host;
+        near_misses_add(&listing->columns.near_misses, host);
+    }
     hosts_view_sort(&hosts);
     listing->following = command_line_has(&cli->line, "watch");
     print_list(listing, &hosts, listing->following);
@@ -217,7 +220,7 @@ const Command hosts_command = {
             {"selector", 'l', "SELECTOR", "only hosts with these labels, such as rack=1,role!=gpu"},
             {"all-namespaces", 'A', NULL, "the hosts of every namespace"},
             {"output", 'o', "FORMAT", "wide, name or json"},
-            {"watch", 'w', NULL, "go on, with a line for each change"},
+            {"watch", 'w', NULL, "watch, and print a line for each change"},
             {0},
         },
     .max_arguments = 1,

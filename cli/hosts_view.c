@@ -37,18 +37,23 @@ void hosts_view_add_heading(Table *table, HostColumns columns) {
 }
 
 /* A free host is Ready without a Node, but one that has joined a cluster should have one. */
-static const char *find_problem(const Host *host) {
+static const char *find_problem(const Host *host, const NearMisses *near_misses) {
+    if (near_misses_find(near_misses, host))
+        return reason_name(REASON_ExpectationNearlyMet);
     const Condition *ready = conditions_find(&host->status.conditions, HOST_CONDITION_READY);
     const Condition *linked = conditions_find(&host->status.conditions, HOST_CONDITION_NODE_LINKED);
     const Condition *profiles = conditions_find(&host->status.conditions, HOST_CONDITION_PROFILES_APPLIED);
-    if (ready && ready->status != CONDITION_TRUE)
+    /* Whoever is about to approve a host must know that two servers have asked. */
+    if (ready && ready->status != CONDITION_TRUE && !(host->duplicate && !host->spec.user))
         return ready->reason;
     if (linked && host->status.phase == HOST_PHASE_IN_USE)
         return linked->reason;
     const Condition *version = conditions_find(&host->status.conditions, HOST_CONDITION_VERSION_MATCHES);
     if (version && version->status == CONDITION_FALSE)
         return version->reason;
-    return profiles && profiles->status != CONDITION_TRUE ? profiles->reason : NULL;
+    if (profiles && profiles->status != CONDITION_TRUE)
+        return profiles->reason;
+    return host->duplicate ? reason_name(REASON_DuplicateHostname) : NULL;
 }
 
 static const char *name_drain(const HostDrain *drain) {
@@ -56,7 +61,9 @@ static const char *name_drain(const HostDrain *drain) {
 }
 
 static const char *find_activity(const Host *host) {
-    return meta_annotation(&host->meta, ANNOTATION_OPERATION) ?: host->drain ? name_drain(host->drain) : NULL;
+    const char *maintenance =
+        host->spec.maintenance && host->status.phase != HOST_PHASE_MAINTENANCE ? "Maintenance" : NULL;
+    return meta_annotation(&host->meta, ANNOTATION_OPERATION) ?: host->drain ? name_drain(host->drain) : maintenance;
 }
 
 const char *hosts_view_redirect(const Report *report) {
@@ -74,7 +81,7 @@ void hosts_view_add_row(Table *table, HostColumns columns, const Host *host, boo
         table_add_text(table, host->meta.namespace);
     table_add_text(table, host->meta.name);
     table_add_cell(table, deleted ? COLOUR_DIM : colour_of_phase(host->status.phase), "%s", phase[0] ? phase : NOTHING);
-    table_add_text(table, find_problem(host));
+    table_add_text(table, find_problem(host, &columns.near_misses));
     table_add_text(table, find_activity(host));
     table_add_text(table, host->status.node_name);
     if (host->spec.reservation)
@@ -210,6 +217,8 @@ void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
     add_holds(&table, &host->spec);
     if (meta_annotation(&host->meta, ANNOTATION_OPERATION))
         table_add_row(&table, "Operation", meta_annotation(&host->meta, ANNOTATION_OPERATION));
+    if (host->spec.maintenance)
+        table_add_row(&table, "Maintenance", "on");
     if (host->drain)
         table_add_row(&table, name_drain(host->drain), host->drain->message);
     if (redirect) {
@@ -219,6 +228,11 @@ void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
     }
     if (host->enrollment)
         table_add_row(&table, "Waiting key", host->enrollment->fingerprint);
+    if (host->duplicate) {
+        table_add_row(&table, "Duplicate");
+        table_add_cell(&table, COLOUR_YELLOW, "another server has this host name: %s, serial %s",
+                       host->duplicate->product ?: "unknown model", host->duplicate->serial ?: "unknown");
+    }
     if (status->last_failure)
         table_add_row(&table, "Last failure", status->last_failure->message ?: status->last_failure->reason);
     table_print(&table);

@@ -1,6 +1,7 @@
 /* FerruleHosts, for people and for programs. */
 #pragma once
 
+#include "cli/common/near_miss.h"
 #include "cli/common/output.h"
 #include "lib/api/host.h"
 #include "lib/kube/cache.h"
@@ -11,6 +12,7 @@ typedef struct HostColumns {
     bool namespace;
     bool wide;
     KubeCache *reports; /* with `wide` */
+    NearMisses near_misses;
 } HostColumns;
 
 void hosts_view_sort(HostList *hosts);

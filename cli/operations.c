@@ -89,7 +89,7 @@ const Command operations_command = {
     .name = "operations",
     .usage = "[OPERATION]",
     .section = COMMAND_FOR_WORK,
-    .summary = "List the operations, or show how one stands on each host",
+    .summary = "List the operations, or show one's progress on each host",
     .flags =
         (const Flag[]){
             {"all-namespaces", 'A', NULL, "the operations of every namespace"},

@@ -42,8 +42,8 @@ const Command redirect_command = {
     .usage = "[HOST...]",
     .section = COMMAND_FOR_WORK,
     .summary = "Move hosts to another address, certificate authority, namespace or cluster",
-    .details = "An agent keeps its present connection until the next one works and its key is approved there. A later\n"
-               "redirect replaces one that waits, and one to the present kubeconfig cancels it. No Node is drained.",
+    .details = "An agent keeps its current connection until the next one works and its key is approved there. A later\n"
+               "redirect replaces one that waits, and one to the current kubeconfig cancels it. No Node is drained.",
     .flags =
         (const Flag[]){
             {"to", 0, "FILE", "the next kubeconfig, as `token create` prints it; - is standard input"},

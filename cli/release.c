@@ -168,7 +168,7 @@ const Command release_command = {
     .name = "release",
     .usage = "HOST",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Clean up and free a host whose machine has vanished, or end its reservation",
+    .summary = "Clean up and free a host whose machine is gone, or end its reservation",
     .details =
         "A host that a machine still holds is refused: delete the Machine instead. The host's Node is not drained.",
     .flags =

@@ -26,7 +26,7 @@ const Command reset_command = {
     .name = "reset",
     .usage = "[HOST...]",
     .section = COMMAND_FOR_WORK,
-    .summary = "Clean up free hosts as after a machine, with the release hooks",
+    .summary = "Remove Kubernetes from free hosts, with the release hooks",
     .details = "This is for a host that has joined a cluster by other means. It lists the hosts, and asks first.",
     .flags =
         (const Flag[]){

@@ -38,14 +38,14 @@ static int run(Cli *cli, Error *error) {
     if (cli->json)
         print_json(document);
     else
-        print_line(COLOUR_NONE, "Emptied %s. Each machine that starts from this disk makes a key of its own.",
+        print_line(COLOUR_NONE, "Emptied %s. Each server that starts from this disk makes a key of its own.",
                    state_dir);
     return 0;
 }
 
 const Command reset_identity_command = {
     .name = "reset-identity",
-    .summary = "Forget this host's key, name and hardware, to ready an image for cloning",
+    .summary = "Forget this host's key, name and hardware, to prepare an image for cloning",
     .details = "The configuration and the kubeconfig stay. Stop the agent first.",
     .flags =
         (const Flag[]){

@@ -279,13 +279,13 @@ const Command token_create_command = {
     .name = "token create",
     .usage = "[NAME]",
     .section = COMMAND_FOR_FLEET,
-    .summary = "Print a kubeconfig with which hosts can ask to enroll",
+    .summary = "Print an enrollment kubeconfig for hosts",
     .details = "Save it as /etc/ferrule/kubeconfig in an image, or give it to `ferrulectl enroll` on a host.",
     .flags =
         (const Flag[]){
-            {"ttl", 0, "DURATION", "how long it works, from 10m (default: 24h)"},
+            {"ttl", 0, "DURATION", "how long it is valid, at least 10m (default: 24h)"},
             {"auto-approve", 0, NULL, "approve hosts of new names at once; they start in maintenance"},
-            {"label", 0, "KEY=VALUE", "a label for the hosts that it brings; may be repeated"},
+            {"label", 0, "KEY=VALUE", "a label for the hosts that enroll with it; may be repeated"},
             {"server", 0, "URL", "where hosts reach the API server (default: where this command does)"},
             {0},
         },

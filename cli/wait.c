@@ -103,8 +103,8 @@ const Command wait_command = {
     .usage = "[host/NAME | machine/NAME | operation/NAME]",
     .summary = "Wait for this host, or a fleet's host, machine or operation, and say what it waits for",
     .details =
-        "A named host can also be waited for until it is available. A machine is waited for until it is running,\n"
-        "or with --for=ready until its Node is ready too. An operation is followed until it has ended.",
+        "For a named host, --for can also be available, or free: without a machine. For a machine it is running\n"
+        "(the default) or ready. An operation is followed until it has ended. A failed bootstrap ends the wait.",
     .flags =
         (const Flag[]){
             {"for", 0, "STATE", "ready (the default), connected or provisioned"},

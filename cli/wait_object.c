@@ -26,6 +26,10 @@ static bool host_is_available(const Related *related) {
     return related->host->status.phase == HOST_PHASE_AVAILABLE;
 }
 
+static bool host_is_free(const Related *related) {
+    return !related->host->spec.assignment;
+}
+
 static bool host_is_provisioned(const Related *related) {
     return related->host->status.phase == HOST_PHASE_PROVISIONED;
 }
@@ -49,9 +53,13 @@ typedef struct ObjectGoal {
 /* The first of each type is its default. A new cluster's Machine is not ready before it has a network plugin, which a
  * script installs after this wait. */
 static const ObjectGoal goals[] = {
-    {SUBJECT_HOST, "ready", host_is_ready, true},           {SUBJECT_HOST, "connected", host_is_connected},
-    {SUBJECT_HOST, "available", host_is_available},         {SUBJECT_HOST, "provisioned", host_is_provisioned, true},
-    {SUBJECT_MACHINE, "running", machine_is_running, true}, {SUBJECT_MACHINE, "ready", machine_is_ready, true},
+    {SUBJECT_HOST, "ready", host_is_ready, true},
+    {SUBJECT_HOST, "connected", host_is_connected},
+    {SUBJECT_HOST, "available", host_is_available},
+    {SUBJECT_HOST, "provisioned", host_is_provisioned, true},
+    {SUBJECT_HOST, "free", host_is_free},
+    {SUBJECT_MACHINE, "running", machine_is_running, true},
+    {SUBJECT_MACHINE, "ready", machine_is_ready, true},
 };
 
 static int find_goal(SubjectType type, const char *wanted, const ObjectGoal **ret, Error *error) {

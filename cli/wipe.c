@@ -68,7 +68,7 @@ static int choose_all(WipeRequest *request, Error *error) {
         bool is_local = !disk_is_remote(disk->transport) && !streq(disk->transport, "usb") && !disk->removable;
         const char *obstacle = find_obstacle(&request->inventory, disk)
                                    ?: is_local ? NULL
-                                               : "it is no fixed, local disk";
+                                               : "it is not a fixed, local disk";
         AUTO(free) char *name = text_clean_line(disk->name ?: "", INVENTORY_MAX_TEXT_BYTES);
         if (obstacle)
             log_info("leaving out %s: %s", name, obstacle);

@@ -18,6 +18,8 @@ libagent_a_SOURCES += \
 	agent/bootstrap/format_decide.h \
 	agent/bootstrap/fstab.c \
 	agent/bootstrap/fstab.h \
+	agent/bootstrap/kubelet_errors.c \
+	agent/bootstrap/kubelet_errors.h \
 	agent/bootstrap/mounts.c \
 	agent/bootstrap/mounts.h \
 	agent/bootstrap/ntp.c \

@@ -2,6 +2,7 @@
 #include "agent/bootstrap/disks.h"
 #include "agent/bootstrap/files.h"
 #include "agent/bootstrap/format.h"
+#include "agent/bootstrap/kubelet_errors.h"
 #include "agent/bootstrap/mounts.h"
 #include "agent/bootstrap/ntp.h"
 #include "agent/bootstrap/shell.h"
@@ -17,6 +18,7 @@
 #include "lib/base/file.h"
 
 #define LONGEST_TIME_LIMIT_SECONDS (30 * 24 * 3600)
+#define DIAGNOSIS_SECONDS 10
 
 static int run_step(Run *run, UndoLog *undo_log, StringList *formatted, const BootstrapStep *step, RunSummary *summary,
                     Error *error) {
@@ -70,6 +72,13 @@ static int64_t time_limit_seconds(const BootstrapOrder *order) {
     return order->timeout_seconds < LONGEST_TIME_LIMIT_SECONDS ? order->timeout_seconds : LONGEST_TIME_LIMIT_SECONDS;
 }
 
+static void add_kubelet_error(Run *run, int64_t since_seconds, WorkResult *outcome) {
+    run_set_time_limit(run, DIAGNOSIS_SECONDS);
+    AUTO(free) char *cause = kubelet_errors_find(run, since_seconds);
+    if (cause)
+        string_take(&outcome->message, xasprintf("%s; %s", outcome->message, cause));
+}
+
 static int run_data(Run *run, const BootstrapData *data, Error *error) {
     if (file_remove_durably(BOOTSTRAP_SENTINEL, error) < 0)
         return run_save_error(run, REASON_BootstrapFailed, NULL, error);
@@ -87,6 +96,8 @@ static int run_data(Run *run, const BootstrapData *data, Error *error) {
         run_log(run, "%s", error->message);
 
     BootstrapVerdict verdict = verdict_reach(&summary, &run->warnings);
+    if (!verdict.succeeded && data->runs_kubeadm && summary.abort_code != -ECANCELED)
+        add_kubelet_error(run, snapshot.start_time, &verdict.outcome);
     if (!verdict.succeeded)
         return run_save_failure(run, verdict.outcome, verdict.log_size, error);
     const char *warning = verdict.outcome.message;

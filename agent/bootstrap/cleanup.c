@@ -55,7 +55,7 @@ static void protect_site_files(const Run *run, const Snapshot *snapshot) {
     Error error;
     if (undo_log_load(run, &undo_log, &error) < 0 || undo_protect_replaced_files(run, &undo_log, &error) < 0 ||
         cluster_files_protect(run, snapshot, &undo_log, &error) < 0)
-        run_log(run, "the site's files may not outlast the hooks: %s", error.message);
+        run_log(run, "the hooks may delete the host's own files: %s", error.message);
 }
 
 static ProcessSearch search_for(const Run *run, const Snapshot *snapshot) {

@@ -22,7 +22,9 @@ static char *find_fault(const ResolvedDisk *chosen, const Inventory *inventory, 
         if (streq(each->path, chosen->path))
             disk = each;
     if (!disk)
-        return chosen->serial || chosen->wwn || chosen->contents ? xstrdup("no one disk has that path now") : NULL;
+        return chosen->serial || chosen->wwn || chosen->contents
+                   ? xstrdup("that path no longer leads to exactly one disk")
+                   : NULL;
     if (differs(chosen->serial, disk->serial) || differs(chosen->wwn, disk->wwn) ||
         (chosen->size_bytes && chosen->size_bytes != disk->size_bytes) || link_leads_elsewhere(disk))
         return xstrdup("the device there has another serial number, WWN or size");

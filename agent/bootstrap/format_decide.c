@@ -122,7 +122,7 @@ static int choose(const FormatInput *input, const FileSystemStep *step, const Vo
 
 int format_decide_file_system(const FormatInput *input, const FileSystemStep *step, const Volume **ret, Error *error) {
     if (input->number == NOT_ON_DISK)
-        return error_set(error, EINVAL, "%s is no disk or partition: format it with a command", step->device);
+        return error_set(error, EINVAL, "%s is not a disk or partition: format it with a command", step->device);
     int64_t number = input->number ?: strtol(step->partition, NULL, 10);
     if (number == WHOLE_DISK && !streq(step->partition, "none"))
         return choose(input, step, ret, error);

@@ -1,5 +1,5 @@
 /* What was on the host before the data ran, so that a release can tell what came with the cluster. It is kept in the
- * assignment's work folder. docs/reference/state.md has the format. */
+ * assignment's work folder. */
 #pragma once
 
 #include "agent/work/run.h"

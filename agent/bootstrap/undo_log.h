@@ -58,7 +58,8 @@ DECLARE_SCHEMA(undo_log, UndoLog)
 
 /* Copies the change. */
 MUST_USE int undo_log_add(const Run *run, UndoLog *undo_log, const Change *change, Error *error);
-/* After one of its changes was appended or edited. It costs a line of the journal, however many there are. */
+/* After one of its changes was appended or edited. It costs a line of the journal, however many there are:
+ * {generation, index, change}, which counts only if it is whole and has the undo log's generation. */
 MUST_USE int undo_log_update(const Run *run, UndoLog *undo_log, const Change *change, Error *error);
 /* Writes the whole. */
 MUST_USE int undo_log_save(const Run *run, UndoLog *undo_log, Error *error);

@@ -14,6 +14,7 @@ libhost_a_SOURCES += \
 	agent/checks/rules.h \
 	agent/checks/rules_hardware.c \
 	agent/checks/rules_kubelet.c \
+	agent/checks/rules_settings.c \
 	agent/checks/rules_system.c \
 	agent/checks/settings.c \
 	agent/checks/settings.h

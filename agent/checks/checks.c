@@ -24,6 +24,7 @@ static const struct {
     bool hardware;
 } rules[] = {
     {"inspection", check_inspection},
+    {CHECK_NAME_SETTINGS, check_settings},
     {"hostname", check_hostname},
     {"boot", check_boot},
     {"units", check_units},
@@ -44,7 +45,7 @@ static const struct {
     {"hardware-drift", check_hardware_drift, .hardware = true},
 };
 
-static bool is_built_in(const char *name) {
+bool check_is_built_in(const char *name) {
     FOR_EACH_IN_ARRAY(rule, rules)
         if (streq(rule->name, name))
             return true;
@@ -62,7 +63,8 @@ static Check *find_rival(CheckList *checks, const Check *check) {
     FOR_EACH(other, checks) {
         if (streq(other->name, check->name))
             return other;
-        if (checks->count == MAX_CHECKS && !is_built_in(other->name) && (!mildest || gravity(other) < gravity(mildest)))
+        if (checks->count == MAX_CHECKS && !check_is_built_in(other->name) &&
+            (!mildest || gravity(other) < gravity(mildest)))
             mildest = other;
     }
     return mildest;
@@ -102,7 +104,7 @@ CheckList checks_evaluate(const CheckInput *input) {
         FOR_EACH(found, &hook->findings.checks) {
             AUTO(check_clear) Check check = {0};
             schema_copy(&check_schema, found, &check);
-            if (!check.name || is_built_in(check.name))
+            if (!check.name || check_is_built_in(check.name))
                 string_take(&check.name, xasprintf("hook-%s", found->name ?: "unnamed"));
             add(input, &check, &checks);
         }

@@ -10,6 +10,10 @@ char *check_list_some(const StringList *items, const char *separator);
 /* Orders versions such as "2.9" and "2.19", as strcmp() does strings. */
 int version_compare(const char *a, const char *b);
 
+bool check_is_built_in(const char *name);
+
+void check_settings(const CheckInput *input, Check *check);
+
 void check_hostname(const CheckInput *input, Check *check);
 void check_boot(const CheckInput *input, Check *check);
 void check_units(const CheckInput *input, Check *check);

@@ -51,7 +51,7 @@ void check_disk_space(const CheckInput *input, Check *check) {
     AUTO(free) char *size = text_format_bytes(wanted);
     int percent = readings->images_are_apart ? EVICTION_PERCENT : EVICTION_PERCENT_WITH_IMAGES;
     if (!readings->disk_path)
-        check_set(check, CHECK_UNKNOWN, "See that /var/lib is mounted.", "free space cannot be measured");
+        check_set(check, CHECK_UNKNOWN, "Check that /var/lib is mounted.", "free space cannot be measured");
     else if (readings->disk_free_bytes < wanted)
         check_set(check, CHECK_FAIL, remedy, "%s has less than %s free", readings->disk_path, size);
     else if (readings->disk_free_bytes < readings->disk_total_bytes / 100 * percent)
@@ -65,7 +65,7 @@ void check_disk_space(const CheckInput *input, Check *check) {
 void check_state_folder(const CheckInput *input, Check *check) {
     if (input->readings->state_fault)
         check_set(check, input->facts->assigned || input->facts->joined ? CHECK_WARN : CHECK_FAIL,
-                  "Free some space there, or mend the file system: until then no bootstrap, release or certificate "
+                  "Free some space there, or fix the file system: until then no bootstrap, release or certificate "
                   "can be recorded.",
                   "%s", input->readings->state_fault);
     else
@@ -145,7 +145,7 @@ void check_runtime(const CheckInput *input, Check *check) {
         check_set(check, blocks_bootstrap ? CHECK_FAIL : CHECK_WARN, "See why with systemctl status, and start it.",
                   "the container runtime %s is not running", down);
     else if (input->probed->has_systemd && input->probed->unit_states.count == 0)
-        check_set(check, CHECK_UNKNOWN, "See that D-Bus runs: systemctl status dbus.service",
+        check_set(check, CHECK_UNKNOWN, "Check that D-Bus runs: systemctl status dbus.service",
                   "systemd has not said whether the container runtime runs");
     else
         check_set(check, CHECK_PASS, NULL, "no container runtime is meant to run yet");
@@ -173,7 +173,7 @@ void check_leftovers(const CheckInput *input, Check *check) {
             "If that cluster is done with this host, reset it (as with kubeadm reset), remove the files and reboot.",
             "a cluster has left %s", listed);
     else if (found.count > 0)
-        check_set(check, CHECK_WARN, "Remove what is not the site's own.", "a cluster may have left %s%s%s", listed,
+        check_set(check, CHECK_WARN, "Remove whatever is not yours.", "a cluster may have left %s%s%s", listed,
                   traces->data.count > 0 ? ", and data in " : "", data);
     else if (traces->other_networks.count > 0)
         check_set(check, CHECK_WARN, "Move it out of " CNI_CONFIGURATION_FOLDER ".",

@@ -6,7 +6,7 @@
 #include "lib/api/host.h"
 #include "lib/base/text.h"
 
-#define NO_ANSWER_REMEDY "See that D-Bus runs: systemctl status dbus.service"
+#define NO_ANSWER_REMEDY "Check that D-Bus runs: systemctl status dbus.service"
 
 void check_hostname(const CheckInput *input, Check *check) {
     static const char remedy[] = "Give the host a name of its own: hostnamectl set-hostname NAME";
@@ -42,7 +42,7 @@ void check_boot(const CheckInput *input, Check *check) {
     else if (streq(probed->system_state, "stopping"))
         check_set(check, CHECK_FAIL, "Wait for it to start again.", "the host is shutting down");
     else if (streq(probed->system_state, "maintenance"))
-        check_set(check, CHECK_FAIL, "Mend the cause, then: systemctl default",
+        check_set(check, CHECK_FAIL, "Fix the cause, then: systemctl default",
                   "the host is in rescue or emergency mode");
     else
         check_set(check, CHECK_PASS, NULL, "start-up has finished");

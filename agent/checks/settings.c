@@ -1,5 +1,7 @@
 #include "agent/checks/settings.h"
 
+#include <inttypes.h>
+
 #include "agent/inventory/value.h"
 #include "lib/base/text.h"
 
@@ -145,4 +147,17 @@ int hardware_settings_validate(const YamlNode *file, Error *error) {
             return yaml_tree_error(error, wrong, "%s %s", rule->key, rule->complaint);
     }
     return 0;
+}
+
+static void doubt_size(const char *key, const char *quantity, StringList *doubts) {
+    int64_t bytes;
+    if (text_parse_quantity(quantity, &bytes) && quantity_lacks_unit(bytes))
+        string_list_take(doubts, xasprintf("checks.%s is %" PRId64 " bytes: give it a unit, such as Gi", key, bytes));
+}
+
+StringList check_settings_doubt_sizes(const CheckSettings *settings) {
+    StringList doubts = {0};
+    doubt_size("minMemory", settings->min_memory, &doubts);
+    doubt_size("minFreeDisk", settings->min_free_disk, &doubts);
+    return doubts;
 }

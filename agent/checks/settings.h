@@ -45,3 +45,5 @@ void hardware_settings_set_defaults(HardwareSettings *settings);
 /* Refuses, with file and line, values of the right type that make no sense. Call it with the top of each file that
  * yaml_schema_load() has taken. */
 MUST_USE int hardware_settings_validate(const YamlNode *file, Error *error);
+/* A sentence for each size that seems to lack its unit. */
+StringList check_settings_doubt_sizes(const CheckSettings *settings);

@@ -93,7 +93,7 @@ static int check_user(const YamlNode *entry, const UserStep *user, Error *error)
 
 static int read_user(YamlNode *entry, size_t index, BootstrapData *data, size_t *room, Error *error) {
     if (streq(entry->text, "default")) {
-        string_list_add(&data->notes, "the user \"default\" is passed over: the host keeps the users that it has");
+        string_list_add(&data->notes, "the user \"default\" is skipped: the host keeps the users that it has");
         return 0;
     }
     if (entry->kind == YAML_KIND_SCALAR) {

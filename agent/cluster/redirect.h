@@ -1,6 +1,6 @@
 /* A pending redirect. The next kubeconfig is tried beside the present connection, with a copy of the host's identity
  * that gets a certificate of its own. The switch is one durable write, of that copy over the original.
- * docs/enroll.md describes the whole. */
+ * docs/move.md describes the whole. */
 #pragma once
 
 #include "agent/cluster/uplink.h"

@@ -42,7 +42,7 @@ static int find_chosen(const ResolvedDisk *chosen, Disk *ret, Error *error) {
     if (!found)
         return error_set(error, ESTALE, "%s",
                          path_exists ? "the device there has another serial number, WWN or size"
-                                     : "no one disk has that path now");
+                                     : "that path no longer leads to exactly one disk");
     disk_clear(ret);
     *ret = TAKE(*found);
     return 0;
@@ -64,7 +64,7 @@ static int check_opened_device(const LockedDisk *locked, Error *error) {
     struct stat status;
     uint64_t size;
     if (fstat(locked->fd, &status) < 0 || !S_ISBLK(status.st_mode) || ioctl(locked->fd, BLKGETSIZE64, &size) < 0)
-        return error_set(error, ESTALE, "%s is no block device", locked->node);
+        return error_set(error, ESTALE, "%s is not a block device", locked->node);
     if (status.st_rdev != block_number(locked->disk.name) || size != (uint64_t)locked->disk.size_bytes)
         return error_set(error, ESTALE, "%s is another device than the kernel's %s", locked->node, locked->disk.name);
     return 0;

@@ -19,7 +19,7 @@ static void add_holders(const char *name, StringList *devices) {
 static int check_holder(const char *name, const StringList *devices, Error *error) {
     AUTO(free) char *known_as = block_common_name(name);
     if (!text_after_prefix(name, "dm-") && !text_after_prefix(name, "md"))
-        return error_set(error, EBUSY, "%s is in the way, and is no mapping or md array: stop it", known_as);
+        return error_set(error, EBUSY, "%s is in the way, and is not a mapping or md array: stop it", known_as);
     AUTO(string_list_clear) StringList below = block_relatives(name, "slaves");
     FOR_EACH(lower, &below)
         if (!string_list_contains(devices, *lower))

@@ -102,7 +102,7 @@ static int plan(Wipe *wipe, WipedDisk *disk, Error *error) {
     AUTO(disk_layout_clear) DiskLayout layout = {0};
     int r = disk_layout_add(&layout, locked->fd, 0, locked->disk.size_bytes, error);
     r = r ?: add_partitions(wipe->run, locked, &layout, error);
-    /* An erase needs no layout, and may be what mends a sector that cannot be read. */
+    /* An erase needs no layout, and may be what fixes a sector that cannot be read. */
     if (r < 0 && !disk->target->erase)
         return r;
     disk->zeroing.ranges = disk->target->erase ? ranges_of_whole_disk(locked->disk.size_bytes)

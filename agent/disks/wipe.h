@@ -1,4 +1,4 @@
-/* Wipes and erases disks, for a release and for the `wipe` operation. docs/operations.md says what that promises. */
+/* Wipes and erases disks, for a release and for the `wipe` operation. docs/retire.md says what that promises. */
 #pragma once
 
 #include "agent/work/run.h"

@@ -10,7 +10,7 @@
 #include "lib/kube/pem.h"
 
 #define FORMAT_VERSION 1
-#define HOW_TO_GO_ON "Mend the disk, and restart the agent."
+#define HOW_TO_GO_ON "Fix the disk, and restart the agent."
 
 /* clang-format off */
 DEFINE_SCHEMA(redirection_schema, Redirection,
@@ -66,11 +66,11 @@ static void set_clone_aside(IdentityStore *store, const char *folder, const char
     if (state_set_aside(folder, IDENTITY_FILE, &path, &error) < 0) {
         store->fault_reason = REASON_StateNotWritable;
         warn(store,
-             xasprintf("The state was cloned from another machine (%s), and cannot be set aside: %s. " HOW_TO_GO_ON,
+             xasprintf("The state was cloned from another server (%s), and cannot be set aside: %s. " HOW_TO_GO_ON,
                        difference, error.message));
         return;
     }
-    warn(store, xasprintf("The state was cloned from another machine (%s), and is now in %s. Run `ferrulectl "
+    warn(store, xasprintf("The state was cloned from another server (%s), and is now in %s. Run `ferrulectl "
                           "reset-identity` before making an image.",
                           difference, path));
 }
@@ -117,7 +117,7 @@ int identity_store_read(IdentityStore *store, const char *path, Error *error) {
     if (r < 0 || is_whole(&store->stored))
         return r;
     identity_clear(&store->stored);
-    return error_set(error, EINVAL, "%s: not a whole identity", path);
+    return error_set(error, EINVAL, "%s: the identity is incomplete", path);
 }
 
 void identity_store_clear(IdentityStore *store) {

@@ -22,7 +22,7 @@ static void adopt(DriftKeeper *keeper, const Baseline *present) {
     if (baseline_write(keeper->state_dir, present, &error) < 0)
         log_warning("the hardware baseline will be lost at a restart: %s", error.message);
     else
-        log_info("the present hardware is now the baseline");
+        log_info("the current hardware is now the baseline");
 }
 
 static bool needs_new_baseline(const DriftKeeper *keeper, const Baseline *present, const char *hash, bool accepted,

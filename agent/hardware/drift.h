@@ -16,7 +16,7 @@ typedef struct DriftKeeper {
 } DriftKeeper;
 
 typedef struct DriftFinding {
-    char *hash;       /* of the present hardware */
+    char *hash;       /* of the current hardware */
     const char *note; /* why there is no baseline, borrowed from the keeper; NULL if there is one */
     Drift drift;
 } DriftFinding;

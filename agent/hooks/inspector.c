@@ -79,7 +79,7 @@ static void record_failure(Inspector *inspector, const char *path, const char *m
     const HookReport *earlier = find_report(inspector, path);
     AUTO(free) char *slug = hook_slug(path);
     AUTO(free) char *name = xasprintf("hook-%s", slug);
-    static char remedy[] = "Mend the hook, or mask it; the agent's log has what it wrote to standard error.";
+    static char remedy[] = "Fix the hook, or mask it; the agent's log has what it wrote to standard error.";
     /* A first failure is often a passing one: at boot, or just after our own restart. */
     const CheckList *had = earlier ? &earlier->findings.checks : &(CheckList){0};
     if (had->count != 1 || !streq(had->items[0].name, name))

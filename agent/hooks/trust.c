@@ -33,7 +33,7 @@ static int check_path(const char *path, unsigned links, Error *error) {
     bool sticky = S_ISDIR(status.st_mode) && status.st_mode & S_ISVTX;
     bool shared =
         status.st_mode & S_IWOTH || (status.st_mode & S_IWGRP && !(S_ISDIR(status.st_mode) && status.st_gid == 0));
-    return shared && !sticky ? error_set(error, EPERM, "others than root can write to %s", path) : 0;
+    return shared && !sticky ? error_set(error, EPERM, "users other than root can write to %s", path) : 0;
 }
 
 int trust_check_program(const char *path, Error *error) {

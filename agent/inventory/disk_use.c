@@ -136,7 +136,7 @@ bool disk_carries_a_mount(const char *name, const StringList *busy) {
     return carries_a_mount(block, name, busy, 0);
 }
 
-/* udev's rules pass over some devices, whose want of a signature then says nothing. */
+/* udev's rules skip some devices, whose want of a signature then says nothing. */
 static bool was_probed(const char *name, struct udev_device *device) {
     static const char *const prefixes[] = {"sd", "nvme", "vd", "xvd", "mmcblk", "cciss", "dasd", "dm-"};
     static const char *const vetoes[] = {"UDEV_DISABLE_PERSISTENT_STORAGE_RULES_FLAG",

@@ -71,7 +71,7 @@ static Decision decide_bootstrap(const Situation *situation) {
         return attempt(situation, ACTION_ADOPT, waiting,
                        say(waiting, REASON_Starting, "the adoption is being recorded"));
     if (!assignment->bootstrap && resuming)
-        return say(WORK_FAILED, REASON_BootstrapInterrupted, "bootstrap was called off: replace the Machine");
+        return say(WORK_FAILED, REASON_BootstrapInterrupted, "bootstrap was cancelled: replace the Machine");
     if (!assignment->bootstrap)
         return say(WORK_FAILED, REASON_RecordMissing,
                    "the assignment says that bootstrap has ended, but the host has no record of it: it was reinstalled "
@@ -133,7 +133,7 @@ static Decision decide_release(const Situation *situation) {
                          record->stage == RECORD_STARTED;
     if (bootstrapping && situation->runner_alive) {
         Decision decision = say(WORK_RELEASING, REASON_StoppingBootstrap,
-                                "bootstrap is being stopped; a prepare hook that is at work may finish first");
+                                "bootstrap is being stopped; a prepare hook that is running may finish first");
         decision.stop_bootstrap = true;
         return decision;
     }

@@ -14,8 +14,9 @@ int plain_name_check(const char *what, const char *name, const char *punctuation
     if (is_plain)
         return 0;
     AUTO(free) char *shown = text_clean_line(name ?: "", MAX_SHOWN_BYTES);
-    return error_set(error, EINVAL,
-                     "\"%s\" is no name of a %s: it must be letters, digits and any of \"%s\", and start with a "
-                     "letter or digit",
-                     shown, what, punctuation);
+    return error_set(
+        error, EINVAL,
+        "\"%s\" is not a valid name for a %s: it must be letters, digits and any of \"%s\", and start with a "
+        "letter or digit",
+        shown, what, punctuation);
 }

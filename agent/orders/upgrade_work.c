@@ -32,7 +32,7 @@ int upgrade_work_run(Run *run, Error *error) {
     if (record->stage == RECORD_PREPARING || record->stage == RECORD_STARTED)
         string_list_add(&record->reboots, record->outcome.step ?: WORK_UPGRADE);
     if (record->reboots.count > MAX_INTERRUPTIONS) {
-        error_format(error, 0, "the upgrade has been cut short %zu times", record->reboots.count);
+        error_format(error, 0, "the upgrade has been interrupted %zu times", record->reboots.count);
         return run_save_error(run, REASON_Interrupted, NULL, error);
     }
     if (record->stage != RECORD_PREPARED && record->stage != RECORD_STARTED) {

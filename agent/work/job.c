@@ -72,6 +72,6 @@ int job_take(const char *folder, Job *ret, Error *error) {
     int r = stored_read(path, JOB_VERSION, &job_schema, ret, error);
     job_withdraw(folder);
     if (r >= 0 && !record_id_is_valid(job_id(ret)))
-        return error_set(error, EINVAL, "%s: not a whole job", path);
+        return error_set(error, EINVAL, "%s: the job is incomplete", path);
     return r;
 }

@@ -67,7 +67,7 @@ static Record load_record(const char *folder, const char *id) {
     Error error;
     int r = stored_read(path, RECORD_VERSION, &record_schema, &record, &error);
     if (r >= 0 && (record.stage == RECORD_DAMAGED || !streq(record.id, id) || !record.boot_id))
-        r = error_set(&error, EINVAL, "%s: not a whole record", path);
+        r = error_set(&error, EINVAL, "%s: the record is incomplete", path);
     if (r < 0)
         return (Record){.id = xstrdup(id),
                         .stage = RECORD_DAMAGED,

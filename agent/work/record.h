@@ -1,4 +1,4 @@
-/* The run-once records, one for each ID that the host has worked on. docs/reference/state.md has the format.
+/* The run-once records, one for each ID that the host has worked on.
  * The runner writes them while it lives, and the agent only while there is no runner. */
 #pragma once
 

@@ -5,6 +5,8 @@ libcli_a_SOURCES += \
 	cli/common/holds.h \
 	cli/common/interrupts.c \
 	cli/common/interrupts.h \
+	cli/common/near_miss.c \
+	cli/common/near_miss.h \
 	cli/common/output.c \
 	cli/common/output.h \
 	cli/common/subject.c \

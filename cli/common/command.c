@@ -108,10 +108,11 @@ int cli_read(const Cli *cli, const KubeKind *kind, const char *name, void *ret, 
 }
 
 int cli_missing_kind(const KubeKind *kind, Error *error) {
-    return error_set(error, ENOSYS,
-                     "this cluster has no kind %s: see that it is the management cluster, and apply the CRDs that came "
-                     "with this version of Ferrule",
-                     kind->name);
+    return error_set(
+        error, ENOSYS,
+        "this cluster has no kind %s: check that it is the management cluster, and apply the CRDs that came "
+        "with this version of Ferrule",
+        kind->name);
 }
 
 static size_t collect(char *data, size_t size, size_t count, void *buffer) {

@@ -3,12 +3,13 @@
 #include "lib/base/list.h"
 #include "lib/base/text.h"
 
-const char *const subject_type_names[] = {"host", "machine", "cluster", "operation", NULL};
+const char *const subject_type_names[] = {"host", "machine", "machinedeployment", "cluster", "operation", NULL};
 
 static int parse_type(const char *spelling, size_t length, SubjectType *ret, Error *error) {
     static const char *const spellings[] = {
         [SUBJECT_HOST] = "host hosts ferrulehost ferrulehosts fh",
         [SUBJECT_MACHINE] = "machine machines ma ferrulemachine ferrulemachines fm",
+        [SUBJECT_DEPLOYMENT] = "machinedeployment machinedeployments md",
         [SUBJECT_CLUSTER] = "cluster clusters cl",
         [SUBJECT_OPERATION] = "operation operations ferruleoperation ferruleoperations fo",
     };
@@ -22,7 +23,7 @@ static int parse_type(const char *spelling, size_t length, SubjectType *ret, Err
             return 0;
         }
     }
-    return error_set(error, EINVAL, "\"%s\" is not host, machine, cluster or operation", type);
+    return error_set(error, EINVAL, "\"%s\" is not host, machine, machinedeployment, cluster or operation", type);
 }
 
 int subject_parse(const char *const *arguments, size_t count, Subject *ret, Error *error) {

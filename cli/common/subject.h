@@ -6,6 +6,7 @@
 typedef enum SubjectType {
     SUBJECT_HOST,
     SUBJECT_MACHINE,
+    SUBJECT_DEPLOYMENT,
     SUBJECT_CLUSTER,
     SUBJECT_OPERATION,
 } SubjectType;

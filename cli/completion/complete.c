@@ -5,6 +5,7 @@
 #include "lib/api/core.h"
 #include "lib/api/host.h"
 #include "lib/api/machine.h"
+#include "lib/api/machine_deployment.h"
 #include "lib/api/operation.h"
 #include "lib/api/report.h"
 #include "lib/base/text.h"
@@ -90,7 +91,7 @@ static bool offer_values(const TypedLine *typed) {
         const KubeKind *kind;
     } known[] = {
         {"output", "wide name json"},
-        {"for", "ready connected available provisioned running succeeded"},
+        {"for", "ready connected available free provisioned running succeeded"},
         {"cleanup", "Reset Reboot None"},
         {"namespace", .kind = &namespace_kind},
         {"cluster", .kind = &cluster_kind},
@@ -109,10 +110,8 @@ static bool offer_arguments(const TypedLine *typed) {
         const char *prefix;
         const KubeKind *kind;
     } types[] = {
-        {"host/", &host_kind},
-        {"machine/", &machine_kind},
-        {"cluster/", &cluster_kind},
-        {"operation/", &operation_kind},
+        {"host/", &host_kind},       {"machine/", &machine_kind},     {"machinedeployment/", &machine_deployment_kind},
+        {"cluster/", &cluster_kind}, {"operation/", &operation_kind},
     };
     const char *usage = typed->command->usage ?: "";
     FOR_EACH_IN_ARRAY(type, types) {

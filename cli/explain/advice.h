@@ -58,5 +58,7 @@ size_t advice_placeholder_length(const char *text);
 #define WAIT_FOR_HOST "ferrulectl -n {namespace} wait host/{host}"
 #define RELEASE_HOST "ferrulectl -n {namespace} release {host}"
 #define FORCE_RELEASE "ferrulectl -n {namespace} release --force {host}"
+#define ROLLING_UPDATE(limits) \
+    "'{\"spec\":{\"rollout\":{\"strategy\":{\"type\":\"RollingUpdate\",\"rollingUpdate\":{" limits "}}}}}'"
 
 #define REPLACE_MACHINE "Replace the Machine. If a MachineSet or a control plane owns it, deleting it is enough."

@@ -14,6 +14,7 @@ typedef struct Checkpoint {
 extern const Checkpoint controller_checkpoint;
 
 extern const Checkpoint cluster_checkpoint;
+extern const Checkpoint rollout_checkpoint;
 extern const Checkpoint machine_checkpoint;
 extern const Checkpoint bootstrap_data_checkpoint;
 extern const Checkpoint host_choice_checkpoint;
@@ -23,6 +24,8 @@ extern const Checkpoint update_checkpoint;
 extern const Checkpoint readiness_checkpoint;
 extern const Checkpoint deletion_checkpoint;
 
+extern const Checkpoint maintenance_checkpoint;
+extern const Checkpoint duplicate_checkpoint;
 extern const Checkpoint enrollment_checkpoint;
 extern const Checkpoint heartbeat_checkpoint;
 extern const Checkpoint checks_checkpoint;

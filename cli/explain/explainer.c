@@ -87,6 +87,9 @@ static int read_around_host(Explainer *explainer, Error *error) {
     r = r
             ?: unless_forbidden(read_named(explainer, &operation_kind, host_operation_name(host),
                                            &explainer->facts.operations, error));
+    if (r >= 0 && host && host->spec.expect && !host->spec.user) /* for a pending host that it nearly describes */
+        return read_scope(explainer, &(KubeScope){&host_kind, explainer->subject.namespace}, &explainer->facts.hosts,
+                          error);
     if (r < 0 || !host || !host->spec.assignment)
         return r;
     return unless_forbidden(read_ferrule_machine_and_owner(explainer, host->spec.assignment->machine, error));
@@ -103,18 +106,38 @@ static int read_around_machine(Explainer *explainer, Error *error) {
 
     if (r >= 0 && facts->machines.count > 0)
         r = read_named(explainer, &cluster_kind, facts->machines.items->spec.cluster_name, &facts->clusters, error);
+    r = r
+            ?: unless_forbidden(read_named(explainer, &machine_deployment_kind,
+                                           machine_deployment_name(facts->machines.items), &facts->deployments, error));
     if (r >= 0 && facts->ferrule_machines.count > 0)
         r = read_named(explainer, &host_kind, facts->ferrule_machines.items->status.host_name, &facts->hosts, error);
     return r;
 }
 
-static int read_around_cluster(Explainer *explainer, Error *error) {
+static int read_cluster_and_members(Explainer *explainer, const char *name, Error *error) {
     Facts *facts = &explainer->facts;
     const char *namespace = explainer->subject.namespace;
-    int r = read_named(explainer, &cluster_kind, explainer->subject.name, &facts->clusters, error);
+    int r = read_named(explainer, &cluster_kind, name, &facts->clusters, error);
     r = r ?: read_scope(explainer, &(KubeScope){&machine_kind, namespace}, &facts->machines, error);
     r = r ?: read_scope(explainer, &(KubeScope){&ferrule_machine_kind, namespace}, &facts->ferrule_machines, error);
     return r ?: read_scope(explainer, &(KubeScope){&host_kind, namespace}, &facts->hosts, error);
+}
+
+static int read_around_cluster(Explainer *explainer, Error *error) {
+    const KubeScope deployments = {&machine_deployment_kind, explainer->subject.namespace};
+    int r = read_cluster_and_members(explainer, explainer->subject.name, error);
+    const KubeKind *missing_kind = explainer->missing_kind;
+    r = r ?: unless_forbidden(read_scope(explainer, &deployments, &explainer->facts.deployments, error));
+    explainer->missing_kind = missing_kind; /* the built-in Machine controller has no MachineDeployments */
+    return r;
+}
+
+static int read_around_deployment(Explainer *explainer, Error *error) {
+    Facts *facts = &explainer->facts;
+    int r = read_named(explainer, &machine_deployment_kind, explainer->subject.name, &facts->deployments, error);
+    if (r < 0 || facts->deployments.count == 0)
+        return r;
+    return read_cluster_and_members(explainer, facts->deployments.items->cluster_name, error);
 }
 
 static int read_around_operation(Explainer *explainer, Error *error) {
@@ -152,6 +175,7 @@ int explainer_run(Explainer *explainer, Error *error) {
     static int (*const read_around[])(Explainer *, Error *) = {
         [SUBJECT_HOST] = read_around_host,
         [SUBJECT_MACHINE] = read_around_machine,
+        [SUBJECT_DEPLOYMENT] = read_around_deployment,
         [SUBJECT_CLUSTER] = read_around_cluster,
         [SUBJECT_OPERATION] = read_around_operation,
     };
@@ -163,7 +187,7 @@ int explainer_run(Explainer *explainer, Error *error) {
     r = r ?: read_leader(explainer, error);
     r = r ?: walk(explainer, error);
     if (r == -ENOENT && explainer->missing_kind)
-        return error_set(error, ENOSYS, "this cluster has no kind %s: see that it is the management cluster",
+        return error_set(error, ENOSYS, "this cluster has no kind %s: check that it is the management cluster",
                          explainer->missing_kind->name);
     /* Only its report tells of a host's redirect. */
     if (r < 0 || (explainer->explanation.state == FINDING_OK && explainer->subject.type != SUBJECT_HOST))

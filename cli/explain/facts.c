@@ -8,6 +8,7 @@ DEFINE_SCHEMA(facts_schema, Facts,
     FIELD_LIST(Facts, leader_leases, "leases", lease_schema),
     FIELD(Facts, leader_seen_renewing, "leaderSeenRenewing"),
     FIELD_LIST(Facts, clusters, "clusters", cluster_schema),
+    FIELD_LIST(Facts, deployments, "machinedeployments", machine_deployment_schema),
     FIELD_LIST(Facts, machines, "machines", machine_schema),
     FIELD_LIST(Facts, ferrule_machines, "ferrulemachines", ferrule_machine_schema),
     FIELD_LIST(Facts, hosts, "ferrulehosts", host_schema),
@@ -34,6 +35,10 @@ const char *machine_ferrule_name(const Machine *machine) {
 const char *ferrule_machine_owner_name(const FerruleMachine *machine) {
     const OwnerReference *owner = machine ? meta_find_owner(&machine->meta, CAPI_GROUP, machine_kind.name) : NULL;
     return owner ? owner->name : NULL;
+}
+
+const char *machine_deployment_name(const Machine *machine) {
+    return machine ? meta_label(&machine->meta, LABEL_DEPLOYMENT_NAME) : NULL;
 }
 
 const char *host_operation_name(const Host *host) {
@@ -95,8 +100,13 @@ Related related_to(const Facts *facts, const Subject *subject) {
         relate_machine(&related, subject->name);
     else if (subject->type == SUBJECT_OPERATION)
         relate_operation(&related, subject->name);
-    else
+    else if (subject->type == SUBJECT_CLUSTER)
         related.cluster_name = subject->name;
+    related.deployment =
+        FACTS_FIND(&facts->deployments,
+                   subject->type == SUBJECT_DEPLOYMENT ? subject->name : machine_deployment_name(related.machine));
+    if (related.deployment)
+        related.cluster_name = related.deployment->cluster_name;
     related.operation = related.operation ?: FACTS_FIND(&facts->operations, host_operation_name(related.host));
     related.cluster = FACTS_FIND(&facts->clusters, related.cluster_name);
     related.report = related.host ? FACTS_FIND(&facts->reports, related.host->meta.name) : NULL;

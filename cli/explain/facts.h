@@ -5,6 +5,7 @@
 #include "lib/api/ferrule_machine.h"
 #include "lib/api/host.h"
 #include "lib/api/log_secret.h"
+#include "lib/api/machine_deployment.h"
 #include "lib/api/operation.h"
 #include "lib/api/report.h"
 #include "lib/kube/lease.h"
@@ -16,6 +17,7 @@ typedef struct Facts {
     LIST_OF(Lease) leader_leases;
     bool leader_seen_renewing;
     LIST_OF(Cluster) clusters;
+    LIST_OF(MachineDeployment) deployments;
     LIST_OF(Machine) machines;
     LIST_OF(FerruleMachine) ferrule_machines;
     LIST_OF(Host) hosts;
@@ -37,6 +39,7 @@ typedef struct Related {
     const char *namespace;
     const char *cluster_name;
     const Cluster *cluster;
+    const MachineDeployment *deployment;
     const Machine *machine;
     const FerruleMachine *ferrule_machine;
     const Host *host;
@@ -50,6 +53,7 @@ Related related_to(const Facts *facts, const Subject *subject);
 /* These give the names that lead from one object to the next, or NULL. Their arguments may be NULL. */
 const char *machine_ferrule_name(const Machine *machine);
 const char *ferrule_machine_owner_name(const FerruleMachine *machine);
+const char *machine_deployment_name(const Machine *machine);
 const char *host_operation_name(const Host *host);
 
 /* The host that says most about an operation: one that has failed, else one that runs, else one that waits; or NULL. */

@@ -2,7 +2,9 @@
 #include "cli/explain/checkpoints.h"
 
 #include "cli/common/holds.h"
+#include "cli/common/near_miss.h"
 #include "lib/base/text.h"
+#include "lib/kube/client.h"
 
 static void quote(Finding *finding, const Related *related, const char *type, FindingState otherwise) {
     finding_quote(finding, &related->host->status.conditions, type, otherwise);
@@ -13,6 +15,33 @@ static FindingState state_of_trouble(const Related *related) {
     return related->host->status.phase == HOST_PHASE_FAILED ? FINDING_WARNING : FINDING_BROKEN;
 }
 
+static bool is_assigned_and_in_maintenance(const Related *related) {
+    return related->host && related->host->spec.assignment && related->host->spec.maintenance;
+}
+
+static void judge_maintenance(Finding *finding, UNUSED const Related *related) {
+    finding_set(finding, FINDING_WARNING, REASON_InMaintenance,
+                "The host has spec.maintenance, so its faults raise no alert, and its Machine is not remediated.");
+}
+
+static bool has_duplicate(const Related *related) {
+    return related->host->duplicate;
+}
+
+static void judge_duplicate(Finding *finding, const Related *related) {
+    finding_set(finding, FINDING_WARNING, REASON_DuplicateHostname,
+                "Another server has this host name, and cannot enroll.");
+    finding_add_value(finding, "its model", related->host->duplicate->product);
+    finding_add_value(finding, "its serial", related->host->duplicate->serial);
+}
+
+static const Host *find_near_miss(const Related *related) {
+    AUTO(near_misses_clear) NearMisses misses = {0};
+    FOR_EACH(other, &related->facts->hosts)
+        near_misses_add(&misses, other);
+    return FACTS_FIND(&related->facts->hosts, near_misses_find(&misses, related->host));
+}
+
 static void judge_enrollment(Finding *finding, const Related *related) {
     const Host *host = related->host;
     quote(finding, related, HOST_CONDITION_APPROVED, FINDING_BROKEN);
@@ -21,14 +50,20 @@ static void judge_enrollment(Finding *finding, const Related *related) {
         finding->state = conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED)
                              ? FINDING_WARNING
                              : state_of_trouble(related);
-    if (finding->state == FINDING_OK || !host->enrollment)
+    const Host *near_miss = finding->cause == REASON_NotEnrolled ? find_near_miss(related) : NULL;
+    if (near_miss)
+        finding_set(finding, FINDING_BROKEN, REASON_ExpectationNearlyMet,
+                    "No agent has enrolled as this host, but the pending host %s is nearly what spec.expect describes.",
+                    near_miss->meta.name);
+    const HostEnrollment *waiting = (near_miss ?: host)->enrollment;
+    if (finding->state == FINDING_OK || !waiting)
         return;
-    finding_add_value(finding, "waiting key", host->enrollment->fingerprint);
-    finding_add_value(finding, "its serial", host->enrollment->serial);
+    finding_add_value(finding, "waiting key", waiting->fingerprint);
+    finding_add_value(finding, "its serial", waiting->serial);
     if (host->spec.expect && host->spec.expect->serial)
         finding_add_value(finding, "spec.expect.serial", host->spec.expect->serial);
     if (host->spec.expect && host->spec.expect->mac) {
-        AUTO(free) char *macs = string_list_join(&host->enrollment->macs, ", ");
+        AUTO(free) char *macs = string_list_join(&waiting->macs, ", ");
         finding_add_value(finding, "its MACs", macs);
         finding_add_value(finding, "spec.expect.mac", host->spec.expect->mac);
     }
@@ -53,6 +88,12 @@ static void judge_checks(Finding *finding, const Related *related) {
         finding->state = FINDING_WAITING;
     if (finding->cause == REASON_CheckFailed && related->report && has_drifted(related->report))
         finding->cause = REASON_HardwareFault;
+    for (size_t i = 0; finding->state == FINDING_OK && related->report && i < related->report->status.checks.count;
+         i++) {
+        const Check *check = &related->report->status.checks.items[i];
+        if (check->result == CHECK_WARN && !check->ignored)
+            finding_add_value(finding, check->name, check->message);
+    }
 }
 
 static bool has_profiles(const Related *related) {
@@ -136,8 +177,12 @@ static void judge_node(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The host has joined no cluster.");
     else if ((is_absent && host->spec.assignment) || finding->cause == REASON_Connecting)
         finding->state = FINDING_WAITING;
+    else if (finding->cause == REASON_ClusterUnreachable && strstr(finding->message, KUBE_CANNOT_REACH))
+        finding->cause = host->status.provisioned ? REASON_EndpointLost : REASON_EndpointNotRouted;
 
-    if (related->report && (finding->state == FINDING_BROKEN || finding->state == FINDING_WAITING)) {
+    bool is_about_network = finding->cause == REASON_EndpointLost || finding->cause == REASON_EndpointNotRouted;
+    if (related->report && !is_about_network &&
+        (finding->state == FINDING_BROKEN || finding->state == FINDING_WAITING)) {
         finding_add_value(finding, "reported name", related->report->status.node.name);
         finding_add_value(finding, "taken from", related->report->status.node.source);
     }
@@ -157,6 +202,8 @@ static void judge_release(Finding *finding, const Related *related) {
         add_log(finding, related, LOG_OF_RELEASE);
 }
 
+const Checkpoint maintenance_checkpoint = {"maintenance", judge_maintenance, is_assigned_and_in_maintenance};
+const Checkpoint duplicate_checkpoint = {"hostname", judge_duplicate, has_duplicate};
 const Checkpoint enrollment_checkpoint = {"enrollment", judge_enrollment};
 const Checkpoint heartbeat_checkpoint = {"heartbeat", judge_heartbeat};
 const Checkpoint checks_checkpoint = {"checks", judge_checks};

@@ -2,6 +2,8 @@
  * built-in Machine controller writes them. */
 #include "cli/explain/checkpoints.h"
 
+#include <inttypes.h>
+
 #include "lib/base/text.h"
 
 #define UNHANDLED "Nothing has handled %s %s. That takes Cluster API, or ferrule-controller --machine-controller."
@@ -38,6 +40,17 @@ static void judge_cluster(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_OK, REASON_NONE, "The infrastructure of Cluster %s is provisioned.",
                     cluster->meta.name);
     }
+}
+
+static void judge_rollout(Finding *finding, const Related *related) {
+    const MachineDeployment *group = related->deployment;
+    bool is_done = group->present_replicas == group->replicas && group->up_to_date_replicas == group->replicas;
+    bool is_paused = group->paused || meta_annotation(&group->meta, ANNOTATION_PAUSED);
+    FindingState state = is_paused ? FINDING_BROKEN : FINDING_WAITING;
+    Reason reason = is_paused ? REASON_RolloutPaused : REASON_RollingOut;
+    finding_set(finding, is_done ? FINDING_OK : state, is_done ? REASON_NONE : reason,
+                "It wants %" PRId64 " Machines and has %" PRId64 ", of which %" PRId64 " are up to date.",
+                group->replicas, group->present_replicas, group->up_to_date_replicas);
 }
 
 static void judge_machine(Finding *finding, const Related *related) {
@@ -87,11 +100,30 @@ static void judge_bootstrap_data(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_OK, REASON_NONE, "The Machine names the Secret %s.", secret);
 }
 
+/* A rollout that makes the new Machine first waits for ever in a full fleet. */
+static void note_surge(Finding *finding, const Related *related) {
+    const ClusterStatus *cluster = &related->cluster->status;
+    bool is_control_plane = machine_is_control_plane(related->machine);
+    if (!is_control_plane && !related->deployment)
+        return;
+    int64_t wanted = is_control_plane ? cluster->control_plane_replicas : related->deployment->replicas;
+    int64_t present =
+        is_control_plane ? cluster->control_plane_present_replicas : related->deployment->present_replicas;
+    if (present <= wanted)
+        return;
+    finding->cause = is_control_plane ? REASON_ControlPlaneNeedsSpareHost : REASON_RolloutNeedsSpareHost;
+    string_take(&finding->message, xasprintf("%s\nA rollout with maxSurge has made %" PRId64 " Machines for %" PRId64
+                                             " replicas, and deletes no old one until this one runs.",
+                                             finding->message, present, wanted));
+}
+
 static void judge_host_choice(Finding *finding, const Related *related) {
     const FerruleMachineStatus *status = &related->ferrule_machine->status;
     finding_quote(finding, &status->conditions, FERRULE_MACHINE_CONDITION_HOST_ASSIGNED, FINDING_BROKEN);
     if (finding->cause == REASON_WaitingForReservedHost)
         finding->state = FINDING_WAITING;
+    else if (finding->cause == REASON_NoHostFits)
+        note_surge(finding, related);
     else if (finding->state == FINDING_OK && !related->host)
         finding_set(finding, FINDING_WAITING, REASON_NotObserved,
                     "Host %s does not hold this machine's assignment now.", status->host_name ?: "");
@@ -181,6 +213,7 @@ static void judge_deletion(Finding *finding, const Related *related) {
 }
 
 const Checkpoint cluster_checkpoint = {"cluster", judge_cluster};
+const Checkpoint rollout_checkpoint = {"rollout", judge_rollout};
 const Checkpoint machine_checkpoint = {"machine", judge_machine};
 const Checkpoint bootstrap_data_checkpoint = {"bootstrap-data", judge_bootstrap_data};
 const Checkpoint host_choice_checkpoint = {"host-choice", judge_host_choice};

@@ -42,6 +42,7 @@ static const CheckpointAdvice checkpoint_advice[] = {
     {&controller_checkpoint},
     {&cluster_checkpoint, {SECTION_CLUSTER, SECTION_PROVIDER, SECTION_MACHINE},
      {"Check the Cluster's spec.infrastructureRef, and the object that it names.", DESCRIBE_CLUSTER}},
+    {&rollout_checkpoint},
     {&machine_checkpoint, {SECTION_PROVIDER, SECTION_MACHINE},
      {"Check the Machine's spec.infrastructureRef.", DESCRIBE_MACHINE}},
     {&bootstrap_data_checkpoint, {SECTION_MACHINE},
@@ -50,6 +51,8 @@ static const CheckpointAdvice checkpoint_advice[] = {
     {&bootstrap_data_checkpoint, {SECTION_MACHINE}, {"Check the Machine's spec.bootstrap.", DESCRIBE_MACHINE}},
     {&host_choice_checkpoint, {SECTION_PROVIDER},
      {"See the FerruleMachine's events.", "kubectl -n {namespace} describe ferrulemachine {ferrulemachine}"}},
+    {&maintenance_checkpoint, {SECTION_HEALTH}},
+    {&duplicate_checkpoint},
     {&enrollment_checkpoint, {SECTION_HEALTH}},
     {&heartbeat_checkpoint, {SECTION_HEALTH}, {"If the server is up, see what its agent says.", AGENT_STATUS}},
     {&checks_checkpoint, {SECTION_HEALTH}, {"See what the agent says.", AGENT_STATUS}},
@@ -76,7 +79,7 @@ static const CheckpointAdvice checkpoint_advice[] = {
      is_suspended},
     {&operation_checkpoint, {SECTION_OPERATION}},
     {&progress_checkpoint, {SECTION_OPERATION, SECTION_WORK},
-     {"See how the host stands.", "ferrulectl -n {namespace} explain host/{host}"}, has_failed_host},
+     {"See the host's status.", "ferrulectl -n {namespace} explain host/{host}"}, has_failed_host},
     {&progress_checkpoint, {SECTION_OPERATION, SECTION_WORK}, {FOLLOW_OPERATION}},
     {&host_operation_checkpoint, {SECTION_NONE}, {FOLLOW_OPERATION}},
     {&redirect_checkpoint, {SECTION_NONE},
@@ -108,6 +111,10 @@ static StringMap names_of(const Related *related) {
         set_name(&names, "{node}",
                  related->report ? related->report->status.node.name : related->host->status.node_name);
     }
+    if (related->deployment)
+        set_name(&names, "{deployment}", related->deployment->meta.name);
+    if (related->cluster && related->cluster->spec.control_plane)
+        set_name(&names, "{controlplane}", related->cluster->spec.control_plane->name);
     if (related->machine)
         set_name(&names, "{machine}", related->machine->meta.name);
     if (related->machine && related->machine->spec.bootstrap_config) {

@@ -3,18 +3,21 @@
 #include "cli/explain/remedy.h"
 #include "lib/base/text.h"
 
+#define MAX_PHASE_BYTES 63
+
 /* Each ends with NULL. */
 typedef const Checkpoint *const Chain[];
 
 /* clang-format off */
 static Chain first_chain = {&controller_checkpoint, NULL};
-static Chain any_host = {&host_operation_checkpoint, &redirect_checkpoint, NULL};
+static Chain any_host = {
+    &host_operation_checkpoint, &maintenance_checkpoint, &duplicate_checkpoint, &redirect_checkpoint, NULL};
 static Chain free_host = {
     &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &profiles_checkpoint, &assignment_checkpoint,
     &node_checkpoint, &drain_checkpoint, NULL};
 static Chain assigned_host = {
     &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &profiles_checkpoint, &assignment_checkpoint,
-    &bootstrap_checkpoint, &node_checkpoint, &drain_checkpoint, NULL};
+    &bootstrap_checkpoint, &update_checkpoint, &node_checkpoint, &drain_checkpoint, NULL};
 static Chain draining_host = {
     &enrollment_checkpoint, &heartbeat_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
 static Chain released_host = {&enrollment_checkpoint, &release_checkpoint, NULL};
@@ -22,11 +25,12 @@ static Chain released_host = {&enrollment_checkpoint, &release_checkpoint, NULL}
 static Chain operation_chain = {&operation_checkpoint, &progress_checkpoint, NULL};
 
 static Chain cluster_chain = {&cluster_checkpoint, NULL};
+static Chain rollout_chain = {&rollout_checkpoint, NULL};
 static Chain deleted_cluster = {&deletion_checkpoint, NULL};
 static Chain live_machine = {
-    &machine_checkpoint, &bootstrap_data_checkpoint, &host_choice_checkpoint, &enrollment_checkpoint,
-    &heartbeat_checkpoint, &checks_checkpoint, &bootstrap_checkpoint, &node_checkpoint, &provider_id_checkpoint,
-    &node_ref_checkpoint, &update_checkpoint, &readiness_checkpoint, NULL};
+    &machine_checkpoint, &bootstrap_data_checkpoint, &host_choice_checkpoint, &maintenance_checkpoint,
+    &enrollment_checkpoint, &heartbeat_checkpoint, &checks_checkpoint, &bootstrap_checkpoint, &node_checkpoint,
+    &provider_id_checkpoint, &node_ref_checkpoint, &update_checkpoint, &readiness_checkpoint, NULL};
 static Chain deleted_machine = {&machine_checkpoint, &deletion_checkpoint, &release_checkpoint, NULL};
 /* clang-format on */
 
@@ -84,12 +88,13 @@ static int urgency(const Machine *machine, const Finding *obstacle) {
     return 1 + 2 * machine_is_control_plane(machine) + (obstacle->state == FINDING_BROKEN);
 }
 
-/* Lists the cluster's stuck machines, and returns the most urgent one, or NULL. */
+/* Lists the stuck machines of the cluster or MachineDeployment, and returns the most urgent one, or NULL. */
 static const Machine *survey_machines(Explanation *explanation, const Related *related, size_t *ret_count) {
     const Machine *most_urgent = NULL;
     int highest = 0;
     FOR_EACH(machine, &related->facts->machines) {
-        if (!streq(machine->spec.cluster_name, related->cluster_name) || !machine_ferrule_name(machine))
+        if (!streq(machine->spec.cluster_name, related->cluster_name) || !machine_ferrule_name(machine) ||
+            (related->deployment && !streq(machine_deployment_name(machine), related->deployment->meta.name)))
             continue;
         ++*ret_count;
         const Related member = related_to_member(related, machine);
@@ -108,7 +113,7 @@ static const Machine *survey_machines(Explanation *explanation, const Related *r
     return most_urgent;
 }
 
-static void walk_cluster(Explanation *explanation, const Related *related) {
+static void walk_members(Explanation *explanation, const Related *related) {
     bool is_reached = !explanation_obstacle(explanation);
     Finding *finding = add_finding(explanation, "machines");
     if (!is_reached)
@@ -118,7 +123,7 @@ static void walk_cluster(Explanation *explanation, const Related *related) {
     const Machine *stuck = survey_machines(explanation, related, &count);
     if (stuck) {
         finding_set(finding, FINDING_WARNING, REASON_MachinesStuck,
-                    "%zu of %zu are not ready. The links below are those of %s.", explanation->stuck_machines.count,
+                    "%zu of %zu are not ready. The steps below are those of %s.", explanation->stuck_machines.count,
                     count, stuck->meta.name);
         const Related member = related_to_member(related, stuck);
         name_objects(explanation, &member);
@@ -128,8 +133,10 @@ static void walk_cluster(Explanation *explanation, const Related *related) {
     if (count > 0)
         finding_set(finding, FINDING_OK, REASON_NONE, "%zu of %zu are ready.", count, count);
     else
-        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "The cluster has no Machine that names a FerruleMachine.");
-    if (meta_is_deleting(&related->cluster->meta))
+        finding_set(finding, FINDING_SKIPPED, REASON_NONE, "It has no Machine that names a FerruleMachine.");
+    if (related->deployment)
+        follow(explanation, rollout_chain, related);
+    else if (meta_is_deleting(&related->cluster->meta))
         follow(explanation, deleted_cluster, related);
 }
 
@@ -139,6 +146,8 @@ static const char *phase_of(const Related *related, SubjectType type) {
         return related->host ? host_phase_names[related->host->status.phase] : NULL;
     if (type == SUBJECT_OPERATION)
         return related->operation ? operation_phase_names[related->operation->status.phase] : NULL;
+    if (type == SUBJECT_DEPLOYMENT)
+        return related->deployment ? related->deployment->phase ?: "" : NULL;
     if (type == SUBJECT_CLUSTER)
         return related->cluster ? cluster_phase_names[related->cluster->status.phase] : NULL;
     if (related->machine)
@@ -156,7 +165,7 @@ int explain_walk(const Facts *facts, const Subject *subject, Explanation *ret, E
 
     ret->subject = xasprintf("%s/%s", type, subject->name);
     ret->namespace = xstrdup(subject->namespace);
-    ret->phase = text_is_empty(phase) ? NULL : xstrdup(phase);
+    ret->phase = text_is_empty(phase) ? NULL : text_clean_line(phase, MAX_PHASE_BYTES);
     name_objects(ret, &related);
 
     follow(ret, first_chain, &related);
@@ -166,7 +175,7 @@ int explain_walk(const Facts *facts, const Subject *subject, Explanation *ret, E
         follow(ret, operation_chain, &related);
     } else {
         follow(ret, cluster_chain, &related);
-        (subject->type == SUBJECT_MACHINE ? walk_machine : walk_cluster)(ret, &related);
+        (subject->type == SUBJECT_MACHINE ? walk_machine : walk_members)(ret, &related);
     }
     const Finding *obstacle = explanation_obstacle(ret);
     ret->state = obstacle ? obstacle->state : FINDING_OK;

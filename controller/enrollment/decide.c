@@ -8,6 +8,7 @@
 #include "lib/base/text.h"
 
 #define MAX_REQUESTS_FOR_A_NAME 8
+#define DUPLICATE_SHOWN_SECONDS (15 * 60) /* its agent asks at least every ten minutes */
 
 /* Sound requests for keys that nobody has approved. Oldest first. */
 typedef LIST_OF(const Applicant *) Candidates;
@@ -41,7 +42,7 @@ static bool screen_name(Plan *plan, const EnrollmentView *view, const Csr *csr) 
     const char *name = csr->claim.name;
     if (!view->host && host_name_is_default(name))
         answer_deny(plan, csr, REASON_InvalidName,
-                    "\"%s\" is no name of this host's own. Give it one: hostnamectl set-hostname NAME", name);
+                    "\"%s\" is a default host name. Set a unique one: hostnamectl set-hostname NAME", name);
     else if (!host_name_is_valid(name))
         answer_deny(plan, csr, REASON_InvalidName,
                     "\"%s\" is not " HOST_NAME_RULE ". Change the host name, or set `name` in agent.yaml.", name);
@@ -178,8 +179,35 @@ static HostClaim describe_holder(const EnrollmentView *view, const Csr *first) {
     return holder;
 }
 
-static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates *candidates) {
+/* Nothing else writes these fields, so the write needs no version, and cannot lose a race with the host's status. */
+static void show_in_status(Plan *plan, const Host *host, const char *field, const Schema *schema, const void *shown,
+                           const void *wanted) {
+    json_auto_t *from = shown ? schema_encode(schema, shown) : json_object();
+    json_auto_t *to = wanted ? schema_encode(schema, wanted) : json_object();
+    json_auto_t *difference = json_merge_patch_between(from, to);
+    if (!difference)
+        return;
+    json_t *patch = json_pack("{s:{s:O?}}", "status", field, wanted ? difference : NULL);
+    plan_write(plan, KUBE_MERGE_PATCH, &host_kind, host->meta.namespace, host->meta.name, patch)->subresource =
+        "status";
+}
+
+static void show_duplicate(Plan *plan, const EnrollmentView *view, const Csr *denied) {
+    const HostDuplicate *shown = view->host->duplicate;
+    int64_t left = shown ? shown->last_denied.seconds + DUPLICATE_SHOWN_SECONDS - view->pass->now.seconds : 0;
+    plan_begin_part(plan);
+    if (denied)
+        show_in_status(plan, view->host, "duplicate", &host_duplicate_schema, shown,
+                       &(HostDuplicate){denied->user, denied->claim.product, denied->claim.serial, view->pass->now});
+    else if (left <= 0 || view->duplicate_has_other_name)
+        show_in_status(plan, view->host, "duplicate", &host_duplicate_schema, shown, NULL);
+    else
+        plan_again_after(plan, SECONDS(left));
+}
+
+static void deny_other_servers(Plan *plan, const EnrollmentView *view, Candidates *candidates) {
     const ObjectMeta *host = &view->host->meta;
+    const Csr *denied = NULL;
     const Csr *first = first_in_line(view->host, candidates);
     AUTO(host_claim_clear) HostClaim holder = describe_holder(view, first);
     size_t kept = 0;
@@ -192,8 +220,9 @@ static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates 
                         "server's place, delete the FerruleHost or clear its spec.user.",
                         host->name);
             plan_event(plan, &host_kind, host, EVENT_WARNING, REASON_NameTaken,
-                       "Another server, with the serial number %s, asked for this name and was turned away.",
+                       "Another server, with the serial number %s, asked for this name and was denied.",
                        csr->claim.serial ?: "unknown");
+            denied = csr;
         } else if (kept >= MAX_REQUESTS_FOR_A_NAME && csr != first) {
             answer_deny(plan, csr, REASON_NameTaken, "%d requests for the name %s are waiting already.",
                         MAX_REQUESTS_FOR_A_NAME, host->name);
@@ -202,9 +231,9 @@ static void turn_away_others(Plan *plan, const EnrollmentView *view, Candidates 
         }
     }
     candidates->count = kept;
+    show_duplicate(plan, view, denied);
 }
 
-/* Nothing else writes this field, so the write needs no version, and cannot lose a race with the host's status. */
 static void show_waiting_key(Plan *plan, const Host *host, const Csr *csr) {
     AUTO(free) char *fingerprint = csr ? host_user_fingerprint(csr->user) : NULL;
     const HostClaim *claim = csr ? &csr->claim : &(HostClaim){0};
@@ -212,14 +241,7 @@ static void show_waiting_key(Plan *plan, const Host *host, const Csr *csr) {
         csr ? csr->user : NULL,       fingerprint, claim->vendor, claim->product, claim->serial, claim->macs,
         csr && is_without_token(csr),
     };
-    json_auto_t *from = schema_encode(&host_enrollment_schema, host->enrollment ?: &(HostEnrollment){0});
-    json_auto_t *to = schema_encode(&host_enrollment_schema, &wanted);
-    json_auto_t *difference = json_merge_patch_between(from, to);
-    if (!difference)
-        return;
-    json_t *patch = json_pack("{s:{s:O?}}", "status", "enrollment", csr ? difference : NULL);
-    plan_write(plan, KUBE_MERGE_PATCH, &host_kind, host->meta.namespace, host->meta.name, patch)->subresource =
-        "status";
+    show_in_status(plan, host, "enrollment", &host_enrollment_schema, host->enrollment, csr ? &wanted : NULL);
 }
 
 static void explain_wait(Plan *plan, const Host *host, const Csr *csr, const Csr *first) {
@@ -251,7 +273,7 @@ static void explain_return(Plan *plan, const Csr *csr) {
 }
 
 static void line_up(Plan *plan, const EnrollmentView *view, Candidates *candidates, const Candidates *returning) {
-    turn_away_others(plan, view, candidates);
+    deny_other_servers(plan, view, candidates);
     const Csr *first =
         first_in_line(view->host, candidates->count > 0 || view->host->spec.user ? candidates : returning);
     const PlanPart shown = plan_begin_part(plan);

@@ -49,6 +49,11 @@ static char *index_hosts_by_user(const void *object) {
     return xstrdup(((const Host *)object)->spec.user);
 }
 
+static char *index_hosts_by_duplicate(const void *object) {
+    const Host *host = object;
+    return host->duplicate ? xstrdup(host->duplicate->user) : NULL;
+}
+
 /* Also those that a token has approved and that have never reported, or such a token would have no limit. */
 static char *index_pending_hosts(const void *object) {
     const Host *host = object;
@@ -87,6 +92,16 @@ static Applicant look_up(Enrollment *enrollment, const Csr *csr) {
     };
 }
 
+static bool duplicate_has_other_name(Enrollment *enrollment, const Host *host) {
+    if (!host || !host->duplicate)
+        return false;
+    const char *user = host->duplicate->user;
+    FOR_EACH(csr, kube_cache_find(enrollment->requests, index_by_key_user, user))
+        if (!streq(((const Csr *)*csr)->claim.name, host->meta.name))
+            return true;
+    return kube_cache_find(enrollment->hosts, index_hosts_by_user, user)->count > 0;
+}
+
 static int compare_age(const void *a, const void *b) {
     const ObjectMeta *one = &((const Applicant *)a)->csr->meta, *other = &((const Applicant *)b)->csr->meta;
     /* Creation times are in whole seconds; the version of a request that nobody has touched tells the rest. */
@@ -109,6 +124,7 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
         .max_pending_hosts = enrollment->max_pending_hosts,
         .watch_filter = enrollment->manager->options->watch_filter,
     };
+    view.duplicate_has_other_name = duplicate_has_other_name(enrollment, view.host);
     FOR_EACH(csr, kube_cache_find(enrollment->requests, index_by_key, key))
         *LIST_APPEND(&view.applicants) = look_up(enrollment, *csr);
     LIST_SORT(&view.applicants, compare_age);
@@ -134,8 +150,14 @@ static void on_review(void *userdata) {
 }
 
 static void on_request(const void *before, const void *after, void *userdata) {
-    enqueue_request(userdata, before);
-    enqueue_request(userdata, after);
+    Enrollment *enrollment = userdata;
+    const Csr *csr = after ?: before;
+    enqueue_request(enrollment, before);
+    enqueue_request(enrollment, after);
+    FOR_EACH(each, kube_cache_find(enrollment->hosts, index_hosts_by_duplicate, csr ? csr->user : NULL)) {
+        const ObjectMeta *host = *each;
+        reconciler_enqueue(enrollment->reconciler, host->namespace, host->name);
+    }
 }
 
 static void on_host(const void *before, const void *after, void *userdata) {
@@ -145,7 +167,7 @@ static void on_host(const void *before, const void *after, void *userdata) {
         return;
     AUTO(free) char *key = kube_key(host->meta.namespace, host->meta.name);
     map_remove(&enrollment->creating, key);
-    if (host->enrollment || kube_cache_find(enrollment->requests, index_by_key, key)->count > 0)
+    if (host->enrollment || host->duplicate || kube_cache_find(enrollment->requests, index_by_key, key)->count > 0)
         reconciler_enqueue(enrollment->reconciler, host->meta.namespace, host->meta.name);
 
     /* These two can concern a request for another name. */

@@ -24,6 +24,7 @@ typedef struct EnrollmentView {
     const Host *host; /* of the name that is asked for; these two may be NULL */
     const Report *report;
     LIST_OF(Applicant) applicants; /* oldest first */
+    bool duplicate_has_other_name; /* the server in the host's status.duplicate has been renamed */
     size_t pending_hosts;          /* in the namespace */
     size_t max_pending_hosts;
     const char *watch_filter;

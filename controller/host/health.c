@@ -14,10 +14,11 @@ static void add_approved(ConditionList *conditions, const HostView *view) {
     const PlanFailure *failure = dependents_failure(view);
 
     if (!host->spec.user && waiting)
-        conditions_add(conditions, type, CONDITION_FALSE, REASON_AwaitingApproval,
-                       "A key waits for approval. Compare its fingerprint with `ferrulectl status` on the host, then "
-                       "run: ferrulectl approve -n %s %s",
-                       namespace, name);
+        conditions_add(
+            conditions, type, CONDITION_FALSE, REASON_AwaitingApproval,
+            "The host awaits approval. Compare its key's fingerprint with `ferrulectl status` on the host, then "
+            "run: ferrulectl approve -n %s %s",
+            namespace, name);
     else if (!host->spec.user)
         conditions_add(conditions, type, CONDITION_FALSE, REASON_NotEnrolled,
                        "No agent has enrolled as this host. Give its agent an enrollment kubeconfig, or name the "
@@ -73,7 +74,8 @@ static void add_connected(ConditionList *conditions, const HostView *view) {
             "The agent's first heartbeat has not come yet. If that lasts, run `ferrulectl status` on the host.");
 }
 
-/* "NAME: MESSAGE REMEDY" for each check that fails and is not silenced; NULL if there is none. */
+/* "NAME: MESSAGE REMEDY" for each check that fails and is not silenced; NULL if there is none. A misspelt name in
+ * spec.ignoreChecks may be why one is not, so that warning is added. */
 static char *describe_failures(const HostView *view, bool hardware_only) {
     Buffer text = {0};
     FOR_EACH(check, &view->report->status.checks) {
@@ -84,6 +86,9 @@ static char *describe_failures(const HostView *view, bool hardware_only) {
         if (check->remedy)
             buffer_printf(&text, "%s %s", text_has_suffix(text.data, ".") ? "" : ".", check->remedy);
     }
+    FOR_EACH(check, &view->report->status.checks)
+        if (text.size > 0 && check->result == CHECK_WARN && streq(check->name, CHECK_NAME_SETTINGS))
+            buffer_printf(&text, "\nWarning: %s.", check->message ?: "");
     return text.data;
 }
 

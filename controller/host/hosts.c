@@ -122,10 +122,10 @@ static void reconcile(const Pass *pass, Plan *plan, void *userdata) {
         return;
 
     HostView view = {.pass = pass, .host = host};
-    machine_presence_look(&hosts->machine_caches, &view);
     view.profiles = *kube_cache_find(hosts->profiles, kube_index_by_namespace, pass->namespace);
     view.node_labels = workload ? find_node_labels(hosts, workload) : NULL;
     look_at_dependents(&view, hosts);
+    machine_presence_look(&hosts->machine_caches, &view);
     look_for_nodes(&view, hosts, workload);
     host_decide(plan, &view);
 }

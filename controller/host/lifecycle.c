@@ -109,10 +109,14 @@ static void await_start(Lifecycle *lifecycle, ConditionList *conditions, const H
                        "The cluster %s has a Node %s already, so the join would be refused. Delete that Node if it is "
                        "stale.",
                        assignment->cluster, obstacle->meta.name);
+    } else if (view->earlier_machine) {
+        conditions_add(conditions, type, CONDITION_FALSE, REASON_DeletingOldNode,
+                       "Machine %s is still being deleted, and would delete this host's new Node.",
+                       view->earlier_machine);
     } else {
         lifecycle->rights.secret_name = assignment->bootstrap->secret_name;
         conditions_add_named(conditions, type, CONDITION_FALSE, usable_reason(reported->reason, REASON_AwaitingAgent),
-                             "%s", reported->message ?: "The agent has not taken up the assignment yet.");
+                             "%s", reported->message ?: "The agent has not started the assignment yet.");
     }
 }
 
@@ -163,7 +167,7 @@ static HostStage follow_bootstrap(Lifecycle *lifecycle, HostStatus *status, cons
     }
     if (silent_for_too_long(lifecycle, status, view))
         return fail(status, view, reason_name(REASON_AgentLost),
-                    "The agent was silent for longer than the bootstrap time limit.");
+                    "The agent was disconnected for longer than the bootstrap time limit.");
 
     if (reported->state != WORK_PREPARING && reported->state != WORK_RUNNING) {
         await_start(lifecycle, &status->conditions, view);

@@ -43,6 +43,7 @@ typedef struct HostView {
     MachinePresence machine;
     const char *version;           /* that its Machine asks for now; may be NULL */
     bool machine_is_new;           /* it has never been provisioned */
+    const char *earlier_machine;   /* one that is being deleted, and will delete a Node of this name; may be NULL */
     const StringList *node_labels; /* of its cluster; NULL if they are not known */
     KubeObjects profiles;          /* all of its namespace; borrowed */
 } HostView;

@@ -25,7 +25,7 @@ static void set_turn(Handover *handover, HandoverState turn, const Lease *lease)
     if (turn == handover->turn)
         return;
     if (turn == HANDOVER_THEIRS)
-        log_info("Cluster API holds the Lease %s/%s, so the built-in Machine controller stands aside",
+        log_info("Cluster API holds the Lease %s/%s, so the built-in Machine controller is inactive",
                  lease->meta.namespace, lease->meta.name);
     else
         log_info("the built-in Machine controller is in charge: nobody holds the Lease " UPSTREAM_LEASE);

@@ -44,7 +44,7 @@ static void write_resources(Metrics *metrics) {
 void work_metrics_write(Metrics *metrics, const Manager *manager) {
     metrics_family(metrics, "ferrule_controller_build_info", "gauge", "Always 1, with the version.");
     metrics_sample(metrics, 1, "version", PACKAGE_VERSION);
-    metrics_family(metrics, "ferrule_controller_leader", "gauge", "1 in the copy that acts, 0 in one that stands by.");
+    metrics_family(metrics, "ferrule_controller_leader", "gauge", "1 in the leader, 0 in a standby.");
     metrics_sample(metrics, manager->leading);
     metrics_family(metrics, "ferrule_controller_ready", "gauge", "1 while its watches on the API server are live.");
     metrics_sample(metrics, !manager_problem(manager));

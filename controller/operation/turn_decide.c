@@ -224,7 +224,7 @@ static void apply_deadline(Plan *plan, TurnDecision *decision, const TurnView *v
     }
     AUTO(standing_clear) Standing awaited = decision->standing;
     decision->standing = standing_of(RESULT_FAILED, REASON_TimedOut, "Not done within the time limit%s (%s): %s",
-                                     target_is_connected(view->target) ? "" : ", and the agent is silent",
+                                     target_is_connected(view->target) ? "" : ", and the agent is not connected",
                                      awaited.reason ?: reason_name(REASON_Queued), awaited.message ?: "");
     turn_clear(&decision->next);
 }

@@ -1,5 +1,7 @@
 #include "controller/provider/demand.h"
 
+#include <inttypes.h>
+
 #include "controller/provider/address.h"
 #include "lib/base/text.h"
 
@@ -44,6 +46,13 @@ static int validate_ports(const Demand *demand, Error *error) {
     return 0;
 }
 
+static int validate_size(const char *field, const json_t *quantity, Error *error) {
+    int64_t bytes = quantity_bytes(quantity);
+    if (quantity_lacks_unit(bytes))
+        return error_set(error, EINVAL, "%s is %" PRId64 " bytes: give it a unit, such as Gi", field, bytes);
+    return bytes < 0 ? error_set(error, EINVAL, "%s is not a size such as 256Gi", field) : 0;
+}
+
 static int validate_disks(const Demand *demand, Error *error) {
     AUTO(string_list_clear) StringList names = {0};
     FOR_EACH(disk, &demand->spec->disks) {
@@ -51,17 +60,17 @@ static int validate_disks(const Demand *demand, Error *error) {
         if (string_list_contains(&names, name))
             return error_set(error, EINVAL, "two disks are called %s; give each a name of its own", name);
         string_list_add(&names, name);
-        if (quantity_bytes(disk->min_size) < 0)
-            return error_set(error, EINVAL, "disk %s: minSize is not a size such as 500Gi", name);
+        if (validate_size("minSize", disk->min_size, error) < 0 || validate_size("maxSize", disk->max_size, error) < 0)
+            return error_wrap(error, EINVAL, "disk %s", name);
         if (disk->max_size && quantity_bytes(disk->max_size) < quantity_bytes(disk->min_size))
-            return error_set(error, EINVAL, "disk %s: maxSize must be a size such as 2Ti, and not below minSize", name);
+            return error_set(error, EINVAL, "disk %s: maxSize is below minSize", name);
     }
     return 0;
 }
 
 int demand_validate(const Demand *demand, Error *error) {
-    if (quantity_bytes(demand->spec->hardware.min_memory) < 0)
-        return error_set(error, EINVAL, "hardware.minMemory is not a size such as 256Gi");
+    if (validate_size("hardware.minMemory", demand->spec->hardware.min_memory, error) < 0)
+        return -EINVAL;
     if (demand->failure_domain && !demand->cluster->failure_domain_label)
         return error_set(
             error, EINVAL,

@@ -1,9 +1,10 @@
 #include "controller/provider/group.h"
 
+#include "lib/api/machine_deployment.h"
 #include "lib/base/text.h"
 
 static const char *name_of_maker(const Machine *machine) {
-    return meta_label(&machine->meta, CAPI_PREFIX "deployment-name")
+    return meta_label(&machine->meta, LABEL_DEPLOYMENT_NAME)
                ?: meta_label(&machine->meta, CAPI_PREFIX "control-plane-name");
 }
 

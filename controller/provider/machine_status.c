@@ -99,7 +99,7 @@ static void add_ready(FerruleMachineStatus *status, const FerruleMachineView *vi
                              obstacle->message ?: "");
     else
         conditions_add(&status->conditions, type, CONDITION_FALSE, REASON_AwaitingAgent,
-                       "Host %s has not taken up the assignment yet.", name);
+                       "Host %s has not started the assignment yet.", name);
 }
 
 static void add_host_conditions(ConditionList *conditions, const FerruleMachineView *view) {

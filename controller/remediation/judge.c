@@ -175,7 +175,7 @@ static char *rule_out_reboot(const RemediationView *view) {
     if (host_current_status(host)->phase == HOST_PHASE_FAILED)
         return xasprintf("Host %s has failed its bootstrap.", name);
     if (!conditions_is_true(&host->status.conditions, HOST_CONDITION_CONNECTED))
-        return xasprintf("The agent of host %s is silent.", name);
+        return xasprintf("The agent of host %s is not connected.", name);
     if (!has_bootstrap_ended(host))
         return xasprintf("Host %s has not finished its bootstrap.", name);
     if (!string_list_contains(&view->report->status.capabilities, WORK_REBOOT))

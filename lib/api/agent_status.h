@@ -26,7 +26,7 @@ typedef struct ConnectionStatus {
 } ConnectionStatus;
 DECLARE_SCHEMA(connection_status, ConnectionStatus)
 
-/* The host's own key. A host with a ready-made credential has none. */
+/* The host's own key. A host with an existing kubeconfig has none. */
 typedef struct IdentityStatus {
     char *user;
     char *fingerprint;

@@ -30,6 +30,7 @@ DEFINE_SCHEMA(cluster_status_schema, ClusterStatus,
     FIELD_ENUM(ClusterStatus, phase, "phase", cluster_phase_names),
     FIELD(ClusterStatus, infrastructure_provisioned, "initialization.infrastructureProvisioned"),
     FIELD(ClusterStatus, control_plane_replicas, "controlPlane.desiredReplicas"),
+    FIELD(ClusterStatus, control_plane_present_replicas, "controlPlane.replicas"),
     FIELD_LIST(ClusterStatus, failure_domains, "failureDomains", failure_domain_schema),
     FIELD_LIST(ClusterStatus, conditions, "conditions", condition_schema),
     FIELD(ClusterStatus, observed_generation, "observedGeneration"));

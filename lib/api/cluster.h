@@ -68,6 +68,7 @@ typedef struct ClusterStatus {
     ClusterPhase phase;
     bool infrastructure_provisioned;
     int64_t control_plane_replicas; /* how many its control plane wants */
+    int64_t control_plane_present_replicas;
     FailureDomainList failure_domains;
     ConditionList conditions;
     int64_t observed_generation;

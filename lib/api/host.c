@@ -95,6 +95,12 @@ DEFINE_SCHEMA(host_enrollment_schema, HostEnrollment,
     FIELD(HostEnrollment, macs, "macs"),
     FIELD(HostEnrollment, without_token, "withoutToken"));
 
+DEFINE_SCHEMA(host_duplicate_schema, HostDuplicate,
+    FIELD(HostDuplicate, user, "user"),
+    FIELD(HostDuplicate, product, "product"),
+    FIELD(HostDuplicate, serial, "serial"),
+    FIELD(HostDuplicate, last_denied, "lastDenied"));
+
 DEFINE_SCHEMA(host_drain_schema, HostDrain,
     FIELD_ALWAYS(HostDrain, done, "done"),
     FIELD(HostDrain, message, "message"));
@@ -104,6 +110,7 @@ DEFINE_SCHEMA(host_schema, Host,
     FIELD_STRUCT(Host, spec, "spec", host_spec_schema),
     FIELD_STRUCT(Host, status, "status", host_status_schema),
     FIELD_POINTER(Host, enrollment, "status.enrollment", host_enrollment_schema),
+    FIELD_POINTER(Host, duplicate, "status.duplicate", host_duplicate_schema),
     FIELD_POINTER(Host, drain, "status.drain", host_drain_schema),
     FIELD_LIST(Host, work, "status.work", work_order_schema));
 /* clang-format on */

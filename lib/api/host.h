@@ -139,6 +139,15 @@ typedef struct HostEnrollment {
 } HostEnrollment;
 DECLARE_SCHEMA(host_enrollment, HostEnrollment)
 
+/* Another server with this host's name, whose enrollment is denied. */
+typedef struct HostDuplicate {
+    char *user;
+    char *product;
+    char *serial;
+    Timestamp last_denied;
+} HostDuplicate;
+DECLARE_SCHEMA(host_duplicate, HostDuplicate)
+
 /* How the drain of a host in maintenance fares. */
 typedef struct HostDrain {
     bool done;
@@ -151,6 +160,7 @@ typedef struct Host {
     HostSpec spec;
     HostStatus status;
     HostEnrollment *enrollment;
+    HostDuplicate *duplicate;
     HostDrain *drain;
     WorkOrderList work; /* in `status`, so that the right to edit a host is not enough to order any */
 } Host;

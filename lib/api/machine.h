@@ -4,6 +4,7 @@
 #include "lib/api/cluster.h"
 #include "lib/api/node.h"
 
+#define MACHINE_FINALIZER "machine." CAPI_GROUP
 #define LABEL_CONTROL_PLANE CAPI_PREFIX "control-plane"
 #define ANNOTATION_SKIP_REMEDIATION CAPI_PREFIX "skip-remediation"
 

@@ -10,6 +10,8 @@
 #define CAPABILITY_PROFILES "profiles"
 #define CAPABILITY_WIPE "wipe"
 
+#define CHECK_NAME_SETTINGS "settings"
+
 typedef enum CheckResult {
     CHECK_UNKNOWN,
     CHECK_PASS,
@@ -138,7 +140,7 @@ typedef struct InventoryDigest {
 /* What is installed, where the firmware says; else what the kernel can use. */
 int64_t inventory_digest_memory(const InventoryDigest *digest);
 
-/* In a cache, checks that pass have no message. */
+/* In a cache, checks that pass have no message, and checks' names are clean lines. */
 typedef struct Report {
     ObjectMeta meta;
     ReportStatus status; /* `boot_id` is NULL until the agent has written it */

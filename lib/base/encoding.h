@@ -8,7 +8,7 @@ char *hex_encode(const void *data, size_t size);
 char *sha256_hex(const void *data, size_t size);
 
 char *base64_encode(const void *data, size_t size);
-/* Line breaks and blanks are passed over. */
+/* Line breaks and blanks are skipped. */
 MUST_USE int base64_decode(const char *text, Buffer *out, Error *error);
 
 bool gzip_has_magic(const void *data, size_t size);

@@ -85,7 +85,7 @@ typedef LIST_OF(char) AnyList;
     const Schema name = {sizeof(type), (const Field[]){__VA_ARGS__}, ARRAY_SIZE(((const Field[]){__VA_ARGS__}))}
 /* clang-format on */
 
-/* Fills a zeroed struct. Unknown keys are passed over, and an unknown enum name reads as 0, so that newer peers can
+/* Fills a zeroed struct. Unknown keys are skipped, and an unknown enum name reads as 0, so that newer peers can
  * add to either. A value of the wrong type is an error, but the other fields are still read: clear the struct
  * whatever the result. */
 MUST_USE int schema_decode(const Schema *schema, const json_t *json, void *object, Error *error);

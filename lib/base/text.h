@@ -7,7 +7,7 @@
 #include "lib/base/alloc.h"
 
 static inline bool streq(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 static inline bool text_is_empty(const char *text) {
@@ -33,6 +33,10 @@ char *text_clean_block(const char *data, size_t size, size_t max_bytes);
 MUST_USE bool text_parse_int(const char *text, int base, int64_t *ret);
 /* A Kubernetes quantity that is not negative ("256Gi", "1.5T", "1e9"), rounded up. */
 MUST_USE bool text_parse_quantity(const char *text, int64_t *ret);
+/* No memory or disk is under a MiB, so such a size was meant in another unit. */
+static inline bool quantity_lacks_unit(int64_t bytes) {
+    return bytes > 0 && bytes < 1024 * INT64_C(1024);
+}
 /* "32 GiB", "1.7 TiB" */
 char *text_format_bytes(int64_t bytes);
 

@@ -96,7 +96,7 @@ static void answer_post(const HttpServer *server, const HttpRoute *route, const 
     if (answer)
         http_response_set_json(response, answer);
     else
-        refuse(response, MHD_HTTP_BAD_REQUEST, "the body is no JSON object");
+        refuse(response, MHD_HTTP_BAD_REQUEST, "the body is not a JSON object");
 }
 
 /* A body cannot be answered in the middle, so one that passes a limit loses its connection. */

@@ -1,4 +1,4 @@
-# Prometheus alert rules for ferrule-controller. docs/operations.md says how to scrape it.
+# Prometheus alert rules for ferrule-controller. docs/monitoring.md says how to scrape it.
 groups:
   - name: ferrule-controller
     rules:

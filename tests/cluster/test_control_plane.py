@@ -19,7 +19,7 @@ def servers_and_cluster(fleet, management):
     with fleet(3) as (api, servers):
         cluster = Workload(management, api.namespace, "prod")
         cluster.create(3, 0)
-        cluster.install_network_plugin()
+        cluster.connect()
         cluster.wait_machines(3)
         yield servers, cluster
 
@@ -76,17 +76,14 @@ def test_host_labels_reach_the_nodes(servers_and_cluster):
 def test_the_endpoints_host_loses_power_is_replaced_and_rejoins(servers_and_cluster):
     servers, cluster = servers_and_cluster
     api = cluster.objects
-    unhealthy = [{"type": "Ready", "status": "Unknown", "timeoutSeconds": 10}]
-    selector = {"matchLabels": {"cluster.x-k8s.io/control-plane": ""}}
-    spec = {"clusterName": "prod", "selector": selector, "checks": {"unhealthyNodeConditions": unhealthy}}
-    api.new("MachineHealthCheck", "prod", spec=spec)
+    cluster.hasten_health_check("control-plane")
     (victim,) = holders(cluster, servers)
     lost = api.get("FerruleHost", victim.name)["spec"]["assignment"]["machine"]
-    api.patch("FerruleMachine", lost, {"spec": {"releaseTimeoutSeconds": 10}})
 
     with outages(endpoint_of(cluster)) as gaps:
         victim.power_off()
         api.wait_gone("Machine", lost, SLOW)
+    assert any("did not wait for this disconnected host" in event["message"] for event in api.list("Event"))
     print(f"the endpoint's longest silence was {max(gaps):.1f} s")
     assert max(gaps) < 2 * LONGEST_HANDOVER_SECONDS  # etcd may have lost its leader too
     assert condition(api.get("FerruleHost", victim.name), "Released")["reason"] == "AwaitingHost"

@@ -20,7 +20,7 @@ def test_a_cluster_comes_to_manage_itself_and_its_spare_host(fleet, management):
         namespace, names = api.namespace, [server.name for server in servers]
         cluster = Workload(management, namespace, "prod")
         cluster.create(1, 1)
-        cluster.install_network_plugin()
+        cluster.connect()
         machines = [machine["metadata"]["name"] for machine in cluster.wait_machines(2)]
         nodes = cluster.servers(control_plane=True) + cluster.servers(control_plane=False)
         for node in nodes:

@@ -1,4 +1,4 @@
-"""A host follows its management cluster by the steps of docs/operations.md, with no command on the host. The cluster
+"""A host follows its management cluster by the steps of docs/move.md, with no command on the host. The cluster
 is this module's own, since its CA changes. Each test starts where the one before it ended."""
 
 import pytest

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from harness.api import GROUP_VERSION, PREFIX, field
+from harness.api import PREFIX, field
 from harness.lab.management import SLOW
-from harness.lab.workload import CONTROL_PLANE_LABEL, Workload
+from harness.lab.workload import Workload
 from harness.wait import wait_for
 from outages import LONGEST_HANDOVER_SECONDS, endpoint_of, outages
 from service import deploy_guarded_service, service_answers
@@ -19,7 +19,7 @@ def servers_and_cluster(fleet, management):
     with fleet(5) as (api, servers):
         cluster = Workload(management, api.namespace, "prod")
         cluster.create(3, 2)
-        cluster.install_network_plugin()
+        cluster.connect()
         cluster.wait_machines(5)
         yield servers, cluster
 
@@ -50,21 +50,6 @@ def test_all_hosts_reboot_once_while_the_cluster_keeps_answering(servers_and_clu
     cluster.kubectl("uncordon", cordoned)
 
 
-def add_health_check(api):
-    api.new(
-        "FerruleRemediationTemplate", "reboot", spec={"template": {"spec": {"retryLimit": 1, "timeoutSeconds": 300}}}
-    )
-    spec = {
-        "clusterName": "prod",
-        "selector": {"matchExpressions": [{"key": CONTROL_PLANE_LABEL, "operator": "DoesNotExist"}]},
-        "checks": {"unhealthyNodeConditions": [{"type": "Ready", "status": "Unknown", "timeoutSeconds": 10}]},
-        "remediation": {
-            "templateRef": {"apiVersion": GROUP_VERSION, "kind": "FerruleRemediationTemplate", "name": "reboot"}
-        },
-    }
-    api.new("MachineHealthCheck", "workers", spec=spec)
-
-
 def machine_of(api, server):
     return field(api.get("FerruleHost", server.name), "spec.assignment.machine")
 
@@ -83,7 +68,7 @@ def test_a_dead_kubelets_journal_is_read_and_a_reboot_cures_it(servers_and_clust
     assert "Stopped kubelet" in journal.splitlines()[-1] + journal.splitlines()[-2] and seconds < 3
     wait_for(lambda: not [each for each in api.list("Secret") if each["metadata"]["name"].startswith("ferrule-logs-")])
 
-    add_health_check(api)
+    cluster.hasten_health_check("workers")
     api.wait("FerruleRemediation", machine, timeout=SLOW)
     api.wait_gone("FerruleRemediation", machine, SLOW)
     cluster.wait_machines(5)
@@ -95,7 +80,6 @@ def test_the_machine_of_a_dead_host_is_replaced(servers_and_cluster):
     api = cluster.objects
     worker = cluster.servers(control_plane=False)[0]
     machine = machine_of(api, worker)
-    api.patch("FerruleMachine", machine, {"spec": {"releaseTimeoutSeconds": 5}})
     worker.power_off()
     api.wait_gone("Machine", machine, SLOW)
     worker.power_on()

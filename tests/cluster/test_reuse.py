@@ -80,7 +80,7 @@ def check_is_clean(server, credentials):
 
 def test_the_shipped_template_makes_a_cluster_that_runs_a_pod(first, hosts, credentials):
     first.create(1, 1)
-    first.install_network_plugin()
+    first.connect()
     check_machines_have_their_nodes(first, hosts[1], parts.KUBERNETES_VERSION)
     check_kube_vip_has_left_the_super_admin(first)
     worker, _ = check_worker_runs_a_pod(first, "one")
@@ -152,7 +152,7 @@ def test_the_cluster_class_makes_another_with_its_own_version_and_pod_range(mana
     api, servers = hosts
     second = Workload(management, api.namespace, "second", POD_CIDR="10.50.0.0/16")
     second.create(1, 1, "--flavor=topology", version=parts.EARLIER_VERSION)
-    second.install_network_plugin()
+    second.connect()
     check_machines_have_their_nodes(second, servers, parts.EARLIER_VERSION)
     check_kube_vip_has_left_the_super_admin(second)
     assert check_worker_runs_a_pod(second, "three")[1].subnet_of(ipaddress.ip_network("10.50.0.0/16"))

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.long
 
 OLD, NEW = parts.EARLIER_VERSION, parts.KUBERNETES_VERSION
 CONTROL_PLANE, WORKERS = ("KubeadmControlPlane", "prod-control-plane"), ("MachineDeployment", "prod-workers")
+NO_SURGE = {"strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0}}}
 VOLUME = "/srv/volume/file"
 
 
@@ -30,7 +31,7 @@ def bare_cluster(lab, fleet, management):
         with fleet(control_planes + workers + spares, image=strip) as (api, servers):
             cluster = Workload(management, api.namespace, "prod", KUBERNETES_MIRROR=f"{mirror.url}/release")
             cluster.create(control_planes, workers, version=OLD)
-            cluster.install_network_plugin()
+            cluster.connect()
             cluster.wait_machines(control_planes + workers)
             assert kubelets(cluster) == [OLD] * (control_planes + workers)
             yield servers, cluster
@@ -50,12 +51,8 @@ def identities(cluster):
     return [each["metadata"]["uid"] for each in objects] + [field(node, "status.nodeInfo.bootID") for node in nodes]
 
 
-def rolling(**limits):
-    return {"strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, **limits}}}
-
-
 def change_workers(cluster, **template):
-    cluster.objects.patch(*WORKERS, {"spec": {"rollout": rolling(maxUnavailable=1), "template": {"spec": template}}})
+    cluster.objects.patch(*WORKERS, {"spec": {"template": {"spec": template}}})
 
 
 def wait_up_to_date(cluster, owner, count):
@@ -95,7 +92,7 @@ def test_five_hosts_are_upgraded_in_place_through_a_crash_and_a_power_cut(bare_c
         wait_for(lambda: service_answers(servers), timeout=SLOW)
 
         with outages(endpoint_of(cluster)) as endpoint_gaps, outages(lambda: service_answers(servers)) as service_gaps:
-            api.patch(*CONTROL_PLANE, {"spec": {"version": NEW, "rollout": rolling()}})
+            api.patch(*CONTROL_PLANE, {"spec": {"version": NEW, "rollout": NO_SURGE}})
             first = server_in_kubeadm(servers)
             management.server.run("pkill", "-KILL", "-x", "ferrule-control")
             unlucky = server_in_kubeadm([each for each in servers if each is not first])

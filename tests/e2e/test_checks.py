@@ -28,7 +28,7 @@ def test_a_healthy_host_is_ready_without_an_agent(host):
     checks, ready = check(host)
     assert ready
     names = "hostname boot units network clock cpu memory disk-space state-folder swap cgroups kernel runtime leftovers"
-    assert list(checks) == ["inspection", *names.split(), "memory-errors", "firmware", "hardware-drift"]
+    assert list(checks) == ["inspection", "settings", *names.split(), "memory-errors", "firmware", "hardware-drift"]
     # The clock is this machine's, and only an agent takes a baseline.
     assert {name for name in checks if checks[name]["result"] != "Pass"} - {"clock"} == {"hardware-drift"}
     assert not host.exists("/var/lib/ferrule")

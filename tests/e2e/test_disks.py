@@ -80,7 +80,7 @@ def test_a_part_of_something_larger_is_in_use(host):
     [
         ({"serial": "ANOTHER"}, "another serial number"),
         ({"sizeBytes": GIB}, "another serial number, WWN or size"),
-        ({"path": "/dev/disk/by-id/wwn-gone"}, "no one disk has that path"),
+        ({"path": "/dev/disk/by-id/wwn-gone"}, "no longer leads to exactly one disk"),
         ({"contents": "blank"}, "its contents were blank, and are xfs"),
     ],
 )

@@ -164,12 +164,15 @@ def test_the_first_of_two_hosts_with_one_name_keeps_it(api, new_token, enrolling
     user = first.wait_status("connection.reason", "AwaitingApproval")["identity"]["user"]
     second = enrolling_host(token, hostname="ubuntu")
     assert "NameTaken" in second.wait_status("connection.reason", "RequestDenied")["connection"]["message"]
+    wait_for(lambda: ferrulectl("hosts").stdout, lambda table: "DuplicateHostname" in table)
     ferrulectl("approve", "ubuntu")
     assert first.wait_status("connection.state", "Connected")["identity"]["user"] == user
+    for command in ("hosts", "explain"):
+        assert second.inventory()["system"]["serial"] in ferrulectl(command, "ubuntu", check=False).stdout
 
     second.set_hostname("second")
     api.wait("FerruleHost", "second", lambda host: host["status"]["enrollment"])
-    assert api.get("FerruleHost", "ubuntu")["spec"]["user"] == user
+    assert api.wait("FerruleHost", "ubuntu", lambda host: "duplicate" not in host["status"])["spec"]["user"] == user
 
 
 def test_a_host_without_a_name_waits_for_one(api, new_token, enrolling_host):

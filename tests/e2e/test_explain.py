@@ -102,6 +102,32 @@ def test_a_host_from_its_declaration_to_its_approval(controller, api, operator, 
     operator.finds("host/n01", "Waiting heartbeat AwaitingHeartbeat")
 
 
+@pytest.mark.parametrize(
+    "expect",
+    [{"serial": "7XK2M39"}, {"serial": "7XK2M9"}, {"serial": "7XK2M93", "mac": "02:00:00:00:00:09"}],
+    ids=["two swapped", "one short", "another MAC"],
+)
+def test_a_near_miss_of_an_expectation_is_pointed_out(controller, api, operator, ferrulectl, new_token, expect):
+    api.new(HOST, "declared", spec={"expect": expect})
+    api.new(HOST, "unrelated", spec={"expect": {"serial": "CN00ABCD"}})
+    file_request(Api(new_token()), "debian", serial="7XK2M93", macs="3c:fd:fe:00:00:01")
+    finding = operator.finds("host/declared", "Broken enrollment ExpectationNearlyMet")
+    assert "debian" in finding["message"] and {"name": "its serial", "value": "7XK2M93"} in finding["values"]
+    operator.finds("host/unrelated", "Broken enrollment NotEnrolled")
+    assert ferrulectl("hosts").stdout.count("ExpectationNearlyMet") == 1
+
+
+def test_a_misspelt_check_is_named(controller, api, operator, approved_host):
+    host = approved_host(start=False)
+    host.configure(checks={"minCPUs": 4096, "minMemory": 256})
+    assert "checks.minMemory is 256 bytes" in host.run(host.agent_program, "--check-config").stderr
+    host.start_agent("--name", host.name)
+    api.patch(HOST, host.name, {"spec": {"ignoreChecks": ["cpus"]}})
+    wait_for(lambda: 'ignoreChecks names "cpus"' in operator.finds(host.name, "Broken checks CheckFailed")["message"])
+    api.patch(HOST, host.name, {"spec": {"ignoreChecks": ["cpu"]}})
+    assert "checks.minMemory is 256 bytes" in json.dumps(operator.finds_nothing(host.name))
+
+
 def test_a_free_host_from_its_heartbeat_to_its_node(controller, control_plane, api, operator):
     host = SimulatedHost(control_plane, api, "n01")
     host.beat()
@@ -219,7 +245,7 @@ def test_a_failed_bootstrap_ends_a_wait(machine_controller, control_plane, api, 
     host.beat(seconds=1)
     api.wait_condition(HOST, "n01", "Connected", "False")
     operator.follows(operator.finds("host/n01", "Broken bootstrap BootstrapFailed"))
-    operator.finds("machine/m", "Broken release AwaitingHost")
+    operator.finds("host/n01", "Broken release AwaitingHost")
 
 
 def test_an_assignment_without_its_machine_or_its_cluster(controller, control_plane, api, operator):
@@ -229,6 +255,18 @@ def test_an_assignment_without_its_machine_or_its_cluster(controller, control_pl
     assert finding["remedy"]["command"] == f"ferrulectl -n {api.namespace} release n01"
     api.new("FerruleMachine", "gone", {"annotations": {PREFIX + "assignment": "n01/a1"}}, spec={})
     assert "prod-kubeconfig" in operator.finds("host/n01", "Broken node ClusterUnreachable")["message"]
+
+
+def test_an_endpoint_that_only_the_host_reaches(controller, control_plane, api, operator, ferrulectl):
+    config = control_plane.admin_config(server="https://127.0.0.1:1")
+    new_secret(api, "prod-kubeconfig", json.dumps(config))
+    assignment = {"id": "a1", "cluster": "prod", "machine": "m1", "providerID": "p", "adopt": True}
+    api.new("FerruleMachine", "m1", {"annotations": {PREFIX + "assignment": "n01/a1"}}, spec={})
+    host = SimulatedHost(control_plane, api, "n01", assignment=assignment, maintenance=True)
+    host.report(joined=True, assignment={"id": "a1", "state": "Succeeded"})
+    assert "no route" in operator.finds("host/n01", "Broken node ClusterUnreachable")["remedy"]["advice"]
+    assert ("maintenance", "Warning") in [(link["name"], link["state"]) for link in operator.explain("n01")["links"]]
+    assert " Maintenance " in ferrulectl("hosts").stdout
 
 
 def test_wait_gives_up_in_time_and_says_what_for(controller, control_plane, api, ferrulectl):

@@ -77,7 +77,7 @@ def test_it_bounds_what_it_reads_and_repeats_none_of_it(extension):
     assert extension.post("discovery", data="").status_code == 400
     for body in ('{"token": hush}', "[" * 100_000):
         refusal = extension.post("discovery", data=body)
-        assert (refusal.status_code, refusal.text) == (400, "the body is no JSON object\n")
+        assert (refusal.status_code, refusal.text) == (400, "the body is not a JSON object\n")
     assert extension.post("discovery", headers={"Content-Length": str(4 << 20)}, data=iter([])).status_code in (
         400,
         413,

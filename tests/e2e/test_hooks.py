@@ -125,8 +125,8 @@ def test_only_what_root_alone_can_change_is_run(host):
         "hook-bom": f"{SITE}/bom starts with a byte-order mark",
         "hook-crlf": f"{SITE}/crlf has Windows line ends (CRLF)",
         "hook-dangling": "/opt/absent: No such file or directory",
-        "hook-group": f"others than root can write to {SITE}/group",
-        "hook-link": "others than root can write to /opt/open",
+        "hook-group": f"users other than root can write to {SITE}/group",
+        "hook-link": "users other than root can write to /opt/open",
         "hook-owner": f"{SITE}/owner is not owned by root",
     }
     assert not host.exists("/root/ran")

@@ -168,7 +168,7 @@ def test_it_stands_aside_while_cluster_api_holds_its_lease(site, api, toy_plane,
     toy.add_machine()
     holds(lambda: toy_plane.writes(machine_controller.user, mark), lambda seen: not seen, seconds=1)
     machine_controller.restart()
-    wait_output(machine_controller.process, "stands aside")
+    wait_output(machine_controller.process, "the built-in Machine controller is inactive")
     holds(lambda: toy_plane.writes(machine_controller.user, mark), lambda seen: not seen, seconds=1)
 
     # The holder's clock is far ahead, which must not keep its Lease alive.

@@ -27,17 +27,6 @@ def quoted_words(text):
     }
 
 
-def section(text, heading):
-    """From the heading that starts with these words, up to the next of its level or higher."""
-    match = re.search(rf"^(#+) {re.escape(heading)}(?: .*)?$", text, re.M)
-    assert match, f"there is no heading {heading}"
-    return re.split(rf"^#{{1,{len(match[1])}}} ", text[match.end() :], flags=re.M)[0]
-
-
-def first_cells(text):
-    return quoted_words(" ".join(re.findall(r"^\| (`.*?) \|", text, re.M)))
-
-
 def test_every_setting_is_in_the_configuration_reference():
     field = r'\bFIELD\w*\((?:AgentConfig|\w+Settings|FirmwareRule|type), [\w.]+, "(\w+)"'
     settings = set(re.findall(field, c_sources("agent", "lib/api")))
@@ -45,31 +34,26 @@ def test_every_setting_is_in_the_configuration_reference():
     assert sorted(settings - quoted_words((DOCS / "reference/configuration.md").read_text())) == []
 
 
-def flags_in_help(*command):
-    return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(*command, "--help").stdout, re.M))
+@pytest.mark.parametrize(
+    ("page", "tool"), [("objects", "field_tables"), ("inventory", "field_tables"), ("cli", "command_reference")]
+)
+def test_the_generated_reference_is_current(page, tool):
+    text = (DOCS / f"reference/{page}.md").read_text()
+    assert text == run(sys.executable, SOURCE / f"tools/{tool}.py", input=text).stdout, "run ./dev generate"
 
 
-def flags_in_tables(text):
-    return {word for word in first_cells(text) if word.startswith("--")}
-
-
-def test_the_command_line_reference_has_every_flag_and_no_other():
-    page = (DOCS / "reference/cli.md").read_text()
-    for program in (AGENT, CONTROLLER):
-        assert flags_in_tables(section(page, program.name)) == flags_in_help(program) - {"--help", "--version"}
-
-    page, common = section(page, "ferrulectl"), flags_in_help(FERRULECTL)
-    assert flags_in_tables(section(page, "Options")) == common
+def test_the_command_line_reference_has_every_flag():
     commands = re.findall(r"^  ([a-z-]+(?: [a-z]+)?)  ", run(FERRULECTL, "--help").stdout, re.M)
     assert {"inspect", "token create"} <= set(commands)
-    for command in commands:
-        assert flags_in_tables(section(page, command)) == flags_in_help(FERRULECTL, *command.split()) - common, command
+    words = quoted_words((DOCS / "reference/cli.md").read_text())
+    for command in ([AGENT], [CONTROLLER], *([FERRULECTL, *each.split()] for each in commands)):
+        assert set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(*command, "--help").stdout, re.M)) <= words
 
 
-def test_the_field_tables_are_current():
-    page = (DOCS / "reference/objects.md").read_text()
-    fresh = run(sys.executable, SOURCE / "tools/field_tables.py", input=page).stdout
-    assert page == fresh, "run ./dev generate"
+def test_the_manual_stays_short():
+    generated = r"^<!-- (?:fields|reasons.def): .*\n(?:\|.*\n)*|^<!-- help: (?s:.*?)<!-- end -->"
+    texts = [re.sub(generated, "", page.read_text(), flags=re.M) for page in DOCS.rglob("*.md")]
+    assert len(" ".join(texts).split()) <= 26000
 
 
 def test_the_api_server_takes_every_example_object(machine_crds, api):
@@ -108,7 +92,7 @@ def test_links_lead_somewhere():
     [
         ("ferrulectl.1", "-A, --all-namespaces The hosts of every namespace."),
         ("ferrule-agent.8", "SYNOPSIS ferrule-agent [OPTION...] DESCRIPTION"),
-        ("ferrule-controller.8", "Serve metrics at HOST:PORT."),
+        ("ferrule-controller.8", "Serve /metrics on HOST:PORT"),
         ("ferrule-agent.yaml.5", "nodeName"),
     ],
 )

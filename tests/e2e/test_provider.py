@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from harness.api import GROUP, ApiError, condition
-from harness.machines import recorded
+from harness.machines import new_machine, recorded
 from harness.node import register_node
 from harness.paths import MANIFESTS
 from harness.provider_site import ZONE, ProviderSite
@@ -194,9 +194,11 @@ def test_a_silent_host_lets_its_machine_go_and_can_be_given_up_on(provider, api,
     api.wait_gone("FerruleMachine", "m1")
     api.wait_field("FerruleHost", "n1", "status.phase", "Releasing")
 
+    assert ferrulectl("wait", "host/n1", "--for=free", "--timeout=1s", check=False).returncode == 1
     assert ferrulectl("release", "n1", "--cleanup", "wipe", check=False).returncode == 2
     assert "cannot be changed" in ferrulectl("release", "n1", "--cleanup", "None", check=False).stderr
     assert "NOT cleaned up" in ferrulectl("release", "n1", "--force").stdout
+    assert ferrulectl("wait", "host/n1", "--for=free", "--timeout=30s").stdout.endswith("host/n1 is free.\n")
     assert provider.assignment(host) is None
     api.delete("Node", "n1")
     provider.add_machine("m2")
@@ -206,6 +208,24 @@ def test_a_silent_host_lets_its_machine_go_and_can_be_given_up_on(provider, api,
     assert (provider.assignment(host)["id"], provider.assignment(host)["release"]["cleanup"]) == (old, "Reboot")
     provider.say(host, "Released", joined=False)
     api.wait_field("FerruleHost", "n1", "spec.assignment.machine", "m2")
+
+
+@pytest.mark.parametrize("is_rebooting", [False, True])
+def test_deletion_waits_for_a_silent_host_only_if_it_has_begun_its_cleanup(provider, api, is_rebooting):
+    host = provider.add_host("n1")
+    provider.provision(host, "m1")
+    provider.delete_machine("m1")
+    api.wait_field("FerruleHost", "n1", "status.phase", "Releasing")
+    if is_rebooting:
+        provider.say(host, "Releasing")
+    host.beat(seconds=1)
+    api.wait_condition("FerruleHost", "n1", "Connected", "False", "HeartbeatLost")
+    if is_rebooting:
+        api.wait_condition("FerruleMachine", "m1", "Released", "False", "AwaitingHost")
+        assert api.get("FerruleMachine", "m1")["metadata"]["finalizers"]
+    else:
+        api.wait_gone("FerruleMachine", "m1")
+    assert provider.assignment(host)["release"]
 
 
 def test_a_machine_never_gets_a_second_host(provider, api):
@@ -311,3 +331,17 @@ def test_failure_domains_are_those_of_hosts_that_can_serve(provider, api):
     provider.provision(hosts["worker"], "m1", hostName="worker")
     domains = [{"name": "free", "controlPlane": True}, {"name": "worker", "controlPlane": False}]
     api.wait_field("FerruleCluster", "prod", "status.failureDomains", domains)
+
+
+def test_a_host_joins_again_only_once_its_old_machine_can_no_longer_delete_the_node(provider, api):
+    host = provider.add_host("n1")
+    new_machine(api, "old", "data")
+    api.patch("Machine", "old", {"metadata": {"finalizers": ["machine.cluster.x-k8s.io"]}})
+    api.patch_status("Machine", "old", {"nodeRef": {"name": host.name}})
+    api.delete("Machine", "old")
+    provider.add_machine("new")
+    waiting = api.wait_condition("FerruleHost", "n1", "Bootstrapped", "False", "DeletingOldNode")
+    assert "Machine old" in waiting["message"]
+    assert "secrets" not in str(api.get("Role", "ferrule-host-n1")["rules"])
+    api.patch("Machine", "old", {"metadata": {"finalizers": None}})
+    api.wait_condition("FerruleHost", "n1", "Bootstrapped", "False", "AwaitingAgent")

@@ -10,7 +10,7 @@ PAGE = (SOURCE / "docs/troubleshooting.md").read_text()
 
 
 def test_the_troubleshooting_page_is_up_to_date():
-    assert run(BUILD / "docs/fill-troubleshooting", input=PAGE).stdout == PAGE, "run make update-troubleshooting"
+    assert run(BUILD / "docs/fill-troubleshooting", input=PAGE).stdout == PAGE, "run ./dev generate"
     assert set(re.findall(r"<!-- reasons.def: (\w+) -->", PAGE)) == set(re.findall(r"^ROW\((\w+)", TABLE, re.M))
 
 

@@ -102,7 +102,7 @@ def test_a_dead_host_is_replaced_but_not_in_maintenance_or_a_pause(patient, api)
     assert not patient.owner_request()
 
     api.patch("FerruleHost", "n01", {"spec": {"maintenance": False}})
-    assert "silent" in patient.wait_reason("Replacing", "False")
+    assert "not connected" in patient.wait_reason("Replacing", "False")
     assert patient.owner_request()["reason"] == "WaitingForRemediation"
     assert api.list("FerruleOperation") == []
 

@@ -196,7 +196,7 @@ def host(new_host: Callable[..., Host]) -> Host:
 
 @pytest.fixture
 def approved_host(new_host: Callable[..., Host], control_plane: ControlPlane, api: Api) -> Callable[..., Host]:
-    """approved_host() is new_host() with a FerruleHost, a ready-made credential for user `host:NAME`, and an agent."""
+    """approved_host() is new_host() with a FerruleHost, an existing kubeconfig for user `host:NAME`, and an agent."""
 
     def add(
         name: str = "",

@@ -13,7 +13,7 @@ from harness.paths import SOURCE
 PAGES = sorted([*SOURCE.glob("*.md"), *(SOURCE / "docs").rglob("*.md")])
 
 _BLOCK = r"^ *```ya?ml\n(?P<text>.*?)^ *```$"
-_HERE_DOCUMENT = r"kubectl [^\n]*<< ?'?(?P<end>\w+)'?\n(?P<text>.*?)^(?P=end)$"
+_HERE_DOCUMENT = r"kubectl [^\n]*<< ?'?(?P<end>\w+)'?\n(?P<text>.*?)^ *(?P=end)$"
 _FILE_KINDS = ("Config", "Kustomization")
 
 

@@ -13,9 +13,6 @@
 #include "lib/base/yaml_tree.h"
 #include "tests/unit/unit.h"
 
-/* Ferrule's CRDs use merge keys, which our reader refuses, so they are read as `./dev generate` expands them. */
-#define OURS "clusterctl/infrastructure-components.yaml"
-
 typedef struct Kind {
     const char *name;
     const char *file;
@@ -25,16 +22,18 @@ typedef struct Kind {
 } Kind;
 
 static const Kind kinds[] = {
-    {"FerruleCluster", OURS, &ferrule_cluster_schema},
-    {"FerruleClusterTemplate", OURS, &bare_object_schema, "spec.template.spec", &ferrule_cluster_spec_schema},
-    {"FerruleHost", OURS, &host_schema},
-    {"FerruleHostProfile", OURS, &profile_schema},
-    {"FerruleMachine", OURS, &ferrule_machine_schema},
-    {"FerruleMachineTemplate", OURS, &ferrule_machine_template_schema},
-    {"FerruleOperation", OURS, &operation_schema},
-    {"FerruleRemediation", OURS, &remediation_schema},
-    {"FerruleRemediationTemplate", OURS, &bare_object_schema, "spec.template.spec", &remediation_spec_schema},
-    {"FerruleReport", OURS, &report_schema, "status.inventory", &inventory_schema},
+    {"FerruleCluster", "crds/ferruleclusters.yaml", &ferrule_cluster_schema},
+    {"FerruleClusterTemplate", "crds/ferruleclusters.yaml", &bare_object_schema, "spec.template.spec",
+     &ferrule_cluster_spec_schema},
+    {"FerruleHost", "crds/ferrulehosts.yaml", &host_schema},
+    {"FerruleHostProfile", "crds/ferrulehostprofiles.yaml", &profile_schema},
+    {"FerruleMachine", "crds/ferrulemachines.yaml", &ferrule_machine_schema},
+    {"FerruleMachineTemplate", "crds/ferrulemachines.yaml", &ferrule_machine_template_schema},
+    {"FerruleOperation", "crds/ferruleoperations.yaml", &operation_schema},
+    {"FerruleRemediation", "crds/ferruleremediations.yaml", &remediation_schema},
+    {"FerruleRemediationTemplate", "crds/ferruleremediations.yaml", &bare_object_schema, "spec.template.spec",
+     &remediation_spec_schema},
+    {"FerruleReport", "crds/ferrulereports.yaml", &report_schema, "status.inventory", &inventory_schema},
     {"Cluster", "standalone/crds/clusters.yaml", &cluster_schema},
     {"Machine", "standalone/crds/machines.yaml", &machine_schema},
 };
@@ -143,15 +142,38 @@ static const YamlNode *schema_of(const char *kind) {
     return descend(versions->children.items, "schema.openAPIV3Schema");
 }
 
+/* Our reader refuses merge keys, so they get past it under this name. */
+#define MERGE_KEY "__"
+
+static void apply_merge_keys(YamlNode *node) {
+    FOR_EACH(child, &node->children)
+        apply_merge_keys(child);
+    const YamlNode *found = yaml_tree_get(node, MERGE_KEY);
+    if (!found)
+        return;
+    AUTO(yaml_tree_clear) YamlNode merged = *found;
+    LIST_DELETE(&node->children, (size_t)(found - node->children.items));
+    FOR_EACH(child, &merged.children)
+        if (!yaml_tree_get(node, child->key))
+            *LIST_APPEND(&node->children) = TAKE(*child);
+}
+
 static void read_crds_in(const char *file) {
     AUTO(free) char *path = xasprintf("%s/packaging/kubernetes/%s", getenv("srcdir") ?: ".", file);
     AUTO(buffer_clear) Buffer text = {0};
     assert_int_equal(file_read(path, YAML_MAX_BYTES, &text, NULL), 0);
+    for (char *key; (key = strstr(text.data, "<<: "));)
+        key[0] = key[1] = MERGE_KEY[0];
     for (const char *start = text.data, *end; *start; start = end) {
         end = strstr(start + 1, "\n---\n") ?: strchr(start, '\0');
         AUTO(yaml_tree_clear) YamlNode document = {0};
         assert_int_equal(yaml_tree_parse(file, start, end - start, 0, &document, NULL), 0);
-        if (streq(text_at(&document, "kind"), "CustomResourceDefinition"))
+        apply_merge_keys(&document);
+        const YamlNode *list = yaml_tree_get(&document, "items");
+        if (list)
+            FOR_EACH(item, &list->children)
+                *LIST_APPEND(&crds) = TAKE(*item);
+        else
             *LIST_APPEND(&crds) = TAKE(document);
     }
 }
@@ -289,7 +311,7 @@ static void compare_crd(Comparison *comparison, const char *parent, const YamlNo
 
 static void compare_kind(Comparison *comparison, const Kind *kind) {
     const YamlNode *schema = schema_of(kind->name);
-    comparison->both_ways = streq(kind->file, OURS);
+    comparison->both_ways = text_after_prefix(kind->name, "Ferrule");
     compare_table(comparison, kind->name, schema, kind->schema);
     if (kind->part) {
         AUTO(free) char *path = xasprintf("%s.%s", kind->name, kind->part);
@@ -318,7 +340,7 @@ static size_t print_faults(void) {
 
 TEST(tables_and_crds_differ_only_deliberately) {
     if (print_faults() > 0)
-        fail_msg("the tables and the CRDs differ; after a change to a CRD, run ./dev generate");
+        fail_msg("the tables and the CRDs differ");
 }
 
 TEST(every_crd_is_compared) {

@@ -9,9 +9,11 @@
 static const char healthy[] = "{"
     "'leases': {'metadata': {'name': 'ferrule-controller', 'namespace': 'system'},"
     "  'spec': {'holderIdentity': 'a', 'leaseDurationSeconds': 15, 'renewTime': '2026-01-01T11:59:50.000000Z'}},"
-    "'clusters': {'metadata': {'name': 'prod'},"
+    "'clusters': {'metadata': {'name': 'prod'}, 'spec': {'controlPlaneRef': {'name': 'cp'}},"
     "  'status': {'initialization': {'infrastructureProvisioned': true}, 'conditions': ['InfrastructureReady']}},"
-    "'machines': {'metadata': {'name': 'm'},"
+    "'machinedeployments': {'metadata': {'name': 'd'}, 'spec': {'clusterName': 'prod', 'replicas': 1},"
+    "  'status': {'replicas': 1, 'upToDateReplicas': 1}},"
+    "'machines': {'metadata': {'name': 'm', 'labels': {'" LABEL_DEPLOYMENT_NAME "': 'd'}},"
     "  'spec': {'clusterName': 'prod', 'bootstrap': {'dataSecretName': 'data'}, 'providerID': 'ferrule://metal/h',"
     "    'infrastructureRef': {'apiGroup': '" FERRULE_GROUP "', 'kind': 'FerruleMachine', 'name': 'fm'}},"
     "  'status': {'phase': 'Running', 'nodeRef': {'name': 'n'}, 'conditions':"
@@ -33,6 +35,7 @@ static const char healthy[] = "{"
 #define NO_NODE_REF "'machines.status.nodeRef': null"
 #define RELEASING "'machines." DELETED ", 'ferrulehosts.spec.assignment.release': {'cleanup': 'Reset'}"
 #define RUNNING "'ferruleoperations.status.phase': 'Running'"
+#define NO_HOST "'ferrulemachines:HostAssigned': 'NoHostFits'"
 #define FREE "'ferrulehosts.spec.assignment': null"
 
 static const struct {
@@ -80,6 +83,17 @@ static const struct {
     {"machine/m", "'machines.spec.bootstrap.dataSecretName': '', 'ferrulemachines.spec.adopt': true", "OK"},
     {"cluster/prod", "'ferrulemachines:HostAssigned': 'NoHostFits'", "Broken host-choice NoHostFits",
      "ferrulectl -n metal hosts -o wide", "Add or free a host, or ask for less in the FerruleMachine."},
+    {"md/d", "", "OK"},
+    {"md/d", NO_HOST, "Broken host-choice NoHostFits", "ferrulectl -n metal hosts -o wide"},
+    {"md/d", NO_HOST ", 'machines.metadata.labels': null", "OK"},
+    {"md/d", NO_HOST ", 'machinedeployments.status.replicas': 2", "Broken host-choice NoHostFits",
+     "kubectl -n metal patch machinedeployment d --type merge -p " ROLLING_UPDATE("\"maxSurge\":0,\"maxUnavailable\":1")},
+    {"cluster/prod", NO_HOST ", 'machines.metadata.labels': {'" LABEL_CONTROL_PLANE "': ''},"
+     "'clusters.status.controlPlane': {'desiredReplicas': 3, 'replicas': 4}", "Broken host-choice NoHostFits",
+     "kubectl -n metal patch kubeadmcontrolplane cp --type merge -p " ROLLING_UPDATE("\"maxSurge\":0")},
+    {"md/d", "'machinedeployments.status.upToDateReplicas': 0", "Waiting rollout RollingOut"},
+    {"md/d", "'machinedeployments.spec': {'clusterName': 'prod', 'paused': true}", "Broken rollout RolloutPaused"},
+    {"md/d", "'clusters': null", "Broken cluster ClusterMissing"},
     {"machine/m", "'ferrulemachines:HostAssigned': 'BackingOff'", "Broken host-choice BackingOff", "(NULL)"},
     {"machine/m", "'ferrulehosts.spec.assignment.id': 'another'", "Waiting host-choice NotObserved"},
 

@@ -18,15 +18,17 @@
     "{'address': '2001:db8::a', 'prefixLength': 64, 'interface': 'bond0', 'speedMbps': 50000}," \
     "{'address': '192.0.2.130', 'prefixLength': 25, 'interface': 'eno1', 'speedMbps': 1000}]," \
     "'inventory': {'cpu': {'architecture': 'amd64', 'cores': 32}, 'gpus': [{}]," \
-    "'memory': {'totalBytes': 1000, 'installedBytes': 1024}," \
+    "'memory': {'totalBytes': 1048576000, 'installedBytes': 1073741824}," \
     "'nics': [{'name': 'ens1', 'speedMbps': 25000, 'carrier': true}, {'name': 'ens2', 'carrier': false}]," \
-    "'disks': [{'path': '/root', 'sizeBytes': 100, 'inUse': true}, {'path': '/big', 'sizeBytes': 900, 'rotational': " \
-    "true, 'contents': 'blank'}, {'path': '/ssd', 'sizeBytes': 200, 'rotational': false, 'contents': 'blank'}, " \
-    "{'sizeBytes': 50}]}}}"
+    "'disks': [{'path': '/root', 'sizeBytes': 104857600, 'inUse': true}, {'path': '/big', 'sizeBytes': 943718400, " \
+    "'rotational': " \
+    "true, 'contents': 'blank'}, {'path': '/ssd', 'sizeBytes': 209715200, 'rotational': false, 'contents': 'blank'}, " \
+    "{'sizeBytes': 52428800}]}}}"
 /* A small disk that is blank unless `facts` say otherwise, and a large one. */
 #define BESIDE_BLANK(facts) \
-    .report = "'status': {'inventory': {'disks': [{'path': '/odd', 'sizeBytes': 10, 'contents': 'blank', 'serial': " \
-              "'S1', " facts "}, {'path': '/blank', 'sizeBytes': 20, 'contents': 'blank', 'transport': 'sata'}]}}"
+    .report = \
+        "'status': {'inventory': {'disks': [{'path': '/odd', 'sizeBytes': 10485760, 'contents': 'blank', 'serial': " \
+        "'S1', " facts "}, {'path': '/blank', 'sizeBytes': 20971520, 'contents': 'blank', 'transport': 'sata'}]}}"
 
 #define KEPT(group, name) "'spec': {'keptDisks': [{'name': '" name "', 'group': '" group "', 'serial': 'S1'}]}"
 #define CEPH "'contents': 'ceph_bluestore', 'inUse': true, 'dormant': true"
@@ -54,10 +56,10 @@ static const ResolveCase cases[] = {
     {"", "", .failure_domain = "z1"},
     {"", "not in failure domain z2", .failure_domain = "z2"},
 
-    {"'hardware': {'architecture': 'amd64', 'minCores': 32, 'minMemory': '1Ki', 'minGPUs': 1}", ""},
+    {"'hardware': {'architecture': 'amd64', 'minCores': 32, 'minMemory': 1073741824, 'minGPUs': 1}", ""},
     {"'hardware': {'architecture': 'arm64'}", "architecture is not arm64"},
     {"'hardware': {'minCores': 33}", "fewer than 33 cores"},
-    {"'hardware': {'minMemory': 2048}", "less than 2 KiB of memory"},
+    {"'hardware': {'minMemory': '2048Mi'}", "less than 2 GiB of memory"},
     {"'hardware': {'minGPUs': 2}", "fewer than 2 GPUs"},
 
     {"", "phase is NotReady", "'status': {'phase': 'NotReady'}"},
@@ -90,12 +92,13 @@ static const ResolveCase cases[] = {
      .report = "'status': {'addresses': [{'address': '192.0.2.100', 'prefixLength': 24, 'interface': 'e0'}]}"},
 
     {"'disks': [{}]", "disk0=/ssd"},
-    {"'disks': [{'name': 'data', 'minSize': '201'}]", "data=/big"},
+    {"'disks': [{'name': 'data', 'minSize': '201Mi'}]", "data=/big"},
     {"'disks': [{}, {'name': 'etcd', 'rotational': false}]", "disk0=/big etcd=/ssd"},
     {"'disks': [{}, {}, {}]", "no unused disk for disk2"},
     {"'disks': [{'minSize': '1Gi', 'rotational': false}]",
      "no unused disk for disk0, of at least 1 GiB, not rotational"},
-    {"'disks': [{'minSize': 100, 'maxSize': 199}]", "no unused disk for disk0, of at least 100 B, of at most 199 B"},
+    {"'disks': [{'minSize': '100Mi', 'maxSize': '199Mi'}]",
+     "no unused disk for disk0, of at least 100 MiB, of at most 199 MiB"},
     {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'contents': 'ext4'")},
     {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'contents': null")},
     {"'disks': [{}]", "disk0=/blank", BESIDE_BLANK("'transport': 'usb'")},
@@ -140,16 +143,18 @@ static const ResolveCase cases[] = {
     {"'disks': [{'name': 'data'}]",
      "the disk that is kept as data is mounted or is swap, or the agent is too old to tell", KEPT("c/ours", "data"),
      BESIDE_BLANK("'contents': 'xfs', 'inUse': true")},
-    {"'disks': [{'name': 'data', 'minSize': 11}]",
+    {"'disks': [{'name': 'data', 'minSize': '11Mi'}]",
      "the disk that is kept as data no longer fits the template: change that back to keep the data (/odd holds "
      "ceph_bluestore" WIPE_IT "S1)",
      KEPT("c/ours", "data"), BESIDE_BLANK(CEPH)},
-    {"'disks': [{'name': 'data', 'contents': 'Any', 'maxSize': 10}]",
-     "no unused disk for data, of at most 10 B: a disk that is kept for another group, or under another name, must be "
+    {"'disks': [{'name': 'data', 'contents': 'Any', 'maxSize': '10Mi'}]",
+     "no unused disk for data, of at most 10 MiB: a disk that is kept for another group, or under another name, must "
+     "be "
      "handed over or wiped (/odd holds xfs as the disk \"data\" of c/theirs" WIPE_IT "S1)",
      KEPT("c/theirs", "data"), BESIDE_BLANK("'contents': 'xfs'")},
-    {"'disks': [{'contents': 'Any', 'maxSize': 10}]",
-     "no unused disk for disk0, of at most 10 B: a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be wiped "
+    {"'disks': [{'contents': 'Any', 'maxSize': '10Mi'}]",
+     "no unused disk for disk0, of at most 10 MiB: a disk that belongs to LVM, RAID, ZFS, Ceph or the like must be "
+     "wiped "
      "first (/odd holds ceph_bluestore" WIPE_IT "SERIAL)",
      BESIDE_BLANK(CEPH ", 'serial': '$(reboot)'")},
     /* With nothing but the kernel's name to go by, it may be any disk after a reboot. */
@@ -159,8 +164,9 @@ static const ResolveCase cases[] = {
     {"'ports': [{'network': 'none'}]", "port none: the FerruleCluster's spec.networks has no network none"},
     {"'ports': [{'network': 'front'}, {'name': 'front'}]", "two ports are called front; give each a name of its own"},
     {"'disks': [{}, {'name': 'disk0'}]", "two disks are called disk0; give each a name of its own"},
-    {"'disks': [{'minSize': 2, 'maxSize': 1}]",
-     "disk disk0: maxSize must be a size such as 2Ti, and not below minSize"},
+    {"'disks': [{'minSize': '2Mi', 'maxSize': '1Mi'}]", "disk disk0: maxSize is below minSize"},
+    {"'hardware': {'minMemory': 256}", "hardware.minMemory is 256 bytes: give it a unit, such as Gi"},
+    {"'disks': [{'minSize': '500'}]", "disk disk0: minSize is 500 bytes: give it a unit, such as Gi"},
     {"'hardware': {'minMemory': '1e99'}", "hardware.minMemory is not a size such as 256Gi"},
 };
 

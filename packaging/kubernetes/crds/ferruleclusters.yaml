@@ -99,18 +99,18 @@ items:
                       x-kubernetes-list-type: set
                       items: *label-key
                 status:
-                  description: What the controller has worked out. All of it can be lost and rebuilt.
+                  description: The observed state. All of it can be lost and rebuilt.
                   type: object
                   properties:
                     initialization:
-                      description: How far the cluster has come.
+                      description: The cluster's initialization.
                       type: object
                       properties:
                         provisioned:
                           description: A Cluster owns it, and the endpoint is known. It then stays true.
                           type: boolean
                     failureDomains:
-                      description: The values of failureDomainLabel among the namespace's hosts; the first 100 by name.
+                      description: The values of failureDomainLabel on hosts that are free or in this cluster; the first 100 by name.
                       type: array
                       minItems: 1
                       maxItems: 100

@@ -102,7 +102,7 @@ spec:
                         maxLength: 65536
                         pattern: ^[^\x00]*$
             status:
-              description: How the present version stands on the hosts.
+              description: How many hosts have applied the current version.
               type: object
               properties:
                 version: {description: A hash of `settings` and `hooks`., type: string}

@@ -62,7 +62,7 @@ spec:
               properties:
                 user:
                   description: >-
-                    The Kubernetes user that speaks for this host. Setting it approves the host, and clearing it
+                    The Kubernetes user that this host's agent logs in as. Setting it approves the host, and clearing it
                     revokes the host's access.
                   type: string
                   maxLength: 253
@@ -260,7 +260,7 @@ spec:
                           description: The FerruleMachine's spec.kubernetes.
                           type: object
                           properties:
-                            install: {description: How the programs come., type: string, enum: [Auto, Packages, Download, Never]}
+                            install: {description: How Kubernetes is installed., type: string, enum: [Auto, Packages, Download, Never]}
                             url: {description: Their mirror., type: string, maxLength: 1024}
                         timeoutSeconds:
                           description: How long the bootstrap may take.
@@ -284,7 +284,7 @@ spec:
                           description: If true, the Node is not deleted, because its whole cluster is going.
                           type: boolean
             status:
-              description: What the controller has worked out. If it is lost, all but lastFailure is rebuilt.
+              description: The observed state. If it is lost, all but lastFailure is rebuilt.
               type: object
               properties:
                 assignmentID:
@@ -306,7 +306,7 @@ spec:
                   type: integer
                   format: int64
                 initialization:
-                  description: How far the host has come.
+                  description: The host's initialization.
                   type: object
                   properties:
                     provisioned:
@@ -315,7 +315,7 @@ spec:
                         cluster.
                       type: boolean
                 nodeRef:
-                  description: The Node that is proved to run on this host.
+                  description: The Node that is verified to run on this host.
                   type: object
                   properties:
                     name: {description: The Node's name., type: string, maxLength: 253}
@@ -323,14 +323,14 @@ spec:
                   description: The linked Node's spec.providerID.
                   type: string
                 lastFailure:
-                  description: The latest failed bootstrap. It outlives the release, after which it cannot be rebuilt.
+                  description: The latest failed bootstrap. It is kept after the release, after which it cannot be rebuilt.
                   type: object
                   properties:
                     assignmentID: {description: The assignment's id., type: string}
                     machine: {description: The FerruleMachine., type: string}
                     time: {description: When the controller learned of it., type: string, format: date-time}
                     reason: {description: "The cause, in CamelCase.", type: string}
-                    message: {description: "The cause, for people.", type: string}
+                    message: {description: "A human-readable message.", type: string}
                     step: {description: The step that failed., type: string}
                     exitStatus: {description: That step's exit status., type: integer, format: int64}
                     output: {description: "Only with bootstrap.reportOutput: the end of its output.", type: string}
@@ -390,7 +390,7 @@ spec:
                         description: The FerruleMachine's spec.kubernetes.
                         type: object
                         properties:
-                          install: {description: How the programs come., type: string, enum: [Auto, Packages, Download, Never]}
+                          install: {description: How Kubernetes is installed., type: string, enum: [Auto, Packages, Download, Never]}
                           url: {description: Their mirror., type: string, maxLength: 1024}
                       wipe:
                         description: Makes disks of one free host blank. Nothing is written if one of them is in use.
@@ -452,6 +452,14 @@ spec:
                       maxItems: 64
                       x-kubernetes-list-type: atomic
                       items: {type: string, maxLength: 128}
+                duplicate:
+                  description: Another server with this host name, whose enrollment was denied in the last 15 minutes.
+                  type: object
+                  properties:
+                    user: {description: The user of its key., type: string, maxLength: 253}
+                    product: {description: The system's model., type: string, maxLength: 128}
+                    serial: {description: The system's serial number., type: string, maxLength: 128}
+                    lastDenied: {description: When it last asked., type: string, format: date-time}
                 summary:
                   description: A few facts from the report, for printer columns.
                   type: object
@@ -461,7 +469,7 @@ spec:
                     serial: {description: The system's serial number., type: string}
                     architecture: {description: "As Kubernetes names it, such as amd64.", type: string}
                     cores: {description: Physical cores that are online., type: integer, format: int64}
-                    memory: {description: "memoryBytes, for people.", type: string}
+                    memory: {description: "memoryBytes, human-readable.", type: string}
                     memoryBytes:
                       description: Installed memory, where the firmware tells it; else what the kernel can use.
                       type: integer

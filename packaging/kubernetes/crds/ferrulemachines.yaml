@@ -55,7 +55,7 @@ items:
                               type: object
                               additionalProperties: {type: string}
                         spec:
-                          description: What it wants of a host. Every field is optional.
+                          description: Its requirements for a host. Every field is optional.
                           type: object
                           default: {}
                           x-kubernetes-validations:
@@ -117,7 +117,7 @@ items:
                                 for a control plane, and for a MachineDeployment's machine that keeps a disk.
                               type: boolean
                             hardware:
-                              description: The least that the host must have. The smallest that fits is taken.
+                              description: The minimum that the host must have. The smallest that fits is taken.
                               type: object
                               properties:
                                 architecture:
@@ -133,8 +133,8 @@ items:
                                     maxLength: 32
                                     pattern: ^[0-9]+(\.[0-9]+)?([KMGTP]i|[kMGTP]|[eE][0-9]+)?$
                                   description: >-
-                                    Such as 256Gi. It is held against installed memory where the firmware tells that,
-                                    else against what the kernel can use.
+                                    Such as 256Gi. It is compared with installed memory if the firmware reports that,
+                                    else with what the kernel can use.
                                 minGPUs: {description: GPUs and accelerators., type: integer, format: int32, minimum: 0}
                             ports:
                               description: >-
@@ -165,7 +165,7 @@ items:
                                     minLength: 1
                                     maxLength: 64
                                   minSpeedMbps:
-                                    description: The least speed of its link.
+                                    description: The minimum speed of its link.
                                     type: integer
                                     format: int32
                                     minimum: 0
@@ -260,8 +260,9 @@ items:
                               minimum: 1
                             releaseTimeoutSeconds:
                               description: >-
-                                How long deletion waits for the host to clean up; the default is 300. After that the
-                                machine goes, and the host stays unclaimable until it has cleaned up.
+                                How long deletion waits for the host to clean up; the default is 300. After that, or at
+                                once if the host is known to be down, the machine goes. The host cannot be claimed until
+                                it has cleaned up.
                               type: integer
                               format: int32
                               minimum: 0
@@ -327,7 +328,7 @@ items:
                 metadata: {type: object}
                 spec:
                   description: >-
-                    What the machine wants of a host. Every field is optional. Once it holds one, only cleanup,
+                    The machine's requirements for a host. Every field is optional. Once it holds one, only cleanup,
                     reuseHost and releaseTimeoutSeconds still have an effect.
                   type: object
                   # Without the default, removing the whole spec would get past the rules.
@@ -344,16 +345,16 @@ items:
                   properties:
                     <<: *intent
                     providerID:
-                      description: The Node's. The controller writes it, once the Node is proved to run on the host.
+                      description: The Node's. The controller writes it, once the Node is verified to run on the host.
                       type: string
                       minLength: 1
                       maxLength: 512
                 status:
-                  description: What the controller has worked out. All of it can be lost and rebuilt.
+                  description: The observed state. All of it can be lost and rebuilt.
                   type: object
                   properties:
                     initialization:
-                      description: How far the machine has come.
+                      description: The machine's initialization.
                       type: object
                       properties:
                         provisioned:
@@ -369,7 +370,7 @@ items:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     nodeRef:
-                      description: The Node that is proved to run on the host.
+                      description: The Node that is verified to run on the host.
                       type: object
                       properties:
                         name: {description: The Node's name., type: string}

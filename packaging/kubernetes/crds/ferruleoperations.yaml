@@ -221,11 +221,11 @@ spec:
                     properties:
                       name: {description: The FerruleHost., type: string}
                       phase:
-                        description: Where the host stands.
+                        description: The host's phase in this operation.
                         type: string
                         enum: [Pending, Running, Suspended, Succeeded, Failed]
                       reason: {description: "What it waits for, or why it has failed.", type: string}
-                      message: {description: The same for people., type: string}
+                      message: {description: A human-readable message., type: string}
                       secretName: {description: "For `logs`, the Secret that has them under the key `logs`.", type: string}
                 conditions:
                   description: "`Succeeded`: Unknown while the operation runs, with what it waits for."

@@ -139,7 +139,7 @@ spec:
                         type: string
                         maxLength: 128
                       mac:
-                        description: That interface's present hardware address.
+                        description: That interface's current hardware address.
                         type: string
                         maxLength: 128
                       speedMbps:
@@ -170,12 +170,12 @@ spec:
                       refusedVersion: {description: A version that was refused., type: string, maxLength: 64}
                       message: {description: "Why, or what the ordered version waits for.", type: string, maxLength: 1024}
                 hardwareHash:
-                  description: The value of the host's spec.acceptedHardware that would make the present hardware
+                  description: The value of the host's spec.acceptedHardware that would make the current hardware
                     the baseline.
                   type: string
                   maxLength: 128
                 assignment:
-                  description: How far the host has come with its assignment.
+                  description: The host's progress with its assignment.
                   type: object
                   properties:
                     id:
@@ -191,7 +191,7 @@ spec:
                       type: string
                       maxLength: 128
                     message:
-                      description: The cause, for people. With Succeeded, a warning.
+                      description: A human-readable message. With Succeeded, a warning.
                       type: string
                       maxLength: 4096
                     step:
@@ -216,9 +216,9 @@ spec:
                     server: {description: The next API server., type: string, maxLength: 512}
                     namespace: {description: The next namespace., type: string, maxLength: 63}
                     reason: {description: What the agent waits for there., type: string, maxLength: 63}
-                    message: {description: The same for people., type: string, maxLength: 2048}
+                    message: {description: A human-readable message., type: string, maxLength: 2048}
                 work:
-                  description: How far the host has come with each order in its FerruleHost's status.work.
+                  description: The host's progress with each order in its FerruleHost's status.work.
                   type: array
                   maxItems: 2
                   items:
@@ -237,7 +237,7 @@ spec:
                         type: string
                         maxLength: 128
                       message:
-                        description: The cause, for people. With Succeeded, a warning.
+                        description: A human-readable message. With Succeeded, a warning.
                         type: string
                         maxLength: 4096
                       step:
@@ -260,7 +260,7 @@ spec:
                   type: object
                   properties:
                     system:
-                      description: The machine, as its firmware names it. Vendors' placeholders are left out.
+                      description: The server, as its firmware names it. Vendors' placeholders are left out.
                       type: object
                       properties:
                         vendor:
@@ -697,7 +697,7 @@ spec:
                             type: string
                             maxLength: 128
                           mac:
-                            description: That interface's present hardware address.
+                            description: That interface's current hardware address.
                             type: string
                             maxLength: 128
                           speedMbps:
@@ -705,7 +705,7 @@ spec:
                             type: integer
                             format: int64
                     pci:
-                      description: PCI functions. Virtual functions are the first to be cut.
+                      description: PCI functions, as inventory.pci selects them. Virtual functions are the first to be cut.
                       type: array
                       maxItems: 512
                       items:
