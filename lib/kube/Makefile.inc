@@ -10,7 +10,8 @@ libferrule_a_SOURCES += \
 	lib/kube/call.c \
 	lib/kube/call.h \
 	lib/kube/client.c \
-	lib/kube/client.h lib/kube/client_types.h \
+	lib/kube/client.h \
+	lib/kube/client_types.h \
 	lib/kube/config.c \
 	lib/kube/config.h \
 	lib/kube/config_types.h \
