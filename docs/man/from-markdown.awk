@@ -76,7 +76,7 @@ part != "" && !in_part { next }
 }
 in_code { print escape($0); next }
 
-/^\|-/ || $1 == "#" { next }
+/^\|-/ || /^<!--/ || $1 == "#" { next }
 /^\|/ { print_row(); previous = $0; next }
 /^$/ { in_table = 0; wants_paragraph = previous !~ /^#/; next }
 { previous = $0 }
