@@ -16,7 +16,7 @@ download_program() {
     local address stage wanted
     address=${url:-https://dl.k8s.io/release}/$version/bin/linux/$(download_architecture)/$1
     stage=$(download_stage "$1")
-    ! has_version "$1" && ! has_version "$stage/$1" || return 0
+    ! has_version "$stage/$1" && ! has_version "$1" || return 0
     mkdir -p "$stage" || fail "cannot write to ${stage%/*}"
     download "$address.sha256" "$stage/sum"
     download "$address" "$stage/part"
