@@ -2,6 +2,7 @@
 # Builds the release that upgrades are tested from, out of Git's history, and tests them.
 
 OLD_RELEASE=edc3f8ad9e0588bb642f6bd50e0fecc8f552ae9a
+# shellcheck disable=SC2034 # for package.sh
 OLD_VERSION=0.1.0
 
 # Leaves its tree in FOLDER/source, and a Makefile in FOLDER/build.
