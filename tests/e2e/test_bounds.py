@@ -104,11 +104,11 @@ def test_a_flooding_watch_gets_a_part_of_the_time(capped, new_http_proxy, contro
     proxy.spoil("watch=true", stream(event, lambda: itertools.repeat(event * 10000)))
     proxy.spoil("/nodes", lambda exchange: exchange.send_pieces([LIST_START + b"]}"]))
     controller = capped(120)
-    assign(control_plane, api, "flooding", proxy.url)
-    wait_for(controller.process.cpu_seconds, lambda seconds: seconds > 3)  # past the burst that it is allowed
     start, before = time.monotonic(), controller.process.cpu_seconds()
-    wait_for(controller.process.cpu_seconds, lambda seconds: seconds > before + 1)
-    assert time.monotonic() - start > 2
+    assign(control_plane, api, "flooding", proxy.url)
+    burst, rationed = 2, 3
+    wait_for(controller.process.cpu_seconds, lambda seconds: seconds > before + burst + rationed, timeout=120)
+    assert time.monotonic() - start > 3 * rationed  # four times, less what the controller does besides
 
 
 def test_workload_clusters_are_not_limited_by_the_usual_number_of_descriptors(new_controller, control_plane, api):
