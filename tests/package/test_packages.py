@@ -30,8 +30,8 @@ class Format:
         return [built(self.pattern.format(name)) for name in names or NAMES]
 
 
-# Triggers would spend seconds on the index of man pages.
-DPKG = ["dpkg", "--no-triggers"]
+# Triggers would spend seconds on the index of man pages. Apt, too, lets dpkg deconfigure a package that another breaks.
+DPKG = ["dpkg", "--no-triggers", "--auto-deconfigure"]
 # The machine's libraries are not in RPM's database, hence --nodeps.
 RPM = ["rpm", "--force-debian", "--nodeps"]
 FORMATS = {
