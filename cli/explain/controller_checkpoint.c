@@ -50,8 +50,8 @@ static void judge_controller(Finding *finding, const Related *related) {
         finding->since = renewed_at(lease);
     } else if (unobserved && lease) {
         finding_set(finding, FINDING_WAITING, REASON_NotObserved,
-                    "The controller runs, but has not handled %s as it is now. Its --namespace or --watch-filter may "
-                    "leave it out.",
+                    "The controller runs, but has not handled %s as it is now. Its log says if a write is refused; "
+                    "else --namespace or --watch-filter may leave it out.",
                     unobserved);
     } else if (unobserved) {
         finding_set(finding, FINDING_BROKEN, REASON_ControllerDown,

@@ -213,13 +213,14 @@ static void plan_events(Plan *plan, const HostView *view, const HostStatus *stat
     }
 }
 
-/* Before the alarm, rule out that it is our own watch that has gone quiet. */
+/* Before the alarm, rule out that it is our own watch that has gone quiet. A refusal shows that the connection
+ * works, and a watch outlives the right to start it. */
 static PlanPart plan_heartbeat_check(Plan *plan, const HostView *view) {
     PlanPart part = plan_begin_part(plan);
     if (view->heartbeat.state == HEARTBEAT_LOST &&
         conditions_is_true(&view->host->status.conditions, HOST_CONDITION_CONNECTED)) {
         const ObjectMeta *lease = &view->dependents.lease->meta;
-        plan_confirm(plan, &lease_kind, lease->namespace, lease->name, lease);
+        plan_confirm(plan, &lease_kind, lease->namespace, lease->name, lease)->accept_403 = true;
     }
     return part;
 }
@@ -255,8 +256,11 @@ static void plan_writes(Plan *plan, const HostView *view, const HostStatus *stat
         plan_needs(plan, dependents.access);
     if (conditions_is_true(&status->conditions, HOST_CONDITION_NODE_LINKED))
         plan_needs(plan, node_link);
-    if (plan_patch_status(plan, &host_kind, &host->meta, &host_status_schema, &host->status, status))
+    PlanStep *write = plan_patch_status(plan, &host_kind, &host->meta, &host_status_schema, &host->status, status);
+    if (write) {
+        write->object_is_cut = false; /* the status is made anew, and must tell of a dead host all the same */
         plan_events(plan, view, status);
+    }
     const PlanPart node_deletion = plan_node_deletion(plan, view, lifecycle->node_to_delete);
 
     json_t *patch = summary_label_patch(host, view->report);

@@ -54,6 +54,8 @@ static PlanExecutionEvent judge(const PlanStep *step, const KubeReply *reply) {
         const char *version = reply->problem ? NULL : json_text_at(reply->body, "metadata.resourceVersion");
         return streq(version, step->seen_version) ? EXECUTION_SUCCEEDED : EXECUTION_OUTDATED;
     }
+    if (step->accept_403 && reply->status == 403)
+        return EXECUTION_SUCCEEDED;
     if (!reply->problem || ((step->verb == KUBE_DELETE || step->accept_404) && reply->status == 404))
         return EXECUTION_SUCCEEDED;
     bool changed_meanwhile = reply->status == 409 || reply->status == 404;

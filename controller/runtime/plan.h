@@ -24,6 +24,7 @@ typedef struct PlanStep {
     json_t *body;
     char *seen_version; /* the step holds only if the object is still at this version */
     char *workload;     /* NAMESPACE/CLUSTER; NULL for the controller's own cluster */
+    bool accept_403;    /* a confirmation that is forbidden counts as given */
     bool accept_404;    /* the object may be gone */
     bool accept_429;
     bool object_is_cut; /* so the patch could drop entries that were never read, and is not sent */

@@ -1,6 +1,7 @@
 #include "controller/runtime/workloads.h"
 
 #include "lib/api/core.h"
+#include "lib/base/log.h"
 #include "lib/base/text.h"
 
 /* A rollout leaves a cluster without users for moments; its Nodes need not be listed again for that. */
@@ -84,6 +85,10 @@ static void on_secret(UNUSED const void *before, UNUSED const void *after, void 
     int r = read_kubeconfig(connection, &config, &error);
     if (r >= 0)
         use_kubeconfig(connection, &config);
+    /* A Secret that does not exist yet is the normal start of a cluster. */
+    if (r < 0 && kube_cache_objects(connection->secrets)->count > 0 &&
+        !streq(error.message, connection->secret_problem))
+        log_warning("cluster %s: %s", connection->workload.key, error.message);
     string_set(&connection->secret_problem, r < 0 ? error.message : NULL);
     on_node(NULL, NULL, connection);
 }

@@ -201,7 +201,9 @@ static void on_page(const KubeReply *reply, void *userdata) {
     Usec spent = clock_monotonic() - watch->listing_since;
     if (has_failed_at_item(watch))
         return;
-    if (reply->problem) {
+    if (reply->status == 404) {
+        fail_because(watch, reply->status, reply->problem);
+    } else if (reply->problem) {
         /* The server's cache is behind us, or the list is too long for one answer. */
         if (reply->status == 504 || (spent > LONGEST_PLAIN_REFUSAL && !reply->silence && reply->status == 0))
             string_set(&watch->floor, NULL);

@@ -95,6 +95,15 @@ def test_a_request_that_hangs_in_a_proxy_ends_no_watch(new_controller, new_http_
     assert len(proxy.times_of(r"/ferrulehosts\?.*watch=true")) == 1
 
 
+def test_a_dead_host_is_told_though_its_lease_may_only_be_watched(new_controller, new_http_proxy, control_plane, api):
+    proxy = new_http_proxy()
+    proxy.spoil(r"GET \S+/leases/ferrule-host-dead", lambda exchange: exchange.answer(403), times=1000)
+    new_controller(server=proxy.url)
+    fall_silent(control_plane, api, "dead", seconds=1)
+    api.wait_condition(HOST, "dead", "Connected", "False", "HeartbeatLost")
+    assert proxy.times_of(r"GET \S+/leases/ferrule-host-dead")
+
+
 @pytest.mark.parametrize("outage", [0, 0.3])
 def test_silence_is_judged_through_reconnections(new_controller, control_plane, api, proxy, cleanup, outage):
     new_controller(server=proxy.url)

@@ -13,7 +13,7 @@ from harness.api import encode
 from harness.enrollment import CSR, api_of, file_request, request_pem, stored_key
 from harness.node import register_node
 from harness.simulated import SimulatedHost
-from harness.wait import wait_for
+from harness.wait import wait_for, wait_output
 
 HOST = "FerruleHost"
 MIB = 1 << 20
@@ -61,6 +61,21 @@ def test_a_field_past_the_limit_is_named_and_costs_that_object_alone(capped, con
 
     api.patch_status("Node", "bad", {"volumesAttached": None})
     api.wait_field(HOST, "bad", "status.phase", "Provisioned")
+
+
+def test_the_death_of_a_host_that_is_past_the_limit_is_told(controller, control_plane, api):
+    host = SimulatedHost(control_plane, api, "n01").report()
+    api.wait_field(HOST, "n01", "status.phase", "Available")
+    api.patch(HOST, "n01", {"metadata": {"labels": {f"l{number}": "" for number in range(25000)}}})
+    wait_output(controller.process, "is past the limits")
+    host.beat(seconds=1)
+    api.wait_condition(HOST, "n01", "Connected", "False", "HeartbeatLost")
+    assert len(api.get(HOST, "n01")["metadata"]["labels"]) >= 25000
+
+
+def test_a_kubeconfig_that_is_refused_is_named_in_the_log(controller, control_plane, api):
+    assign(control_plane, api, "prod", "http://127.0.0.1:1")
+    wait_output(controller.process, f"warning: cluster {api.namespace}/prod: Secret prod-kubeconfig")
 
 
 def large_nodes():
