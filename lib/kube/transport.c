@@ -48,13 +48,18 @@ void transport_limit_share(Transport *transport) {
     transport->has_limited_share = true;
 }
 
+static Usec share_debt(const Transport *transport, Usec now) {
+    return transport->paid_until > now + SHARE_BURST ? transport->paid_until - now - SHARE_BURST : 0;
+}
+
 void transport_charge(Transport *transport, Usec spent) {
     if (!transport->has_limited_share)
         return;
     Usec now = clock_monotonic();
     transport->paid_until = MAX(transport->paid_until, now - spent) + spent * SHARE_DIVISOR;
-    if (transport->paid_until > now + SHARE_BURST)
-        rest_for(transport, transport->paid_until - now - SHARE_BURST);
+    Usec debt = share_debt(transport, now);
+    if (debt)
+        rest_for(transport, debt);
 }
 
 static bool has_unread_bytes(int fd) {
@@ -93,8 +98,14 @@ static int on_ready(UNUSED sd_event_source *source, int fd, uint32_t events, voi
     return 0;
 }
 
+/* With more to read, libcurl asks to be called again at once, which would get round the share. */
 static void on_timer(void *userdata) {
-    drive(userdata, CURL_SOCKET_TIMEOUT, 0);
+    Transport *transport = userdata;
+    Usec debt = share_debt(transport, clock_monotonic());
+    if (debt)
+        timer_start(&transport->timer, debt);
+    else
+        drive(transport, CURL_SOCKET_TIMEOUT, 0);
 }
 
 static int set_socket(UNUSED CURL *handle, curl_socket_t fd, int wanted, void *userdata, UNUSED void *socket_data) {
