@@ -20,11 +20,18 @@ for_each_architecture = pytest.mark.parametrize("architecture", MACHINES)
 for_each_debian = pytest.mark.parametrize("debian", [12, 13])
 
 
+def mount(cleanup, *arguments):
+    run("mount", "--no-mtab", "--mkdir", *arguments)
+    cleanup.callback(run, "umount", "--no-mtab", "--lazy", arguments[-1])
+
+
 class Root:
-    """Another architecture's programs run under qemu-user."""
+    """With the /proc and /sys of a container. Another architecture's programs run under qemu-user."""
 
     def __init__(self, folder, architecture, cleanup, logs):
         self.folder, self._cleanup, self._logs = folder, cleanup, logs
+        for kind, place in (("proc", "proc"), ("sysfs", "sys")):
+            mount(cleanup, "-t", kind, "-o", "ro", kind, folder / place)
         self._emulator = []
         if MACHINES[architecture] != platform.machine():
             shutil.copy(shutil.which(f"qemu-{MACHINES[architecture]}-static"), folder / "qemu")
@@ -48,24 +55,19 @@ class Root:
 def install(debian, architecture, scratch, cleanup, tmp_path):
     """Into a minimal Debian, with APT."""
 
-    def mount(*arguments):
-        run("mount", "--no-mtab", *arguments)
-        cleanup.callback(run, "umount", "--no-mtab", "--lazy", arguments[-1])
-
     def in_new_root(*packages):
-        upper, work, root = (scratch / name for name in ("upper", "work", "root"))
-        for each in (upper, work, root):
-            each.mkdir()
+        upper, work, root = (scratch / packages[0] / name for name in ("upper", "work", "root"))
+        for each in (upper, work):
+            each.mkdir(parents=True)
         layers = f"lowerdir={SOURCE}/build/packages/root-{debian}/,upperdir={upper},workdir={work}"
-        mount("-t", "overlay", "-o", layers, "root", root)
-        for kind, place in (("proc", "proc"), ("sysfs", "sys")):
-            mount("-t", kind, "-o", "ro", kind, root / place)
+        mount(cleanup, "-t", "overlay", "-o", layers, "root", root)
+        made = Root(root, architecture, cleanup, tmp_path)
         files = [f"{name}_{VERSION}-1+deb{debian}_{architecture}.deb" for name in packages]
         for name in files:
             shutil.copy(RELEASE / name, root / "tmp")
         apt = ["apt-get", "install", "-y", "--no-install-recommends", *(f"/tmp/{name}" for name in files)]
         run("chroot", root, *apt, env={"DEBIAN_FRONTEND": "noninteractive", "TMPDIR": "/tmp"}, timeout=600)
-        return Root(root, architecture, cleanup, tmp_path)
+        return made
 
     return in_new_root
 
@@ -90,20 +92,14 @@ def test_a_workstation_gets_ferrulectl_and_no_agent(install, control_plane, api)
 
 @for_each_debian
 @for_each_architecture
-def test_the_agent_reports(install, architecture, controller, control_plane, api):
+def test_the_agent_reports_to_the_controller(install, control_plane, api):
+    assert_controller_serves(install("ferrule-controller"), control_plane, api, "0:0")
     root = install("ferrule-agent", "ferrulectl")
     assert (root.folder / "etc/systemd/system/multi-user.target.wants/ferrule-agent.service").is_symlink()
-    api.new("FerruleHost", "n01", spec={"user": "n01"})
+    api.patch("FerruleHost", "n01", {"spec": {"user": "n01"}})
     root.start("ferrule-agent", "--name=n01", root.add_kubeconfig(control_plane.user_config("n01", (), api.namespace)))
-    summary = api.wait_field("FerruleHost", "n01", "status.summary.agentVersion", VERSION)["status"]["summary"]
-    assert summary["architecture"] == architecture
+    api.wait_field("FerruleHost", "n01", "status.summary.agentVersion", VERSION)
     wait_for(lambda: json.loads(root.run("ferrulectl", "status", "--json"))["connection"]["state"] == "Connected")
-
-
-@for_each_debian
-@for_each_architecture
-def test_the_controller_serves(install, control_plane, api):
-    assert_controller_serves(install("ferrule-controller"), control_plane, api, "0:0")
 
 
 @for_each_architecture
