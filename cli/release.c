@@ -36,7 +36,7 @@ static int write_assignment(Release *release, const char *operation, const char 
 static int write_order(Release *release, const ReleaseOrder *order, Error *error) {
     json_t *changes =
         json_pack("[o]", change_new("add", "/spec/assignment/release", schema_encode(&release_order_schema, order)));
-    json_t *kept = kept_disks_after_release(&release->host, release->host.spec.assignment->group);
+    json_t *kept = kept_disks_after_release(&release->host, order, release->host.spec.assignment->group);
     if (kept)
         json_array_append_new(changes, change_new("add", "/spec/keptDisks", kept));
     return write_changes(release, changes, error);

@@ -14,7 +14,7 @@ int release_disks(Run *run, Error *error) {
     WipeTargets targets = {0};
     FOR_EACH(disk, &run->job->variables.assignment.disks) {
         AUTO(free) char *mark = erased_mark(run, disk);
-        if (disk_release_destroys(disk->on_release))
+        if (release_destroys(run->job->variables.assignment.release, disk))
             *LIST_APPEND(&targets) =
                 (WipeTarget){disk, disk->on_release == DISK_RELEASE_ERASE && access(mark, F_OK) < 0};
     }

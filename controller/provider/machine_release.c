@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
+#include "controller/provider/demand.h"
 #include "controller/provider/group.h"
 #include "controller/provider/machine_claim.h"
 #include "controller/provider/machine_status.h"
 #include "lib/api/kept_disk.h"
 #include "lib/api/remediation.h"
+#include "lib/base/text.h"
 
 #define DEFAULT_RELEASE_TIMEOUT_SECONDS 300
 
@@ -34,14 +36,32 @@ static bool was_remediated(const Machine *owner) {
 }
 
 /* In the write that orders the release, so that there is no moment in which another group could take either. */
-static void hold_for_group(json_t *patch, const FerruleMachineView *view, Cleanup cleanup) {
+static void hold_for_group(json_t *patch, const FerruleMachineView *view, const ReleaseOrder *order) {
     AUTO(free) char *group = machine_group(view->owner);
-    json_t *kept = kept_disks_after_release(view->recorded.host, group);
+    json_t *kept = kept_disks_after_release(view->recorded.host, order, group);
     if (kept)
         json_put_at(patch, "spec.keptDisks", kept);
     const Reservation reservation = {group, view_is_control_plane(view), was_remediated(view->owner)};
-    if (view_reuses_host(view) && cleanup != CLEANUP_NONE)
+    if (view_reuses_host(view) && order->cleanup != CLEANUP_NONE)
         json_put_at(patch, "spec.reservation", schema_encode(&reservation_schema, &reservation));
+}
+
+static bool is_to_be_destroyed(const FerruleMachineSpec *spec, const char *disk_name) {
+    FOR_EACH(intent, &spec->disks) {
+        AUTO(free) char *name = demand_disk_name(&(Demand){spec}, intent);
+        if (streq(name, disk_name))
+            return disk_release_destroys(intent->on_release);
+    }
+    return false;
+}
+
+/* A disk is destroyed only if the machine has said so both at its claim and now. */
+static StringList disks_to_spare(const FerruleMachineSpec *spec, const Assignment *assignment) {
+    StringList names = {0};
+    FOR_EACH(disk, &assignment->disks)
+        if (disk_release_destroys(disk->on_release) && !is_to_be_destroyed(spec, disk->name))
+            string_list_add(&names, disk->name);
+    return names;
 }
 
 static void order_release(Plan *plan, const FerruleMachineView *view, const Assignment *assignment) {
@@ -54,14 +74,15 @@ static void order_release(Plan *plan, const FerruleMachineView *view, const Assi
     plan_confirm(plan, &ferrule_machine_kind, self->namespace, self->name, self);
     plan_confirm(plan, &cluster_kind, self->namespace, view->cluster_name, &view->cluster->meta);
 
-    const ReleaseOrder order = {
+    AUTO(release_order_clear) ReleaseOrder order = {
         .cleanup = view->self->spec.cleanup ?: cleanup_by_default(assignment->adopt, view_is_control_plane(view)),
         .keep_node = meta_is_deleting(&view->cluster->meta),
+        .spared_disks = disks_to_spare(&view->self->spec, assignment),
     };
     json_t *patch = json_object();
     json_put_at(patch, "spec.assignment.release", schema_encode(&release_order_schema, &order));
     if (!meta_is_deleting(&view->cluster->meta))
-        hold_for_group(patch, view, order.cleanup);
+        hold_for_group(patch, view, &order);
     plan_patch(plan, &host_kind, &host->meta, patch);
     plan_event(plan, &ferrule_machine_kind, self, EVENT_NORMAL, REASON_ReleaseOrdered,
                "Ordered the release of host %s, with cleanup %s.", host->meta.name, cleanup_names[order.cleanup]);

@@ -28,7 +28,8 @@ static DEFINE_SCHEMA(bootstrap_order_schema, BootstrapOrder,
 
 DEFINE_SCHEMA(release_order_schema, ReleaseOrder,
     FIELD_ENUM(ReleaseOrder, cleanup, "cleanup", cleanup_names),
-    FIELD(ReleaseOrder, keep_node, "keepNode"));
+    FIELD(ReleaseOrder, keep_node, "keepNode"),
+    FIELD(ReleaseOrder, spared_disks, "sparedDisks"));
 
 DEFINE_SCHEMA(assignment_schema, Assignment,
     FIELD(Assignment, id, "id"),
@@ -50,6 +51,10 @@ DEFINE_SCHEMA(assignment_schema, Assignment,
 
 bool disk_release_destroys(DiskRelease release) {
     return release == DISK_RELEASE_WIPE || release == DISK_RELEASE_ERASE;
+}
+
+bool release_destroys(const ReleaseOrder *order, const ResolvedDisk *disk) {
+    return order && disk_release_destroys(disk->on_release) && !string_list_contains(&order->spared_disks, disk->name);
 }
 
 Cleanup cleanup_by_default(bool adopted, bool control_plane) {

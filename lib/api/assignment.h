@@ -52,9 +52,13 @@ extern const char *const cleanup_names[];
 
 typedef struct ReleaseOrder {
     Cleanup cleanup;
-    bool keep_node; /* the whole cluster is going, so its Node is not worth waiting for */
+    bool keep_node;          /* the whole cluster is going, so its Node is not worth waiting for */
+    StringList spared_disks; /* by name: claimed to be wiped, and no longer meant to be */
 } ReleaseOrder;
-extern const Schema release_order_schema;
+DECLARE_SCHEMA(release_order, ReleaseOrder)
+
+/* False without an order. */
+bool release_destroys(const ReleaseOrder *order, const ResolvedDisk *disk);
 
 #define ASSIGNMENT_MAX_LABELS 256
 

@@ -31,19 +31,20 @@ const DigestDisk *kept_disk_find(const KeptDisk *kept, const InventoryDigest *in
     return count == 1 && has_common_identity(kept, found) ? found : NULL;
 }
 
-static bool is_replaced(const KeptDisk *kept, const Assignment *assignment, const char *group) {
+static bool is_replaced(const KeptDisk *kept, const Assignment *assignment, const ReleaseOrder *order,
+                        const char *group) {
     FOR_EACH(disk, &assignment->disks)
-        if (!disk_release_destroys(disk->on_release) && streq(kept->group, group) && streq(kept->name, disk->name))
+        if (!release_destroys(order, disk) && streq(kept->group, group) && streq(kept->name, disk->name))
             return true;
     return false;
 }
 
-json_t *kept_disks_after_release(const Host *host, const char *group) {
+json_t *kept_disks_after_release(const Host *host, const ReleaseOrder *order, const char *group) {
     const Assignment *assignment = host->spec.assignment;
     json_auto_t *added = json_array();
     FOR_EACH(disk, &assignment->disks) {
         const KeptDisk kept = {disk->name, (char *)group, disk->path, disk->serial, disk->wwn};
-        if (group && !disk_release_destroys(disk->on_release))
+        if (group && !release_destroys(order, disk))
             json_array_append_new(added, schema_encode(&kept_disk_schema, &kept));
     }
     if (json_array_size(added) == 0)
@@ -51,7 +52,7 @@ json_t *kept_disks_after_release(const Host *host, const char *group) {
 
     json_t *all = json_array();
     FOR_EACH(kept, &host->spec.kept_disks)
-        if (!is_replaced(kept, assignment, group))
+        if (!is_replaced(kept, assignment, order, group))
             json_array_append_new(all, schema_encode(&kept_disk_schema, kept));
     json_array_extend(all, added);
     /* Only records of disks that have left the host can add up to so many. */

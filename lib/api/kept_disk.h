@@ -9,8 +9,8 @@ bool kept_disk_may_be(const KeptDisk *kept, const DigestDisk *disk);
 /* The one disk that it surely is, or NULL. */
 const DigestDisk *kept_disk_find(const KeptDisk *kept, const InventoryDigest *inventory);
 
-/* The host's records, with those that the release of its assignment adds for `group`, as spec.keptDisks. NULL if the
- * release adds none. */
-json_t *kept_disks_after_release(const Host *host, const char *group);
+/* The host's records, with those that this release of its assignment adds for `group`, as spec.keptDisks. NULL if it
+ * adds none. */
+json_t *kept_disks_after_release(const Host *host, const ReleaseOrder *order, const char *group);
 /* For a merge patch: JSON's null if there are none. */
 json_t *kept_disks_encode(const KeptDiskList *disks);

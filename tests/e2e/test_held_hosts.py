@@ -91,6 +91,23 @@ def test_what_is_held_outlasts_a_move_and_ends_with_its_use(provider, api):
     wait_spec(api, "keptDisks", False)
 
 
+def test_an_edit_after_the_claim_can_spare_a_disk_and_destroys_none(provider, api):
+    claimed = {"regretted": "Wipe", "dropped": "Erase", "doomed": "Keep", "scratch": "Wipe"}
+    edited = {"regretted": "Keep", "doomed": "Erase", "scratch": "Wipe"}
+
+    def intents(ways):
+        return [{"name": name, "serial": name, "onRelease": way} for name, way in ways.items()]
+
+    disks = [{**DISK, "name": name, "path": f"/dev/disk/by-id/{name}", "serial": name} for name in claimed]
+    host = provider.add_host("n1", parts={"disks": disks})
+    host.report(capabilities=["bootstrap", "wipe"])
+    provider.provision(host, "m1", labels=CEPH, disks=intents(claimed))
+    api.patch("FerruleMachine", "m1", {"spec": {"disks": intents(edited)}})
+    spec = delete(provider, host, "m1")
+    assert spec["assignment"]["release"]["sparedDisks"] == ["regretted", "dropped"]
+    assert [disk["serial"] for disk in spec["keptDisks"]] == ["regretted", "dropped", "doomed"]
+
+
 def test_a_release_by_hand_keeps_the_disks_too(provider, api, ferrulectl):
     host = provider.add_host("n1", parts={"disks": [OSD]})
     disks = [{"name": "osd", "serial": "S1"}, {"name": "scratch", "serial": "S2", "onRelease": "Wipe"}]

@@ -158,18 +158,19 @@ def test_a_node_that_leads_to_another_device_is_not_written_to(disks, wipe):
 
 
 def test_a_release_erases_wipes_and_keeps_and_spares_a_swapped_disk(disks, assigner):
-    erased, wiped, kept = (disks.add(name, 300 * MIB) for name in ("sdb", "sdc", "sdd"))
+    erased, wiped, kept, spared = (disks.add(name, 300 * MIB) for name in ("sdb", "sdc", "sdd", "sdf"))
     disks.boot()
     ways = {"Erase": erased, "Wipe": wiped, "Keep": kept}
     chosen = [disks.choose(disk, way.lower(), onRelease=way) for way, disk in ways.items()]
+    chosen.append(disks.choose(spared, "spared", onRelease="Erase"))
     assert assigner.bootstrap("#!/bin/sh\ntrue", disks=chosen)["state"] == "Succeeded"
-    for disk in ways.values():
+    for disk in (*ways.values(), spared):
         run("mkswap", disk.device)
         for offset in (20 * MIB, 150 * MIB, disk.size - len(MARKER)):
             put(disk, offset, MARKER)
 
     disks.plug(wiped, "sdc", "ANOTHER")
-    assigner.order_release()
+    assigner.order_release(sparedDisks=["spared"])
     failure = assigner.wait("ReleaseFailed", reason="WipeFailed")
     assert "nothing was written: the disk wipe" in failure["message"] and "another serial" in failure["message"]
     assert [disk.probe()["TYPE"] for disk in ways.values()] == ["swap"] * 3
@@ -177,7 +178,7 @@ def test_a_release_erases_wipes_and_keeps_and_spares_a_swapped_disk(disks, assig
     disks.plug(wiped, "sde", "SDC")
     disks.boot()
     assigner.wait("Released")
-    assert [disk.probe().get("TYPE") for disk in ways.values()] == [None, None, "swap"]
+    assert [disk.probe().get("TYPE") for disk in (*ways.values(), spared)] == [None, None, "swap", "swap"]
     assert erased.image.read_bytes() == bytes(erased.size) and holds(wiped, 150 * MIB, MARKER)
 
 

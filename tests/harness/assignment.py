@@ -96,8 +96,8 @@ class Assigner:
         self.start(data, **options)
         return self.wait("Succeeded", "Failed")
 
-    def order_release(self, cleanup: str = "Reset") -> None:
-        self.patch({"release": {"cleanup": cleanup}})
+    def order_release(self, cleanup: str = "Reset", **order: Any) -> None:
+        self.patch({"release": {"cleanup": cleanup, **order}})
 
     def release(self, cleanup: str = "Reset") -> None:
         """The whole of a release that goes well."""

@@ -208,8 +208,9 @@ void users_release(const Server *server) {
     trace("a user releases %s", server->name);
     check_that_no_live_machine_names(server, id);
     invariants_note_order(assignment ? assignment->machine : "");
+    json_t *kept = assignment ? kept_disks_after_release(&host, &(ReleaseOrder){0}, assignment->group) : NULL;
     json_t *spec = json_pack("{s:o, s:o*}", "assignment", choose_release(server, &host, report.status.assignment),
-                             "keptDisks", assignment ? kept_disks_after_release(&host, assignment->group) : NULL);
+                             "keptDisks", kept);
     store_set(&host_kind, server->name, "spec", spec);
 }
 

@@ -283,6 +283,12 @@ spec:
                         keepNode:
                           description: If true, the Node is not deleted, because its whole cluster is going.
                           type: boolean
+                        sparedDisks:
+                          description: The disks, by name, that are kept despite onRelease, because the machine's spec has changed.
+                          type: array
+                          maxItems: 64
+                          x-kubernetes-list-type: atomic
+                          items: {type: string, maxLength: 63}
             status:
               description: The observed state. If it is lost, all but lastFailure is rebuilt.
               type: object

@@ -219,7 +219,7 @@ items:
                                   onRelease:
                                     description: >-
                                       Keep, the default, saves the disk for the group's next machine. Wipe removes its
-                                      signatures, and Erase every block. It is read at the claim.
+                                      signatures, and Erase every block. An edit after the claim can only spare a disk.
                                     type: string
                                     enum: [Keep, Wipe, Erase]
                                   rotational:
