@@ -47,7 +47,7 @@ size_t advice_placeholder_length(const char *text);
 
 #define NO_COMMAND ""
 #define AGENT_STATUS "ferrulectl status", PLACE_HOST
-#define KUBELET_LOG "journalctl -u kubelet -n 50", PLACE_HOST
+#define KUBELET_LOG "ferrulectl -n {namespace} logs {host} -u kubelet"
 #define DESCRIBE_NODE "kubectl describe node {node}", PLACE_WORKLOAD_CLUSTER
 #define DELETE_NODE "kubectl delete node {node}", PLACE_WORKLOAD_CLUSTER
 #define CONTROLLER_LOG "kubectl -n {controller} logs deployment/ferrule-controller"

@@ -112,3 +112,7 @@ Related related_to(const Facts *facts, const Subject *subject) {
     related.report = related.host ? FACTS_FIND(&facts->reports, related.host->meta.name) : NULL;
     return related;
 }
+
+bool is_within_last(const Facts *facts, int64_t seconds, Timestamp time) {
+    return facts->now.seconds - time.seconds < seconds;
+}

@@ -50,6 +50,8 @@ typedef struct Related {
 /* A machine is named by its Machine, or else by its FerruleMachine. */
 Related related_to(const Facts *facts, const Subject *subject);
 
+bool is_within_last(const Facts *facts, int64_t seconds, Timestamp time);
+
 /* These give the names that lead from one object to the next, or NULL. Their arguments may be NULL. */
 const char *machine_ferrule_name(const Machine *machine);
 const char *ferrule_machine_owner_name(const FerruleMachine *machine);

@@ -6,6 +6,8 @@
 #include "lib/base/text.h"
 #include "lib/kube/client.h"
 
+#define SECONDS_TO_REBOOT 900
+
 static void quote(Finding *finding, const Related *related, const char *type, FindingState otherwise) {
     finding_quote(finding, &related->host->status.conditions, type, otherwise);
 }
@@ -196,6 +198,10 @@ static void judge_release(Finding *finding, const Related *related) {
         return;
     }
     quote(finding, related, HOST_CONDITION_RELEASED, FINDING_WAITING);
+    const WorkResult *work = related->report ? related->report->status.assignment : NULL;
+    if (finding->cause == REASON_AwaitingHost && work && reason_parse(work->reason) == REASON_Rebooting &&
+        is_within_last(related->facts, SECONDS_TO_REBOOT, finding->since))
+        finding->cause = REASON_Rebooting;
     bool is_stuck = host->status.phase == HOST_PHASE_QUARANTINED || finding->cause == REASON_AwaitingHost;
     finding->state = is_stuck ? FINDING_BROKEN : FINDING_WAITING;
     if (host->status.phase == HOST_PHASE_QUARANTINED)

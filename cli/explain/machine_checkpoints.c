@@ -6,7 +6,8 @@
 
 #include "lib/base/text.h"
 
-#define UNHANDLED "Nothing has handled %s %s. That takes Cluster API, or ferrule-controller --machine-controller."
+#define SECONDS_TO_BE_HANDLED 30
+#define SECONDS_TO_BECOME_READY 120
 
 /* A pause holds up only what has something left to do. */
 static FindingState state_of_pause(const Related *related) {
@@ -16,6 +17,15 @@ static FindingState state_of_pause(const Related *related) {
 
 static bool has_false(const ConditionList *conditions, const char *type) {
     return conditions_find(conditions, type) && !conditions_is_true(conditions, type);
+}
+
+static void judge_unhandled(Finding *finding, const Related *related, const char *kind, const ObjectMeta *object) {
+    if (is_within_last(related->facts, SECONDS_TO_BE_HANDLED, object->created))
+        finding_set(finding, FINDING_WAITING, REASON_NotObserved, "%s %s has only just been made.", kind, object->name);
+    else
+        finding_set(finding, FINDING_BROKEN, REASON_NoMachineController,
+                    "Nothing has handled %s %s. That takes Cluster API, or ferrule-controller --machine-controller.",
+                    kind, object->name);
 }
 
 static void judge_cluster(Finding *finding, const Related *related) {
@@ -31,7 +41,7 @@ static void judge_cluster(Finding *finding, const Related *related) {
         finding_set(finding, state_of_pause(related), REASON_PausedByAnnotation, "Cluster %s has the annotation %s.",
                     cluster->meta.name, ANNOTATION_PAUSED);
     } else if (cluster->status.conditions.count == 0) {
-        finding_set(finding, FINDING_BROKEN, REASON_NoMachineController, UNHANDLED, "Cluster", cluster->meta.name);
+        judge_unhandled(finding, related, "Cluster", &cluster->meta);
     } else if (meta_is_deleting(&cluster->meta)) {
         finding_set(finding, FINDING_WARNING, REASON_Deleting, "Cluster %s is being deleted.", cluster->meta.name);
     } else if (!cluster->status.infrastructure_provisioned) {
@@ -78,7 +88,7 @@ static void judge_machine(Finding *finding, const Related *related) {
         finding_set(finding, FINDING_BROKEN, REASON_InfrastructureMissing,
                     "Machine %s names FerruleMachine %s, which is absent.", machine->meta.name, ref->name);
     else if (machine->status.conditions.count == 0)
-        finding_set(finding, FINDING_BROKEN, REASON_NoMachineController, UNHANDLED, "Machine", machine->meta.name);
+        judge_unhandled(finding, related, "Machine", &machine->meta);
     else if (!streq(ferrule_machine_owner_name(ours), machine->meta.name))
         finding_quote(finding, &machine->status.conditions, CAPI_CONDITION_INFRASTRUCTURE_READY, FINDING_BROKEN);
     else
@@ -189,12 +199,15 @@ static void judge_update(Finding *finding, const Related *related) {
 
 static void judge_readiness(Finding *finding, const Related *related) {
     const ConditionList *conditions = &related->machine->status.conditions;
+    const Condition *joined = conditions_find(&related->host->status.conditions, HOST_CONDITION_BOOTSTRAPPED);
+    bool is_new = joined && is_within_last(related->facts, SECONDS_TO_BECOME_READY, joined->last_transition);
+    FindingState otherwise = is_new ? FINDING_WAITING : FINDING_BROKEN;
     if (conditions_is_true(conditions, CAPI_CONDITION_READY))
         finding_set(finding, FINDING_OK, REASON_NONE, "The Machine is ready.");
     else if (has_false(conditions, CAPI_CONDITION_NODE_READY))
-        finding_quote(finding, conditions, CAPI_CONDITION_NODE_READY, FINDING_BROKEN);
+        finding_quote(finding, conditions, CAPI_CONDITION_NODE_READY, otherwise);
     else
-        finding_quote(finding, conditions, CAPI_CONDITION_READY, FINDING_BROKEN);
+        finding_quote(finding, conditions, CAPI_CONDITION_READY, otherwise);
 }
 
 /* A condition Deleting is True while it waits. */

@@ -209,7 +209,7 @@ def test_a_machine_from_nothing_to_running_and_back(
     api.delete("Node", "twin")
     assert waiter.wait() == 0
     assert waiter.output().endswith("machine/m is running.\n")
-    operator.finds("machine/m", "Broken readiness NodeNotReady")
+    operator.finds("machine/m", "Waiting readiness NodeNotReady")
     register_node(api, "n01", host.boot_id)
     assert {finding["state"] for finding in operator.finds_nothing("machine/m")["links"][1:]} == {"OK"}
     operator.finds_nothing("cluster/prod")

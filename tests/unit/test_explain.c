@@ -34,6 +34,9 @@ static const char healthy[] = "{"
 #define PAUSED "metadata.annotations': {'" ANNOTATION_PAUSED "': ''}"
 #define NO_NODE_REF "'machines.status.nodeRef': null"
 #define RELEASING "'machines." DELETED ", 'ferrulehosts.spec.assignment.release': {'cleanup': 'Reset'}"
+#define REBOOTING_SINCE(time) RELEASING ", 'ferrulereports.status.assignment.reason': 'Rebooting'," \
+    "'ferrulehosts.status.conditions': [{'type': 'Approved', 'status': 'True'}, {'type': 'Released'," \
+    "'status': 'False', 'reason': 'AwaitingHost', 'lastTransitionTime': '2026-01-01T" time ":00Z'}]"
 #define RUNNING "'ferruleoperations.status.phase': 'Running'"
 #define NO_HOST "'ferrulemachines:HostAssigned': 'NoHostFits'"
 #define FREE "'ferrulehosts.spec.assignment': null"
@@ -68,6 +71,8 @@ static const struct {
     {"machine/m", "'machines." PAUSED ", " NO_NODE_REF, "Broken machine PausedByAnnotation",
      "kubectl -n metal annotate machine m cluster.x-k8s.io/paused-"},
     {"cluster/prod", "'clusters.status': null", "Broken cluster NoMachineController"},
+    {"cluster/prod", "'clusters.status': null, 'clusters.metadata.creationTimestamp': '2026-01-01T11:59:50Z'",
+     "Waiting cluster NotObserved"},
     {"cluster/prod", "'clusters." DELETED ", 'machines': null", "Waiting deletion NotObserved"},
     {"machine/fm", "'machines': null", "Broken machine WaitingForMachine"},
     {"machine/m", "'ferrulemachines': null", "Broken machine InfrastructureMissing",
@@ -133,6 +138,8 @@ static const struct {
      "kubectl -n metal describe machine m", "Make room in the disruption budget, or set a limit. See what holds the Machine."},
     {"host/h", RELEASING ", 'ferrulehosts:Connected': 'HeartbeatLost', 'ferrulehosts:Released': 'AwaitingHost'",
      "Broken release AwaitingHost", "ferrulectl -n metal release --force h"},
+    {"host/h", REBOOTING_SINCE("11:50"), "Waiting release AwaitingHost", "ferrulectl -n metal wait host/h"},
+    {"host/h", REBOOTING_SINCE("11:40"), "Broken release AwaitingHost", "ferrulectl -n metal release --force h"},
 
     {"operation/o", "", "OK"},
     {"operation/o", RUNNING ", 'ferruleoperations.metadata.generation': 1", "Waiting controller NotObserved"},
