@@ -198,6 +198,13 @@ static void add_holds(Table *table, const HostSpec *spec) {
     }
 }
 
+static void add_last_failure(Table *table, const HostFailure *failure) {
+    AUTO(free) char *age = format_age(failure->time);
+    table_add_row(table, "Last failure");
+    table_add_cell(table, COLOUR_NONE, "%s ago, for %s: %s", age, failure->machine ?: NOTHING,
+                   failure->message ?: failure->reason ?: "");
+}
+
 void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
     const HostStatus *status = &host->status;
     const Assignment *assignment = host->spec.assignment;
@@ -234,7 +241,7 @@ void hosts_view_print_status(const Host *host, const RedirectStatus *redirect) {
                        host->duplicate->product ?: "unknown model", host->duplicate->serial ?: "unknown");
     }
     if (status->last_failure)
-        table_add_row(&table, "Last failure", status->last_failure->message ?: status->last_failure->reason);
+        add_last_failure(&table, status->last_failure);
     table_print(&table);
     if (status->conditions.count > 0)
         putchar('\n');

@@ -65,6 +65,7 @@ def test_a_failure_is_named_in_public_and_quoted_only_in_a_secret(
     provider.delete_machine("m1")
     failure = api.wait_field("FerruleHost", host.name, "status.phase", "Available")["status"]["lastFailure"]
     assert failure["logSecretName"] == f"ferrule-log-{host.name}"
+    assert "s ago, for m1: " in ferrulectl("hosts", host.name).stdout
     assert f"denied for {PASSWORD}" in json.loads(ferrulectl("logs", host.name, "--bootstrap", "--json").stdout)["log"]
     assert PASSWORD not in all_that_is_public(api)
 
