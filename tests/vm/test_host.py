@@ -58,8 +58,8 @@ def drift(api):
     return checks_of(api.get("FerruleReport", NAME)["status"])["hardware-drift"]["result"]
 
 
-def serials(inventory):
-    return {disk.get("serial") for disk in inventory["disks"]}
+def serials(inventory, **traits):
+    return {disk.get("serial") for disk in inventory["disks"] if disk.items() >= traits.items()}
 
 
 def test_the_host_appears_by_itself_and_knows_its_hardware(guest, api, ferrulectl):
@@ -174,8 +174,10 @@ class TestMachines:
         wait_running(api, "first")
         assert bootstraps(guest) == ["first"]
 
-    def test_an_unplugged_disk_shows_on_the_node(self, guest, api, ferrulectl):
+    def test_an_unplugged_disk_that_held_data_shows_on_the_node(self, guest, api, ferrulectl):
         api.wait_condition("Node", NAME, "FerruleHardwareHealthy", "True", timeout=SLOW)
+        guest.sh("mkfs.ext4 -q /dev/disk/by-id/wwn-0x5000c50000000002")
+        wait_inventory(api, lambda inventory: serials(inventory, contents="ext4") >= {"SCSI123"})
 
         guest.monitor("device_del", id="scsi-disk")
 
