@@ -119,6 +119,8 @@ def test_anything_else_is_replaced_and_gets_the_version_too(bare_cluster, manage
         api = cluster.objects
         old = [machine["metadata"]["name"] for machine in cluster.machines()]
         api.patch(*CONTROL_PLANE, {"spec": {"version": NEW}})
+        manuals_wait = ["wait", *CONTROL_PLANE, "--for", f"jsonpath={{.status.version}}={NEW}", f"--timeout={SLOW}s"]
+        management.kubectl("-n", api.namespace, *manuals_wait, timeout=2 * SLOW)
         wait_up_to_date(cluster, CONTROL_PLANE, 1)
         change_workers(cluster, version=NEW)
         old = [machine["metadata"]["name"] for machine in cluster.wait_machines(2, without=old)]
