@@ -76,13 +76,12 @@ def test_host_labels_reach_the_nodes(servers_and_cluster):
 def test_the_endpoints_host_loses_power_is_replaced_and_rejoins(servers_and_cluster):
     servers, cluster = servers_and_cluster
     api = cluster.objects
-    cluster.hasten_health_check("control-plane")
     (victim,) = holders(cluster, servers)
     lost = api.get("FerruleHost", victim.name)["spec"]["assignment"]["machine"]
 
     with outages(endpoint_of(cluster)) as gaps:
         victim.power_off()
-        api.wait_gone("Machine", lost, SLOW)
+        cluster.wait_dead_machine_gone("control-plane", victim.name, lost)
     assert any("did not wait for this disconnected host" in event["message"] for event in api.list("Event"))
     print(f"the endpoint's longest silence was {max(gaps):.1f} s")
     assert max(gaps) < 2 * LONGEST_HANDOVER_SECONDS  # etcd may have lost its leader too

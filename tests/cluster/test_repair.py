@@ -68,9 +68,9 @@ def test_a_dead_kubelets_journal_is_read_and_a_reboot_cures_it(servers_and_clust
     assert "Stopped kubelet" in journal.splitlines()[-1] + journal.splitlines()[-2] and seconds < 3
     wait_for(lambda: not [each for each in api.list("Secret") if each["metadata"]["name"].startswith("ferrule-logs-")])
 
-    cluster.hasten_health_check("workers")
-    api.wait("FerruleRemediation", machine, timeout=SLOW)
-    api.wait_gone("FerruleRemediation", machine, SLOW)
+    with cluster.hastened_health_check("workers"):
+        api.wait("FerruleRemediation", machine, timeout=SLOW)
+        api.wait_gone("FerruleRemediation", machine, SLOW)
     cluster.wait_machines(5)
     assert (machine_of(api, worker), worker.boots) == (machine, boots + 1)
 
@@ -81,6 +81,6 @@ def test_the_machine_of_a_dead_host_is_replaced(servers_and_cluster):
     worker = cluster.servers(control_plane=False)[0]
     machine = machine_of(api, worker)
     worker.power_off()
-    api.wait_gone("Machine", machine, SLOW)
+    cluster.wait_dead_machine_gone("workers", worker.name, machine)
     worker.power_on()
     cluster.wait_machines(5, without=[machine])

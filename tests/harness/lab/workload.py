@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Callable
 
 import yaml
@@ -98,10 +99,20 @@ class Workload:
     def scale_workers(self, replicas: int) -> None:
         self.objects.patch("MachineDeployment", f"{self.name}-workers", {"spec": {"replicas": replicas}})
 
-    def hasten_health_check(self, group: str) -> None:
-        """The template's would wait five minutes."""
+    @contextlib.contextmanager
+    def hastened_health_check(self, group: str) -> Iterator[None]:
+        """The template's would wait five minutes. This one can be quicker than the loss of a heartbeat."""
+        check = ("MachineHealthCheck", f"{self.name}-{group}")
+        shipped = self.objects.get(*check)["spec"]["checks"]
         checks = {"unhealthyNodeConditions": [{"type": "Ready", "status": "Unknown", "timeoutSeconds": 10}]}
-        self.objects.patch("MachineHealthCheck", f"{self.name}-{group}", {"spec": {"checks": checks}})
+        self.objects.patch(*check, {"spec": {"checks": checks}})
+        yield
+        self.objects.patch(*check, {"spec": {"checks": shipped}})
+
+    def wait_dead_machine_gone(self, group: str, host: str, machine: str) -> None:
+        self.objects.wait_condition("FerruleHost", host, "Connected", "False", timeout=SLOW)
+        with self.hastened_health_check(group):
+            self.objects.wait_gone("Machine", machine, SLOW)
 
     def run_probe(self, name: str, node: str, password: str) -> Object:
         """Returns the Pod, once it has looked up the API's name and has had an answer from there."""
