@@ -74,8 +74,10 @@ def test_a_stale_watch_leads_to_a_new_list_with_backoff(new_controller, new_http
     proxy = new_http_proxy()
     proxy.spoil(HOST_WATCH, spoil, times=3)
     new_controller(server=proxy.url)
-    watches = wait_for(lambda: proxy.times_of(HOST_WATCH), lambda times: len(times) == 4)
-    assert len(proxy.times_of(HOST_LIST)) == 4
+    watches = wait_for(lambda: proxy.times_of(HOST_WATCH), lambda times: len(times) >= 4)
+    # Not a count: an API server whose cache is still filling has a list asked for again.
+    for spoilt, following in zip(watches[:3], watches[1:]):
+        assert any(spoilt < listed < following for listed in proxy.times_of(HOST_LIST))
     assert watches[3] - watches[2] >= 0.5
     is_served(api, "n01")
 
